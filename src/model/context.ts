@@ -1,0 +1,32 @@
+import type { ChildProcess, SpawnOptions } from 'node:child_process';
+import type { Content } from './bytes.ts';
+import type { KnownSecrets } from './secrets.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/**
+ * The files that a stack is read from: the disk, a Git commit, or either with capture's edits laid over it.
+ * Paths are absolute. A file that cannot be read throws a `UserError` that has no origin yet.
+ */
+export interface SourceFiles {
+  /** For a file that will be parsed: UTF-8 within the size limit. A byte order mark stays in the text. */
+  text(path: string): Promise<string>;
+  /** Any file, of any size. */
+  content(path: string): Promise<Content>;
+  kind(path: string): Promise<'file' | 'folder' | undefined>;
+}
+
+/** All that a run takes from the world around it, so that many stacks can share a process. */
+export interface Context {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly files: SourceFiles;
+  readonly secrets: KnownSecrets;
+  /** Asks for a gentle stop: finish what is in flight, start nothing new. */
+  readonly signal: AbortSignal;
+  now(): Date;
+  /** The child gets the run's folder and environment, less the state's keys, unless `options` says otherwise. */
+  spawn(command: string, args: readonly string[], options?: SpawnOptions): ChildProcess;
+  /** Computes a thing once a run, such as a secret's command, however often capture loads the source. */
+  once<T>(key: string, compute: () => Promise<T>): Promise<T>;
+}

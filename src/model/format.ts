@@ -1,0 +1,142 @@
+import type { Address, AddressParts } from './address.ts';
+import type { Content } from './bytes.ts';
+import type { Context, SourceFiles } from './context.ts';
+import type { Diagnostic, Origin } from './diagnostic.ts';
+import type { FieldPath } from './field-path.ts';
+import type { Defaults, Lifecycle } from './lifecycle.ts';
+import type { Platform } from './platform.ts';
+import type { OutputLookup, Plain, ValueMap } from './value.ts';
+
+/** Turns files into declarations, and a field's new value back into edits of those files. */
+export interface Format {
+  readonly name: string;
+  detect(path: string, files: SourceFiles): Promise<boolean>;
+  /** Reports every problem in `Source.diagnostics` rather than throwing at the first. Changes nothing. */
+  load(request: LoadRequest): Promise<Source>;
+}
+
+/** The platforms and formats, each loaded on first use. */
+export interface Registry {
+  readonly platformNames: readonly string[];
+  /** The name of the platform that a type such as `host.file` would belong to. */
+  platformOf(type: string): string | undefined;
+  platform(name: string): Promise<Platform | undefined>;
+  /** The format called `name`, or else the one that detects `path`. Throws a `UserError` if there is none. */
+  format(path: string, files: SourceFiles, name?: string): Promise<Format>;
+}
+
+export interface LoadRequest {
+  /** Absolute. */
+  readonly path: string;
+  readonly context: Context;
+  readonly registry: Registry;
+  readonly environment?: string | undefined;
+  /** From `--param`, as typed, or from the include entry. */
+  readonly params: ValueMap;
+  /** A secret that is `skipped`, or `optional` and not to be had, is a `Secret` around `UNKNOWN`. */
+  readonly secrets: 'required' | 'optional' | 'skipped';
+  readonly defaults: Defaults;
+  /** Present when another file includes this one. */
+  readonly parent?: Parent | undefined;
+}
+
+export interface Parent {
+  /** Goes into every address that the included source makes. */
+  readonly scope: readonly string[];
+  /** Where resources that name no target go. Empty if the include entry names none. */
+  readonly targets: readonly string[];
+  /** Offers edits that give one of `params` a new value where it was set. */
+  proposeParam(path: FieldPath, value: Plain): Promise<Proposal>;
+}
+
+/** A loaded stack, its includes flattened into it. It holds no syntax tree. */
+export interface Source {
+  readonly name: string;
+  /** One for each item and target, in file order. */
+  readonly declarations: readonly Declaration[];
+  /** Without `local`, unless the source has settings for it. */
+  readonly targets: readonly TargetDeclaration[];
+  readonly outputs: ValueMap;
+  readonly moves: readonly Move[];
+  readonly environments: readonly string[];
+  /** Every include that is in effect, as `outer/inner`. */
+  readonly includes: readonly string[];
+  /** What a false `when` left out. Deleting it needs `--allow-delete`. */
+  readonly switchedOff: readonly AddressParts[];
+  /** Parts that did not load in full. Nothing under them counts as having disappeared. */
+  readonly incomplete: readonly AddressParts[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface Declaration {
+  readonly address: Address;
+  readonly type: string;
+  /** Not yet checked against the type's schema: the engine does that, for every format. */
+  readonly spec: ValueMap;
+  /** Absolute. Where the spec's relative paths start. */
+  readonly folder: string;
+  /** Addresses of declarations. Those that deferred values refer to need not be listed. */
+  readonly dependsOn: readonly string[];
+  readonly triggers: readonly string[];
+  readonly absent: boolean;
+  readonly lifecycle: Lifecycle;
+  readonly site: Site;
+}
+
+export interface TargetDeclaration {
+  readonly name: string;
+  /** The `type` key. */
+  readonly platform: string;
+  /** The other keys. */
+  readonly settings: ValueMap;
+  readonly folder: string;
+  locate(path: FieldPath): Origin;
+}
+
+/** Parts that `from` leaves out, such as the item or the target, carry over to `to`. */
+export interface Move {
+  readonly from: AddressParts;
+  readonly to: AddressParts;
+  locate(): Origin;
+}
+
+/** Where a declaration is written. Everything here is worked out when asked for. */
+export interface Site {
+  /** `path` starts at the resource, as in `['spec', 'mode']`. What is not written gives its nearest parent. */
+  locate(path: FieldPath): Origin;
+  /** Candidates need not be right: capture loads each one and keeps the first that it can prove. */
+  propose(request: EditRequest): Promise<Proposal>;
+}
+
+export type EditRequest = (
+  | {
+      readonly kind: 'field';
+      /** Starts at the spec. */
+      readonly path: FieldPath;
+      /** Undefined removes the field. Text is text: it must never be read back as an expression. */
+      readonly value: Plain | undefined;
+    }
+  | { readonly kind: 'remove' }
+) & {
+  /** The edit should hold for this address's target alone, where the declaration has several. */
+  readonly perTarget: boolean;
+  /** For working out what deferred values come to now. */
+  readonly outputs: OutputLookup;
+};
+
+export interface Proposal {
+  /** Best first. The edits of one candidate are made together. */
+  readonly candidates: readonly (readonly Edit[])[];
+  /** Why there is no candidate. It never quotes a value, which may be secret. */
+  readonly refusal?: Diagnostic | undefined;
+}
+
+/** Replaces a range of a file's text, counted in UTF-16 code units as `SourceFiles.text` gives it. */
+export interface Splice {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** A splice, or all new content for a file that is data rather than syntax. Paths are absolute. */
+export type Edit = ({ readonly file: string } & Splice) | { readonly file: string; readonly content: Content };

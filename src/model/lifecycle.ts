@@ -1,0 +1,31 @@
+import type { FieldPath } from './field-path.ts';
+
+export const ON_DRIFT = ['revert', 'capture', 'report'] as const;
+export const ON_REMOVE = ['delete', 'keep'] as const;
+export const POLICIES = ['full-control', 'apply', 'create-only', 'observe'] as const;
+
+export type OnDrift = (typeof ON_DRIFT)[number];
+export type OnRemove = (typeof ON_REMOVE)[number];
+export type Policy = (typeof POLICIES)[number];
+
+/** How the engine treats a resource, as against what the resource is. The record keeps a copy. */
+export interface Lifecycle {
+  readonly onDrift: OnDrift;
+  /** Left out, what trueup created is deleted and what it adopted is forgotten. */
+  readonly onRemove?: OnRemove | undefined;
+  readonly policy: Policy;
+  readonly protect: boolean;
+  readonly ignore: readonly FieldPath[];
+  readonly tags: readonly string[];
+}
+
+/** What an include, `defaults` or the command line lays down for the resources under it. */
+export type Defaults = Partial<Pick<Lifecycle, 'onDrift' | 'onRemove' | 'policy' | 'tags'>>;
+
+export const DEFAULT_LIFECYCLE: Lifecycle = {
+  onDrift: 'revert',
+  policy: 'full-control',
+  protect: false,
+  ignore: [],
+  tags: [],
+};

@@ -1,0 +1,59 @@
+import type { ZodType } from 'zod';
+import type { Context } from './context.ts';
+import type { ResourceType } from './resource-type.ts';
+import type { PlainMap, ValueMap } from './value.ts';
+
+/** A kind of target, and the types of resource that live there. */
+export interface Platform<Link extends Connection = Connection> {
+  /** The `type` of its targets. */
+  readonly name: string;
+  /** Checks a target's settings. The settings of `local` are not checked. */
+  readonly targetSchema: ZodType;
+  /** Settings end up in process arguments unless the platform says otherwise, so secrets in them are refused. */
+  readonly secretSettings?: readonly string[];
+  readonly types: readonly ResourceType<Link>[];
+  /** Throws `Unreachable` to give a reason; any other error counts as `read-failed`. */
+  connect(target: Target, context: Context): Promise<Link>;
+  /**
+   * The order that one target's resources imply, as pairs of positions: `[later, earlier]`.
+   * A pair that goes against the declared order is dropped.
+   */
+  edges?(resources: readonly Peer[]): Iterable<readonly [number, number]>;
+}
+
+export interface Target {
+  readonly name: string;
+  readonly settings: PlainMap;
+  /** Absolute. Where relative paths in `settings` start. */
+  readonly folder: string;
+  /** Absolute. The folder of the stack, where relative identities start. */
+  readonly root: string;
+}
+
+export interface Connection {
+  /** What the target is for good, such as a machine id. The record pins it. */
+  readonly pin?: string | undefined;
+  /** Equal for two connections only if they lead to the very same target now. Defaults to `pin`, which clones may share. */
+  readonly place?: string | undefined;
+  close(): Promise<void>;
+}
+
+export interface Peer {
+  readonly type: string;
+  /** Prepared. Parts may be unknown. */
+  readonly spec: ValueMap;
+  readonly identity: string | undefined;
+  readonly absent: boolean;
+}
+
+export type UnobservedReason = 'no-credentials' | 'no-binding' | 'read-failed' | 'unsupported-kind' | 'filtered';
+
+/** The target cannot be asked. That blocks its resources and says nothing about whether they exist. */
+export class Unreachable extends Error {
+  readonly reason: UnobservedReason;
+
+  constructor(reason: UnobservedReason, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}

@@ -1,0 +1,286 @@
+import type { ZodType } from 'zod';
+import type { FieldPath } from './field-path.ts';
+import type { Connection, UnobservedReason } from './platform.ts';
+import type { Plain, PlainMap, ValueMap } from './value.ts';
+
+/**
+ * A type reads and changes its own objects, and that is all: the engine orders, compares, retries, journals and masks.
+ * Types get secrets unwrapped, so they must keep every spec value out of process arguments.
+ */
+export type ResourceType<Link extends Connection = Connection> = ObjectType<Link> | TaskType<Link>;
+
+interface Described {
+  /** Such as `host.file`. */
+  readonly name: string;
+  /** Markdown, for the reference page. */
+  readonly description: string;
+  /** A `spec` in YAML, for the reference page. */
+  readonly example?: string;
+  /** Checks a spec and describes its fields. What it returns is not used: `prepare` normalises. */
+  readonly schema: ZodType;
+  /** The field that a stack file may fill from `contentFile` or `templateFile`. */
+  readonly contentField?: string;
+  readonly outputs: Readonly<Record<string, OutputTraits>>;
+  /** How many of its changes may be under way on one target. 10 by default. */
+  readonly parallelism?: number;
+  /** Asked about each map, list and leaf in turn. `replace`, `secret` and `writeOnly` hold for all that is inside. */
+  traits?(path: FieldPath): FieldTraits | undefined;
+  /**
+   * Puts a spec that passed the schema into the form that `read` reports. Pure. Any part may be `UNKNOWN`.
+   * Throws `InvalidSpec`.
+   */
+  prepare?(spec: ValueMap, setting: Setting): ValueMap;
+  /** The outputs that follow from the prepared spec alone. Any part of it may be `UNKNOWN`. */
+  predict?(spec: ValueMap): ValueMap;
+  /** Changes that name one lock on one target never overlap. */
+  locks?(spec: PlainMap): readonly string[];
+}
+
+export interface Setting {
+  readonly target: string;
+  readonly id: string;
+  readonly absent: boolean;
+  /** Absolute. The folder of the declaring file. */
+  readonly folder: string;
+  /** Absolute. The folder of the stack. */
+  readonly root: string;
+}
+
+export interface FieldTraits {
+  /** A change cannot be made in place. */
+  readonly replace?: boolean;
+  readonly secret?: boolean;
+  /** The target never reports it, so only the source and the record are compared. */
+  readonly writeOnly?: boolean;
+  /** It steers how trueup writes and is no part of the object, so it is neither compared nor recorded. */
+  readonly directive?: boolean;
+  /** `prepare` adds it, so the source has no place to capture it into, and plans show it only when it differs. */
+  readonly implied?: boolean;
+  /** A list whose order means nothing. */
+  readonly unordered?: boolean;
+  /** A list of maps that these fields tell apart. Its items are compared one by one. */
+  readonly keyedBy?: readonly string[];
+  /** Applied to the declared and the live value before they are compared as one leaf. */
+  readonly normalize?: (value: Plain) => Plain;
+}
+
+export interface OutputTraits {
+  readonly description: string;
+  readonly secret?: boolean;
+  /** It is secret whenever one of these top-level fields is. */
+  readonly derivedFrom?: readonly string[];
+  /** An update in place leaves it as it is, so plans can rely on it. */
+  readonly stable?: boolean;
+}
+
+/** Something that exists on a target. */
+export interface ObjectType<Link extends Connection = Connection> extends Described {
+  readonly kind: 'object';
+  /** Left out when the target makes up the name. Then records are matched by address, and found by `id`. */
+  readonly identity?: Identity;
+  /** A field that leaves a document's source is removed from the object. Otherwise it is no longer looked after. */
+  readonly document?: boolean;
+  /** `keep`: a declaration that disappears leaves the object, even if trueup created it. */
+  readonly onRemove?: 'keep';
+  /** `update` acts on `triggered`. */
+  readonly restartable?: boolean;
+
+  /** One result a request, in order. All types of a target are asked in the same tick, so a link can join the calls. */
+  read(link: Link, requests: readonly ReadRequest[], stack: StackFacts): Promise<readonly Observation[]>;
+  /** Throws `Untouched` if something has appeared there since the plan. */
+  create(link: Link, request: CreateRequest, operation: Operation): Promise<Written>;
+  /** Throws `Untouched` if the object is no longer as `request.live` saw it. */
+  update(link: Link, request: UpdateRequest, operation: Operation): Promise<Written>;
+  /** Likewise conditional. An object that is already gone is a success. */
+  delete(link: Link, request: DeleteRequest, operation: Operation): Promise<void>;
+
+  /** Says why a planned action cannot be done, which blocks it. Pure. */
+  review?(action: 'create' | 'update' | 'replace' | 'delete', live: Present | Absent): string | undefined;
+  /** The target's own plan. Changes nothing. Any change in it makes an update. */
+  preview?(link: Link, request: PreviewRequest): Promise<Preview>;
+}
+
+export interface Identity {
+  /** They must be known and not secret before the object can be read. They are never compared. */
+  readonly fields: readonly FieldPath[];
+  /** Unique on its target among all the platform's types, and fit to show: a file and a directory at one path clash. */
+  of(spec: ValueMap): string;
+}
+
+export interface StackFacts {
+  /** Whether some declaration or record on this target has that identity. */
+  names(identity: string): boolean;
+}
+
+/** What finds an object again with no declaration at hand. */
+export interface Handle {
+  readonly identity?: string | undefined;
+  readonly id?: string | undefined;
+  /** The private data that the type last returned. */
+  readonly data?: Plain | undefined;
+}
+
+export interface ReadRequest extends Handle {
+  /** Prepared, and may have unknown parts. Left out when the declaration has disappeared. */
+  readonly spec?: ValueMap | undefined;
+  /** The last read-back, less what is recorded only as a digest. */
+  recorded(): PlainMap;
+  /** A create was cut short. The object may be found by its token or its checkpoint. */
+  readonly pending?: Attempt | undefined;
+}
+
+export interface Attempt {
+  /** The same for every try at creating one object: send it as the idempotency token. */
+  readonly token: string;
+  readonly checkpoint?: Plain | undefined;
+}
+
+export type Observation = Present | Absent | NotObserved;
+
+export interface Present {
+  readonly status: 'present';
+  /** In the shape of a prepared spec. Only declared, recorded and `added` fields are looked at. */
+  readonly value: PlainMap;
+  /** The object's own id, which the record pins. */
+  readonly id?: string | undefined;
+  /** Changes whenever the object does. It is handed back with a write and never stored. */
+  readonly version?: string | undefined;
+  /** The identity as the target spells it, where two identities can name one object. */
+  readonly canonical?: string | undefined;
+  readonly outputs?: PlainMap | undefined;
+  /** The private data to hand to the next write, if it is not the record's. */
+  readonly data?: Plain | undefined;
+  /** Fields that a person added, which count though they are not declared. */
+  readonly added?: readonly FieldPath[] | undefined;
+  /** Fields that a controller owns, which do not count though they are declared. */
+  readonly controlled?: readonly FieldPath[] | undefined;
+  /** Another stack or tool that manages it. */
+  readonly manager?: string | undefined;
+  /** For a `pending` request: the token or checkpoint proves that the create made it, and says how far it got. */
+  readonly attempt?: 'finished' | 'unfinished' | undefined;
+  readonly changedAt?: string | undefined;
+  /** Only where the target says so. Never a guess. */
+  readonly changedBy?: string | undefined;
+  readonly ready?: boolean | undefined;
+}
+
+/** Confirmed absence. "Forbidden" and "unreachable" are `NotObserved`. */
+export interface Absent {
+  readonly status: 'absent';
+  readonly canonical?: string | undefined;
+  /** Private data that the create starts with. It is journaled with the intent. */
+  readonly data?: Plain | undefined;
+}
+
+export interface NotObserved {
+  readonly status: 'not-observed';
+  readonly reason: UnobservedReason;
+  readonly detail: string;
+}
+
+export interface CreateRequest extends Handle, Attempt {
+  readonly spec: PlainMap;
+  readonly preview?: Preview | undefined;
+}
+
+export interface UpdateRequest extends Handle {
+  /** The prepared spec, with the live value in each field whose drift is to be left. */
+  readonly spec: PlainMap;
+  readonly changed: readonly FieldPath[];
+  readonly live: Present;
+  readonly triggered: boolean;
+  readonly preview?: Preview | undefined;
+}
+
+export interface DeleteRequest extends Handle {
+  readonly live: Present;
+  /** `absent: true` asks for it, so leaving the object is a failure. Otherwise a type may leave it, with a notice. */
+  readonly declaredAbsent: boolean;
+}
+
+export interface Operation extends StackFacts {
+  /** Resolves once `value` is durable, encrypted. It comes back in `pending` and `CreateRequest` after a crash. */
+  checkpoint(value: Plain): Promise<void>;
+  /** Tells the user something that is no failure. */
+  notice(text: string): void;
+}
+
+export interface Written {
+  /** The object as `read` would now report it. */
+  readonly value: PlainMap;
+  readonly id?: string | undefined;
+  /** Left out after an update, the recorded ones stay. So do `id` and `data`. */
+  readonly outputs?: PlainMap | undefined;
+  /** Kept encrypted. */
+  readonly data?: Plain | undefined;
+}
+
+export interface PreviewRequest extends Handle {
+  readonly spec: PlainMap;
+  readonly live: Present | Absent;
+}
+
+export interface Preview {
+  /** `policy` and `protect` are checked against each. */
+  readonly changes: readonly NestedChange[];
+  /** Whatever the write needs to do exactly this. */
+  readonly data?: Plain | undefined;
+}
+
+export interface NestedChange {
+  readonly address: string;
+  readonly action: 'create' | 'update' | 'replace' | 'delete';
+}
+
+/** Something that is done rather than kept. The engine decides from its probes whether it is stale. */
+export interface TaskType<Link extends Connection = Connection> extends Described {
+  readonly kind: 'task';
+  /** Only `trueup run` starts it. */
+  isManual(spec: ValueMap): boolean;
+  /** Whether it has inputs or a check, which the changes before it could affect. */
+  isWatchful(spec: ValueMap): boolean;
+  /** One result a spec, in order. Changes nothing. */
+  probe(link: Link, specs: readonly PlainMap[]): Promise<readonly (Probe | NotObserved)[]>;
+  /** Throws if the task fails, leaves an output missing, or leaves its check failing. */
+  run(link: Link, spec: PlainMap, operation: Operation): Promise<Ran>;
+}
+
+export interface Probe {
+  readonly status: 'probed';
+  /** A digest for each name; null for one that is missing. */
+  readonly inputs: Readonly<Record<string, string | null>>;
+  readonly outputs: Readonly<Record<string, string | null>>;
+  /** Left out if there is no check. */
+  readonly checkPassed?: boolean | undefined;
+}
+
+export interface Ran {
+  /** The inputs as they were before the run, so that an edit during it is not missed; the outputs as they are after. */
+  readonly probe: Probe;
+  readonly outputs: PlainMap;
+}
+
+/** A spec that fits the schema and still cannot be honoured. */
+export class InvalidSpec extends Error {
+  readonly path: FieldPath;
+  readonly hint: string;
+
+  constructor(path: FieldPath, message: string, hint: string) {
+    super(message);
+    this.path = path;
+    this.hint = hint;
+  }
+}
+
+/** A write failed and is sure to have changed nothing. After any other error the next run looks at what happened. */
+export class Untouched extends Error {}
+
+/** A call failed in a way that passes, and is safe to make again. The engine does, with a growing delay. */
+export class Transient extends Error {
+  readonly retryAfterMs: number | undefined;
+
+  constructor(message: string, retryAfterMs?: number) {
+    super(message);
+    this.retryAfterMs = retryAfterMs;
+  }
+}

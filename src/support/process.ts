@@ -1,0 +1,25 @@
+import type { SpawnOptions } from 'node:child_process';
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
+import type { Context } from '../model/context.ts';
+
+export interface Finished {
+  /** Null if a signal ended it. */
+  readonly status: number | null;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+/** Runs a program to its end. Rejects only if it cannot be started. */
+export async function runProgram(
+  context: Context,
+  command: string,
+  args: readonly string[],
+  options: SpawnOptions = {},
+): Promise<Finished> {
+  const child = context.spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+  const collect = (stream: typeof child.stdout): Promise<Buffer> | Buffer =>
+    stream ? buffer(stream) : Buffer.alloc(0);
+  const [stdout, stderr] = await Promise.all([collect(child.stdout), collect(child.stderr), once(child, 'close')]);
+  return { status: child.exitCode, stdout, stderr: stderr.toString() };
+}

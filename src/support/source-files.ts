@@ -1,0 +1,100 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { Bytes, type Content, contentOf, MAX_TEXT_BYTES } from '../model/bytes.ts';
+import type { SourceFiles } from '../model/context.ts';
+import { fail, messageOf, UserError } from '../model/diagnostic.ts';
+import { LIMITS } from '../model/limits.ts';
+
+/** The system's own words for an error, without the call and the path that Node adds. */
+export function systemReason(error: unknown): string {
+  const errno = error instanceof Error && 'errno' in error && typeof error.errno === 'number' ? error.errno : 0;
+  return getSystemErrorMap().get(errno)?.[1] ?? messageOf(error);
+}
+
+/** Reads a file now, whatever was read before. */
+export async function readContent(path: string): Promise<Content> {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) fail(`cannot read ${path}: it is not a regular file`, 'Give the path of a file.');
+    // Thousands of small files read several times faster without a trip through the thread pool each.
+    if (stats.size <= MAX_TEXT_BYTES) return contentOf(readFileSync(path));
+    const hash = createHash('sha256');
+    let size = 0;
+    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+      hash.update(chunk);
+      size += chunk.length;
+    }
+    return new Bytes(hash.digest('hex'), size, () => createReadStream(path));
+  } catch (error) {
+    if (error instanceof UserError) throw error;
+    return fail(`cannot read ${path}: ${systemReason(error)}`, 'Check the path and its permissions.');
+  }
+}
+
+function refuseOversize(path: string, size: number): void {
+  if (size <= LIMITS.sourceBytes) return;
+  fail(`${path} is larger than the limit of ${LIMITS.sourceBytes / 2 ** 20} MiB`, 'Split it, or use contentFile.');
+}
+
+export async function textOf(path: string, content: Content): Promise<string> {
+  if (typeof content === 'string') return content;
+  refuseOversize(path, content.size);
+  const data = await buffer(content.chunks());
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(data);
+  } catch {
+    return fail(`${path} is not UTF-8 text`, 'Save it with the UTF-8 encoding.', { file: path, line: 1, column: 1 });
+  }
+}
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The disk as one run sees it: a file is read once, so that a plan and its proof rest on the same bytes. */
+export function diskFiles(): SourceFiles {
+  const seen = new Map<string, Promise<Content>>();
+  const content = (path: string): Promise<Content> => {
+    const read = seen.get(path) ?? readContent(path);
+    seen.set(path, read);
+    return read;
+  };
+  return {
+    content,
+    async text(path) {
+      refuseOversize(path, statsOf(path)?.size ?? 0);
+      return textOf(path, await content(path));
+    },
+    async kind(path) {
+      const stats = statsOf(path);
+      return stats && (stats.isDirectory() ? 'folder' : 'file');
+    },
+  };
+}
+
+/** The path with its symbolic links followed, so that two names of one file are one. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}
+
+/** `base` with new content for some files, which are given by their real paths. */
+export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Content>): SourceFiles {
+  return {
+    content: async (path) => edited.get(realPath(path)) ?? base.content(path),
+    async text(path) {
+      const content = edited.get(realPath(path));
+      return content === undefined ? base.text(path) : textOf(path, content);
+    },
+    kind: (path) => base.kind(path),
+  };
+}
