@@ -1,0 +1,93 @@
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { licenceNotices } from './licence-notices.js';
+import { installDependencies, isMain, ROOT, readManifest } from './project.js';
+
+const SHEBANG = '#!/usr/bin/env node\n';
+
+/** CommonJS libraries call `require` for Node's own modules, and an ES module has none. */
+const REQUIRE = `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
+
+/** `import text from './file?raw'`, as vitest reads it. */
+const rawText = {
+  name: 'raw-text',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /\?raw$/ }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path.slice(0, -'?raw'.length)),
+      suffix: '?raw',
+      pluginData: 'raw',
+    }));
+    onLoad({ filter: /./ }, ({ path, pluginData }) =>
+      pluginData === 'raw' ? { contents: readFileSync(path), loader: 'text' } : undefined,
+    );
+  },
+};
+
+/** Builds `dist/`, the whole of the published package. */
+export async function build() {
+  installDependencies();
+  const folder = join(ROOT, 'dist');
+  const { files, inputs } = await compile(join(ROOT, 'src/cli/trueup.ts'), folder);
+  files.set('THIRD-PARTY-NOTICES.txt', licenceNotices(inputs));
+  writeFiles(folder, files);
+  for (const name of readdirSync(folder)) {
+    if (!files.has(name)) rmSync(join(folder, name), { recursive: true, force: true });
+  }
+}
+
+/**
+ * Bundles a program of a test's own as trueup itself is bundled, so that it runs from a scratch folder.
+ * @param {string} entry A TypeScript file: absolute, or relative to the checkout.
+ * @param {string} folder An empty or missing folder.
+ * @returns {Promise<string>} The file to run.
+ */
+export async function bundle(entry, folder) {
+  const { files, program } = await compile(resolve(ROOT, entry), folder);
+  files.set('package.json', '{ "type": "module" }\n');
+  writeFiles(folder, files);
+  symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
+  return join(folder, program);
+}
+
+async function compile(entry, folder) {
+  const esbuild = await import('esbuild');
+  const { outputFiles, metafile } = await esbuild.build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    outdir: folder,
+    platform: 'node',
+    target: 'node20.19',
+    format: 'esm',
+    bundle: true,
+    // Start-up time is mostly parsing: load each part only when it is imported, and keep it short.
+    splitting: true,
+    minify: true,
+    mainFields: ['module', 'main'],
+    external: Object.keys(readManifest(ROOT).dependencies),
+    banner: { js: REQUIRE },
+    plugins: [rawText],
+    legalComments: 'none',
+    metafile: true,
+    write: false,
+  });
+
+  const program = basename(entry).replace(/\.\w+$/, '.js');
+  const files = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const text = files.get(program);
+  // The program is written last, once every chunk that it names is there.
+  files.delete(program);
+  files.set(program, text.startsWith('#!') ? text : SHEBANG + text);
+  return { program, files, inputs: Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)) };
+}
+
+/** Swaps each file in whole, as the last build may be running. */
+function writeFiles(folder, files) {
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of files) {
+    const draft = join(folder, `.${name}.${process.pid}`);
+    writeFileSync(draft, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    renameSync(draft, join(folder, name));
+  }
+}
+
+if (isMain(import.meta)) await build();

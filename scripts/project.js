@@ -1,0 +1,43 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+export const ROOT = dirname(import.meta.dirname);
+
+/** The built command. */
+export const TRUEUP = join(ROOT, 'dist/trueup.js');
+
+/** Where test beds and peers are installed, to be shared by every checkout. */
+export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trueup-testbeds');
+
+export function readManifest(folder) {
+  return JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+}
+
+/** Runs a program in the checkout with its output shown, and gives its exit status. */
+export function run(command, args, options = {}) {
+  const { status, error } = spawnSync(command, args, { cwd: ROOT, stdio: 'inherit', ...options });
+  if (error) console.error(`Cannot run ${command}: ${error.message}`);
+  return status ?? 1;
+}
+
+/** Does nothing when every dependency is there, so it needs the registry only in a fresh clone. */
+export function installDependencies() {
+  const { dependencies, devDependencies } = readManifest(ROOT);
+  const names = Object.keys({ ...dependencies, ...devDependencies });
+  if (names.every((name) => existsSync(join(ROOT, 'node_modules', name)))) return;
+
+  console.error('Installing dependencies');
+  // An outer `npm install --global` or `--omit=dev` passes its settings down through the environment.
+  const here = ['--global=false', '--location=project', `--prefix=${ROOT}`, '--include=dev', '--dry-run=false'];
+  const status = run('npm', ['ci', ...here, '--ignore-scripts', '--no-audit', '--no-fund'], {
+    stdio: ['ignore', process.stderr, process.stderr],
+  });
+  if (status !== 0) process.exit(status);
+}
+
+/** Whether the module is the one that Node was asked to run. */
+export function isMain(meta) {
+  return existsSync(process.argv[1] ?? '') && realpathSync(process.argv[1]) === meta.filename;
+}
