@@ -1,0 +1,111 @@
+import type { Policy } from '../model/lifecycle.ts';
+import type { Hold } from '../state/entries.ts';
+import type { Keys } from './compare.ts';
+import { decideObject } from './decide-object.ts';
+import { decideTask } from './decide-task.ts';
+import {
+  type Action,
+  blocked,
+  type Decision,
+  isWrite,
+  type PlanOptions,
+  type Situation,
+  type Verdict,
+} from './plan.ts';
+
+const PERMITTED: Readonly<Record<Policy, readonly Action[]>> = {
+  'full-control': ['create', 'update', 'replace', 'delete', 'run'],
+  apply: ['create', 'update', 'run'],
+  'create-only': ['create'],
+  observe: [],
+};
+
+export function decide(situation: Situation, prefer: PlanOptions['prefer'], keys: Keys): Decision {
+  const { type } = situation.kind;
+  return type.kind === 'task' ? decideTask(situation, type, keys) : decideObject(situation, prefer, keys);
+}
+
+/** Stops a write that the resource's policy, protection, hold, manager or type does not allow. */
+export function guard(
+  decision: Decision,
+  situation: Situation,
+  holds: ReadonlyMap<string, Hold>,
+  options: PlanOptions,
+): Decision {
+  if (!isWrite(decision.action)) return decision;
+  const verdict =
+    againstPolicy(decision, situation) ??
+    againstProtection(decision, situation) ??
+    againstHold(situation, holds, options.now) ??
+    againstOwner(decision, situation, options) ??
+    againstType(decision, situation);
+  return verdict ? overrule(decision, verdict) : decision;
+}
+
+/** Keeps what was found, and writes none of it. */
+export function overrule<D extends Decision>(decision: D, verdict: Verdict): D {
+  return { ...decision, ...verdict, writes: [], conditional: false };
+}
+
+/** Whether the object goes when its record does. */
+export function isDeletable({
+  kind: { type },
+  lifecycle,
+  record,
+}: Pick<Situation, 'kind' | 'lifecycle' | 'record'>): boolean {
+  if (type.kind === 'task' || lifecycle.policy === 'observe') return false;
+  const onRemove = lifecycle.onRemove ?? type.onRemove;
+  return onRemove === undefined ? record?.standing === 'created' : onRemove === 'delete';
+}
+
+function actionsOf(decision: Decision, { preview, record }: Situation): Action[] {
+  // To a policy, a task's first run makes something and later ones change it.
+  const own = decision.action === 'run' && record === undefined ? 'create' : decision.action;
+  const nested = preview?.changes.map(({ action }) => action) ?? [];
+  return decision.reason === 'previewed' ? nested : [own, ...nested];
+}
+
+function againstPolicy(decision: Decision, situation: Situation): Verdict | undefined {
+  const { policy } = situation.lifecycle;
+  const refused = actionsOf(decision, situation).find((action) => !PERMITTED[policy].includes(action));
+  if (refused === undefined) return undefined;
+  const detail = `${decision.detail}, but policy: ${policy} allows no ${refused}`;
+  // Leaving things as they are is what these policies are chosen for. Anything else that is refused needs a person.
+  const isExpected = policy === 'observe' || refused === 'update' || refused === 'run';
+  return isExpected && !situation.requested ? { action: 'none', reason: 'policy', detail } : blocked('policy', detail);
+}
+
+function againstProtection(decision: Decision, situation: Situation): Verdict | undefined {
+  const refused = actionsOf(decision, situation).find((action) => action === 'delete' || action === 'replace');
+  if (!situation.lifecycle.protect || refused === undefined) return undefined;
+  const remedy = situation.resolved
+    ? 'remove "protect" first'
+    : 'declare it without "protect" and apply first, or use `trueup state forget`';
+  return blocked('protected', `${decision.detail}, but it is protected; to ${refused} it, ${remedy}`);
+}
+
+function againstHold({ address, record }: Situation, holds: ReadonlyMap<string, Hold>, now: Date): Verdict | undefined {
+  const hold = [holds.get(address), record && holds.get(record.address)].find(
+    (found) => found && new Date(found.until) > now,
+  );
+  return hold && blocked('held', `${hold.by} holds it until ${hold.until}${hold.reason ? `: ${hold.reason}` : ''}`);
+}
+
+function againstOwner({ action, detail }: Decision, situation: Situation, { adopt }: PlanOptions): Verdict | undefined {
+  const { kind, live, record } = situation;
+  if (live.status === 'present' && live.manager !== undefined && !adopt) {
+    return blocked('managed-elsewhere', `${live.manager} manages it; give --adopt to write to it all the same`);
+  }
+  // A replacement under the same name has to delete the old object first.
+  if (action === 'replace' && kind.type.kind === 'object' && kind.type.identity && !isDeletable(situation)) {
+    const why = record?.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';
+    return blocked('protected', `${detail}, but ${why}; set "onRemove: delete" to let it be replaced`);
+  }
+  return undefined;
+}
+
+function againstType({ action }: Decision, { kind: { type }, live }: Situation): Verdict | undefined {
+  if (type.kind === 'task' || (live.status !== 'present' && live.status !== 'absent')) return undefined;
+  const refusal = type.review?.(action as 'create' | 'update' | 'replace' | 'delete', live);
+  return refusal === undefined ? undefined : blocked('refused', refusal);
+}

@@ -1,0 +1,65 @@
+import type { ResourceRecord } from '../state/entries.ts';
+import type { State } from '../state/state.ts';
+import { addTo } from '../support/collections.ts';
+import { followMoves } from './moves.ts';
+import type { Stack } from './stack.ts';
+
+export function nameKey(target: string, identity: string): string {
+  return `${target}\0${identity}`;
+}
+
+/** Hands each record to at most one declaration: by target and identity first, and by address second. */
+export class Matching {
+  readonly #byName = new Map<string, ResourceRecord>();
+  readonly #byAddress = new Map<string, ResourceRecord[]>();
+  readonly #addresses = new Map<ResourceRecord, string>();
+  readonly #unclaimed: Set<ResourceRecord>;
+
+  constructor(stack: Stack, state: State) {
+    this.#unclaimed = new Set(state.records.values());
+    for (const record of state.records.values()) {
+      const address = followMoves(record.address, stack.source.moves, (text) => stack.resources.has(text));
+      this.#addresses.set(record, address);
+      if (record.superseded) continue;
+      addTo(this.#byAddress, address, record);
+      if (record.identity !== undefined) this.#byName.set(nameKey(record.target, record.identity), record);
+    }
+  }
+
+  /** The records that no declaration has claimed so far. */
+  get unclaimed(): ReadonlySet<ResourceRecord> {
+    return this.#unclaimed;
+  }
+
+  /** The record's address once `moved` entries are followed. */
+  addressOf(record: ResourceRecord): string {
+    return this.#addresses.get(record) ?? record.address;
+  }
+
+  claim(record: ResourceRecord | undefined): ResourceRecord | undefined {
+    return record !== undefined && this.#unclaimed.delete(record) ? record : undefined;
+  }
+
+  claimNamed(target: string, identity: string): ResourceRecord | undefined {
+    return this.claim(this.#byName.get(nameKey(target, identity)));
+  }
+
+  claimAt(address: string, fits: (record: ResourceRecord) => boolean): ResourceRecord | undefined {
+    return this.claim(this.#byAddress.get(address)?.find((record) => this.#unclaimed.has(record) && fits(record)));
+  }
+
+  /** Claimed or not. */
+  at(address: string): readonly ResourceRecord[] {
+    return this.#byAddress.get(address) ?? [];
+  }
+}
+
+/** The target and identity of every declaration whose source alone tells them. */
+export function declaredNames(stack: Stack): Map<string, string> {
+  const names = new Map<string, string>();
+  for (const [address, { declaration, resolved }] of stack.resources) {
+    if (typeof resolved.identity === 'string')
+      names.set(nameKey(declaration.address.target, resolved.identity), address);
+  }
+  return names;
+}

@@ -1,0 +1,185 @@
+import type { Origin } from '../model/diagnostic.ts';
+import type { Lifecycle } from '../model/lifecycle.ts';
+import type { UnobservedReason } from '../model/platform.ts';
+import type { Absent, Present, Preview, Probe } from '../model/resource-type.ts';
+import type { OutputLookup } from '../model/value.ts';
+import type { ResourceRecord } from '../state/entries.ts';
+import type { Kind } from './catalog.ts';
+import type { Comparison } from './compare.ts';
+import type { Resolved } from './resolve.ts';
+import type { Resource, Stack } from './stack.ts';
+import type { Place } from './survey.ts';
+
+export const ACTIONS = [
+  'create',
+  'update',
+  'replace',
+  'delete',
+  'adopt',
+  'forget',
+  'move',
+  'run',
+  'blocked',
+  'none',
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
+export type BlockReason =
+  | UnobservedReason
+  | 'waiting'
+  | 'dependency'
+  | 'conflict'
+  | 'held'
+  | 'protected'
+  | 'policy'
+  | 'needs-allow-delete'
+  | 'retargeted'
+  | 'managed-elsewhere'
+  | 'refused'
+  | 'invalid';
+
+export type Reason =
+  | BlockReason
+  | 'agreed'
+  | 'new'
+  | 'source-changed'
+  | 'drift'
+  | 'triggered'
+  | 'previewed'
+  | 'unfinished'
+  | 'exists'
+  | 'renamed'
+  | 'undeclared'
+  | 'declared-absent'
+  | 'destroyed'
+  | 'superseded'
+  | 'gone'
+  | 'kept'
+  | 'stale'
+  | 'requested'
+  | 'manual';
+
+export interface Verdict {
+  readonly action: Action;
+  readonly reason: Reason;
+  /** The reason in words. */
+  readonly detail: string;
+}
+
+/** What the three-way comparison of one resource comes to. */
+export interface Decision extends Verdict {
+  /** Every field that counts, the agreed ones too. */
+  readonly fields: readonly Comparison[];
+  /** Those of `fields` that the action writes, or that a delete takes with it. */
+  readonly writes: readonly Comparison[];
+  /** What has happened live since the record. */
+  readonly drift?: 'edited' | 'deleted' | 'appeared' | 'stale' | undefined;
+  /** Earlier changes decide whether it is needed. */
+  readonly conditional?: boolean | undefined;
+}
+
+/** All that is known of one resource. A decision is a pure function of this and the options. */
+export interface Situation {
+  readonly address: string;
+  readonly kind: Kind;
+  readonly lifecycle: Lifecycle;
+  /** Undefined when the declaration has disappeared. */
+  readonly resolved: Resolved | undefined;
+  readonly absent: boolean;
+  readonly record: ResourceRecord | undefined;
+  /** `unread` takes live to be as recorded: offline, or for a task that cannot be probed yet. */
+  readonly live: Present | Absent | Probe | Unread;
+  readonly preview?: Preview | undefined;
+  readonly trigger?: Cause | undefined;
+  /** A change before it may make a task stale. */
+  readonly disturbedBy?: string | undefined;
+  /** `trueup run` asked for it. */
+  readonly requested?: boolean | undefined;
+}
+
+export interface Unread {
+  readonly status: 'unread';
+}
+export const UNREAD: Unread = { status: 'unread' };
+
+export interface Cause {
+  readonly detail: string;
+  readonly isCertain: boolean;
+}
+
+export interface Change extends Decision {
+  readonly address: string;
+  readonly type: string;
+  readonly target: string;
+  readonly identity: string | undefined;
+  readonly origin?: Origin | undefined;
+  /** Undefined when the declaration has disappeared. */
+  readonly resource?: Resource | undefined;
+  readonly place?: Place | undefined;
+  /** Undefined if the resource was blocked before it could be compared, or needed no comparing. */
+  readonly situation?: Situation | undefined;
+  /** The record that this change is about, even if it no longer describes the live object. */
+  readonly record: ResourceRecord | undefined;
+  /** The record stands in for a missing one, from `--baseline`. */
+  readonly isBaseline?: boolean | undefined;
+  /** The removal of the old object, which this change is shown together with as one `replace`. */
+  readonly replaces?: Change | undefined;
+}
+
+export interface Plan {
+  readonly stack: Stack;
+  readonly options: PlanOptions;
+  /** What users see, in execution order. */
+  readonly changes: readonly Change[];
+  /** `changes` and the removals that they replace, each with the steps that it waits for. */
+  readonly steps: ReadonlyMap<Change, readonly Change[]>;
+  /** Outputs as they will be once the plan is applied, as far as that is known. */
+  readonly outputs: OutputLookup;
+}
+
+export interface PlanOptions {
+  readonly now: Date;
+  /** Every record is taken to have lost its declaration. */
+  readonly destroy?: boolean | undefined;
+  readonly offline?: boolean | undefined;
+  readonly prefer?: 'source' | 'live' | undefined;
+  readonly allowDelete?: boolean | undefined;
+  readonly adopt?: boolean | undefined;
+  readonly retarget?: boolean | undefined;
+  /** Addresses. What is not selected is not read, and its outputs are taken from the record. */
+  readonly selected?: ReadonlySet<string> | undefined;
+  /** Addresses of tasks to run whether or not they are stale. */
+  readonly requested?: ReadonlySet<string> | undefined;
+  /** Addresses. Work on any other is left for a later plan. */
+  readonly approved?: ReadonlySet<string> | undefined;
+  /** The source at another commit, which stands in for missing records. */
+  readonly baseline?: Stack | undefined;
+}
+
+/** Whether the action touches the target, rather than the record alone. */
+export function isWrite(action: Action): boolean {
+  return action === 'create' || action === 'update' || action === 'replace' || action === 'delete' || action === 'run';
+}
+
+export function isWork({ action }: Verdict): boolean {
+  return action !== 'none' && action !== 'blocked';
+}
+
+export function blocked(reason: BlockReason, detail: string): Verdict {
+  return { action: 'blocked', reason, detail };
+}
+
+/** A decision that rests on no fields. */
+export function bare(verdict: Verdict): Decision {
+  return { ...verdict, fields: [], writes: [] };
+}
+
+/** Blocked before its live state was known, so nothing can be said of its drift. */
+export function isUnobserved(change: Change): boolean {
+  return change.action === 'blocked' && change.situation === undefined;
+}
+
+/** The live edits that a change writes over or deletes. */
+export function overwrites({ action, writes }: Change): Comparison[] {
+  return isWrite(action) && action !== 'create' ? writes.filter(({ side }) => side === 'live' || side === 'both') : [];
+}

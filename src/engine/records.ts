@@ -1,0 +1,101 @@
+import { withValueAt } from '../model/field-path.ts';
+import { DEFAULT_LIFECYCLE, type Lifecycle } from '../model/lifecycle.ts';
+import type { Handle, ReadRequest } from '../model/resource-type.ts';
+import { equal, hasUnknown, type Plain, type PlainMap, type Value, type ValueMap } from '../model/value.ts';
+import type { Cipher } from '../state/cipher.ts';
+import type { FieldRecord, Kept, ResourceRecord } from '../state/entries.ts';
+import { isStoredSecret, keptValue, type Stored, toStored } from '../state/stored.ts';
+import type { Kind } from './catalog.ts';
+import { type Comparison, isSourceChanged, type Keys, liveValue, recordedLive } from './compare.ts';
+import type { Decision } from './plan.ts';
+
+export function keptOf(record: ResourceRecord | undefined, cipher: Cipher): Kept {
+  return record?.kept === undefined ? {} : (cipher.unseal(record.kept) as Kept);
+}
+
+/** Sealing gives new text each time, so what has not changed keeps its old seal and the record stays the same. */
+export function sealKept(kept: Kept, previous: ResourceRecord | undefined, cipher: Cipher): string | undefined {
+  const outputs = Object.keys(kept.outputs ?? {}).length > 0 ? kept.outputs : undefined;
+  const text = JSON.stringify({ data: kept.data, outputs });
+  if (text === '{}') return undefined;
+  return text === JSON.stringify(keptOf(previous, cipher)) ? previous?.kept : cipher.seal({ data: kept.data, outputs });
+}
+
+export function handleOf(record: ResourceRecord | undefined, identity: string | undefined, cipher: Cipher): Handle {
+  return { identity, id: record?.id, data: keptOf(record, cipher).data };
+}
+
+export function readRequest(
+  kind: Kind,
+  record: ResourceRecord | undefined,
+  identity: string | undefined,
+  spec: ValueMap | undefined,
+  cipher: Cipher,
+): ReadRequest {
+  const recorded = (): PlainMap =>
+    Object.entries(record?.fields ?? {}).reduce<Value | undefined>(
+      (value, [key, field]) => withValueAt(value, kind.fields.named(key).path, keptValue(recordedLive(field))),
+      {},
+    ) as PlainMap;
+  return { ...handleOf(record, identity, cipher), spec, recorded };
+}
+
+export function lifecycleOf(record: ResourceRecord): Lifecycle {
+  return { ...DEFAULT_LIFECYCLE, ...record.lifecycle };
+}
+
+export function lifecycleRecord(lifecycle: Lifecycle): Partial<Lifecycle> | undefined {
+  const differing = Object.entries(lifecycle).filter(
+    ([key, value]) => !equal(value as Value, DEFAULT_LIFECYCLE[key as keyof Lifecycle]),
+  );
+  return differing.length > 0 ? Object.fromEntries(differing) : undefined;
+}
+
+/**
+ * The record advances field by field: what was written or is agreed takes its new value, and what was left keeps its
+ * old one. `readBack` is the object after a write. `acceptsLive` settles conflicts as plain drift.
+ */
+export function fieldRecords(
+  { fields, writes }: Pick<Decision, 'fields' | 'writes'>,
+  readBack: PlainMap | undefined,
+  acceptsLive: boolean,
+  keys: Keys,
+): Record<string, FieldRecord> {
+  const written = new Set(writes);
+  const next = (comparison: Comparison): FieldRecord | undefined => {
+    const { field, declared, recorded, side, converged, isDeclared, secret } = comparison;
+    if (hasUnknown(declared)) return recorded;
+    if (side !== undefined && !written.has(comparison)) {
+      const isSettled = acceptsLive && isSourceChanged(comparison);
+      return isSettled ? agreedField(comparison, declared as Plain | undefined, keys) : recorded;
+    }
+    if (!isDeclared) return undefined;
+    if (readBack !== undefined) return agreedField(comparison, liveValue(readBack, field, declared), keys);
+    if (written.has(comparison) || converged) return agreedField(comparison, declared as Plain, keys);
+    const hasBecomeSecret = secret && !isStoredSecret(recorded?.declared);
+    if (recorded === undefined || hasBecomeSecret)
+      return agreedField(comparison, comparison.live ?? (declared as Plain), keys);
+    return { declared: recorded.declared, live: recorded.live };
+  };
+  return Object.fromEntries(
+    fields.flatMap((comparison) => {
+      const record = next(comparison);
+      return record === undefined ? [] : [[comparison.field.key, record]];
+    }),
+  );
+}
+
+export function agreedField(
+  { field, declared, secret, side, isDeclaredSecret }: Comparison,
+  live: Plain | undefined,
+  keys: Keys,
+): FieldRecord {
+  // Secrecy that came from the old record or the old live value alone ends when that value is replaced.
+  const staysSecret = side === undefined ? secret : isDeclaredSecret;
+  const store = (value: Plain | undefined): Stored =>
+    toStored(field.key, value, staysSecret || keys.secrets.foundIn(value), keys.cipher);
+  const isSame = field.traits.writeOnly || equal(declared, live);
+  return isSame
+    ? { declared: store(declared as Plain | undefined) }
+    : { declared: store(declared as Plain | undefined), live: store(live) };
+}

@@ -1,0 +1,228 @@
+import { LOCAL_TARGET } from '../model/address.ts';
+import { type Diagnostic, didYouMean, isError, problem, UserError, warning } from '../model/diagnostic.ts';
+import type { Declaration, Registry, Source, TargetDeclaration } from '../model/format.ts';
+import { hasSecret, type OutputLookup, referencesOf, reveal, UNKNOWN } from '../model/value.ts';
+import { addTo, groupBy } from '../support/collections.ts';
+import { schemaProblems } from '../support/schema-problems.ts';
+import type { Catalog, Kind } from './catalog.ts';
+import { moveProblems } from './moves.ts';
+import { type Edge, orderNodes } from './order.ts';
+import { outputsOf, type Resolved, resolveSpec } from './resolve.ts';
+
+/** A source that has been checked and put in order, with nothing yet known of the state or the world. */
+export interface Stack {
+  readonly source: Source;
+  /** Absolute. Where relative identities start. */
+  readonly root: string;
+  /** By address, each after all that it depends on. */
+  readonly resources: ReadonlyMap<string, Resource>;
+  readonly targets: ReadonlyMap<string, TargetDeclaration>;
+  readonly warnings: readonly Diagnostic[];
+}
+
+export interface Resource {
+  readonly declaration: Declaration;
+  readonly kind: Kind;
+  /** As far as the source alone tells. */
+  readonly resolved: Resolved;
+  /** The spec uses outputs, so it has to be resolved again when they are known. */
+  readonly isDeferred: boolean;
+  /** Addresses: declared, referred to and implied. */
+  readonly dependencies: readonly string[];
+  /** The addresses that restart or rerun when this changes. */
+  readonly fires: readonly string[];
+}
+
+/** The platform of the target that needs no entry. */
+const LOCAL_PLATFORM = 'host';
+
+/** Throws a `UserError` with every problem of the source, the format's own included. */
+export async function buildStack(source: Source, root: string, catalog: Catalog, registry: Registry): Promise<Stack> {
+  const diagnostics = [...source.diagnostics, ...moveProblems(source)];
+  const local: TargetDeclaration = {
+    name: LOCAL_TARGET,
+    platform: LOCAL_PLATFORM,
+    settings: {},
+    folder: root,
+    locate: () => ({ file: root, line: 1, column: 1 }),
+  };
+  const targets = new Map([local, ...source.targets].map((target) => [target.name, target]));
+  await catalog.loadTypes(source.declarations);
+  for (const target of source.targets) diagnostics.push(...(await targetProblems(target, catalog, registry)));
+
+  const declarations = new Map(source.declarations.map((declaration) => [declaration.address.text, declaration]));
+  const targetReferences = new Map([...targets].map(([name, { settings }]) => [name, referencesOf(settings)]));
+  const declared = orderNodes(source.declarations, ({ dependsOn, triggers, spec, address }) =>
+    [...dependsOn, ...triggers, ...referencesOf(spec), ...(targetReferences.get(address.target) ?? [])].flatMap(
+      (other) => {
+        const earlier = declarations.get(other);
+        return earlier ? [{ earlier, soft: false }] : [];
+      },
+    ),
+  );
+  for (const cycle of declared.cycles) diagnostics.push(cycleProblem(cycle));
+
+  const drafts = new Map<string, Draft>();
+  const predicted: OutputLookup = (address, name) => {
+    const draft = drafts.get(address);
+    return (draft && outputsOf(draft.kind, draft.resolved, () => ({}), 'anything')(name)) ?? UNKNOWN;
+  };
+  for (const declaration of declared.order) {
+    const kind = catalog.kind(declaration.type);
+    const placement = placementProblem(declaration, kind, targets, registry);
+    if (placement) diagnostics.push(placement);
+    if (kind === undefined || placement) continue;
+    diagnostics.push(...lifecycleProblems(declaration, kind));
+    try {
+      const resolved = resolveSpec(declaration, kind, root, predicted);
+      drafts.set(declaration.address.text, { declaration, kind, resolved });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      diagnostics.push(...error.diagnostics);
+    }
+  }
+  for (const duplicate of duplicateProblems(drafts.values())) diagnostics.push(duplicate);
+  if (diagnostics.some(isError)) throw new UserError(diagnostics);
+  return { source, root, targets, resources: linkResources(drafts, declared.after), warnings: diagnostics };
+}
+
+type Draft = Pick<Resource, 'declaration' | 'kind' | 'resolved'>;
+
+/** Adds the order that platforms imply, and turns each `triggers` round to face the way that changes travel. */
+function linkResources(
+  drafts: ReadonlyMap<string, Draft>,
+  declared: ReadonlyMap<Declaration, readonly Declaration[]>,
+): Map<string, Resource> {
+  const edges = new Map<Draft, Edge<Draft>[]>();
+  const fires = new Map<string, string[]>();
+  for (const draft of drafts.values()) {
+    for (const { address } of declared.get(draft.declaration) ?? []) {
+      addTo(edges, draft, { earlier: drafts.get(address.text) as Draft, soft: false });
+    }
+    if (!canBeTriggered(draft)) continue;
+    for (const source of draft.declaration.triggers) addTo(fires, source, draft.declaration.address.text);
+  }
+  for (const peers of groupBy(drafts.values(), ({ declaration }) => declaration.address.target).values()) {
+    const implied = peers[0].kind.platform.edges?.(
+      peers.map(({ declaration: { type, absent }, resolved: { spec, identity } }) => ({
+        type,
+        spec,
+        absent,
+        identity: typeof identity === 'string' ? identity : undefined,
+      })),
+    );
+    for (const [later, earlier] of implied ?? [])
+      addTo(edges, peers[later] as Draft, { earlier: peers[earlier] as Draft, soft: true });
+  }
+
+  const { order, after } = orderNodes([...drafts.values()], (draft) => edges.get(draft) ?? []);
+  return new Map(
+    order.map((draft) => {
+      const { address, spec } = draft.declaration;
+      const dependencies = (after.get(draft) ?? []).map(({ declaration }) => declaration.address.text);
+      const isDeferred = referencesOf(spec).length > 0;
+      return [address.text, { ...draft, isDeferred, dependencies, fires: fires.get(address.text) ?? [] }];
+    }),
+  );
+}
+
+function canBeTriggered({ kind: { type }, resolved }: Draft): boolean {
+  return type.kind === 'task' ? !type.isManual(resolved.spec) : type.restartable === true;
+}
+
+async function targetProblems(target: TargetDeclaration, catalog: Catalog, registry: Registry): Promise<Diagnostic[]> {
+  const platform = await catalog.loadPlatform(target.platform);
+  if (platform === undefined) {
+    const hint =
+      didYouMean(target.platform, registry.platformNames) ?? `Use one of: ${registry.platformNames.join(', ')}.`;
+    return [problem(`there is no kind of target called "${target.platform}"`, hint, target.locate(['type']))];
+  }
+  const exposed = Object.entries(target.settings)
+    .filter(([key, value]) => hasSecret(value) && !platform.secretSettings?.includes(key))
+    .map(([key]) => ({
+      path: [key],
+      message: `"${key}" cannot come from a secret`,
+      hint: 'Other users of this machine could see it among the arguments of a process. Use a param instead.',
+    }));
+  return [
+    ...schemaProblems(platform.targetSchema, reveal(target.settings), `a ${platform.name} target`),
+    ...exposed,
+  ].map(({ path, message, hint }) => problem(`target ${target.name}: ${message}`, hint, target.locate(path)));
+}
+
+function placementProblem(
+  { address, type, site }: Declaration,
+  kind: Kind | undefined,
+  targets: ReadonlyMap<string, TargetDeclaration>,
+  registry: Registry,
+): Diagnostic | undefined {
+  if (kind === undefined) return problem(`there is no type called "${type}"`, 'Correct it.', site.locate(['type']));
+  const actual = targets.get(address.target)?.platform;
+  // A target of no known kind has been reported already.
+  if (actual === kind.platform.name || (actual !== undefined && !registry.platformNames.includes(actual)))
+    return undefined;
+  return problem(
+    `${address.declaration}: a ${type} cannot live on "${address.target}", which is ${actual ? `a ${actual} target` : 'not a target'}`,
+    `Set "target" to a target of type ${kind.platform.name}.`,
+    site.locate(['target']),
+  );
+}
+
+function lifecycleProblems({ address, absent, triggers, lifecycle, site }: Declaration, { type }: Kind): Diagnostic[] {
+  const say = (report: typeof problem, key: string, message: string, hint: string): Diagnostic =>
+    report(`${address.declaration}: ${message}`, hint, site.locate([key]));
+  const found: Diagnostic[] = [];
+  if (absent && (type.kind === 'task' || type.identity === undefined)) {
+    found.push(
+      say(
+        problem,
+        'absent',
+        `a ${type.name} has no name by which to find it absent`,
+        'Remove the declaration instead.',
+      ),
+    );
+  }
+  if (triggers.length > 0 && type.kind === 'object' && !type.restartable) {
+    found.push(
+      say(warning, 'triggers', `a ${type.name} cannot be restarted, so "triggers" only orders it`, 'Use "dependsOn".'),
+    );
+  }
+  const keys =
+    'shape' in type.schema && !(type.kind === 'object' && type.document)
+      ? Object.keys(type.schema.shape as object)
+      : undefined;
+  for (const [first] of lifecycle.ignore) {
+    if (keys === undefined || typeof first !== 'string' || keys.includes(first)) continue;
+    const hint = didYouMean(first, keys) ?? `Use one of: ${keys.join(', ')}.`;
+    found.push(say(problem, 'ignore', `a ${type.name} has no field "${first}" to ignore`, hint));
+  }
+  return found;
+}
+
+function cycleProblem(cycle: readonly Declaration[]): Diagnostic {
+  const addresses = [...cycle, ...cycle.slice(0, 1)].map(({ address }) => address.text);
+  return problem(
+    `resources depend on each other in a cycle: ${addresses.join(' -> ')}`,
+    'Remove one of these links: a "dependsOn", a "triggers" or a reference in an expression.',
+    cycle[0]?.site.locate(['dependsOn']),
+  );
+}
+
+function* duplicateProblems(drafts: Iterable<Draft>): Generator<Diagnostic> {
+  const first = new Map<string, Declaration>();
+  for (const { declaration, resolved } of drafts) {
+    if (typeof resolved.identity !== 'string') continue;
+    const key = `${declaration.address.target}\0${resolved.identity}`;
+    const other = first.get(key);
+    if (other === undefined) first.set(key, declaration);
+    else yield duplicateProblem(declaration, other, resolved.identity);
+  }
+}
+
+export function duplicateProblem(declaration: Declaration, other: Declaration, identity: string): Diagnostic {
+  return problem(
+    `${declaration.address.text} and ${other.address.text} (line ${other.site.locate([]).line}) both declare ${identity}`,
+    'Keep one declaration for each object.',
+    declaration.site.locate([]),
+  );
+}

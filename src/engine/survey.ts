@@ -1,0 +1,86 @@
+import type { Platform, Target } from '../model/platform.ts';
+import type {
+  NotObserved,
+  Observation,
+  ObjectType,
+  Preview,
+  PreviewRequest,
+  Probe,
+  ReadRequest,
+  TaskType,
+} from '../model/resource-type.ts';
+import type { PlainMap } from '../model/value.ts';
+
+/** A target whose settings are known. */
+export interface Destination extends Target {
+  /** Tells it from the same name with other settings. */
+  readonly key: string;
+  readonly platform: Platform;
+}
+
+/** A destination, and what it turned out to be. */
+export interface Place {
+  readonly destination: Destination;
+  readonly pin: string | undefined;
+  /** Equal for two names of one target. */
+  readonly key: string;
+}
+
+/** Requests are made on demand, as each round of planning asks every question again. */
+export type Question = { readonly key: string; readonly destination: Destination } & (
+  | { readonly ask: 'read'; readonly type: ObjectType; request(): ReadRequest }
+  | { readonly ask: 'probe'; readonly type: TaskType; request(): PlainMap }
+  | { readonly ask: 'preview'; readonly type: ObjectType; request(): PreviewRequest }
+);
+
+interface Results {
+  readonly read: Observation;
+  readonly probe: Probe | NotObserved;
+  readonly preview: { readonly status: 'previewed'; readonly preview: Preview } | NotObserved;
+}
+
+export interface Answer<Ask extends Question['ask'] = Question['ask']> {
+  readonly result: Results[Ask];
+  readonly place: Place;
+}
+
+/** What the targets have said so far, by each question's key. */
+export type Answers = ReadonlyMap<string, Answer>;
+
+/** The planner's only view of the world: it looks answers up, and notes the questions that have none yet. */
+export class Survey {
+  readonly open: Map<string, Question> = new Map();
+  readonly #answers: Answers;
+
+  constructor(answers: Answers) {
+    this.#answers = answers;
+  }
+
+  ask<Q extends Question>(question: Q): Answer<Q['ask']> {
+    const answer = this.#answers.get(question.key) as Answer<Q['ask']> | undefined;
+    if (answer !== undefined) return answer;
+    this.open.set(question.key, question);
+    return { result: UNANSWERED, place: placeOf(question.destination) };
+  }
+
+  /** Looks without asking. */
+  peek(key: string): Answer | undefined {
+    return this.#answers.get(key);
+  }
+}
+
+/** It blocks like any failed read, in a plan that is thrown away once the question has been put. */
+export const UNANSWERED: NotObserved = {
+  status: 'not-observed',
+  reason: 'read-failed',
+  detail: 'it has not been read yet',
+};
+
+export function placeOf(destination: Destination, pin?: string, place?: string): Place {
+  return { destination, pin, key: place ?? pin ?? destination.key };
+}
+
+/** `subject` is an identity, or a record's key for an object that has none. */
+export function questionKey(ask: Question['ask'], destination: Destination, type: string, subject: string): string {
+  return `${ask}\0${destination.key}\0${type}\0${subject}`;
+}

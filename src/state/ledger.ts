@@ -1,0 +1,140 @@
+import type { Environment } from '../model/context.ts';
+import { fail } from '../model/diagnostic.ts';
+import type { Lease, Store, StoredEntry } from '../model/store.ts';
+import { Cipher } from './cipher.ts';
+import type { Entry } from './entries.ts';
+import { type Envelope, newDataKey, unwrapKey, wrapKey } from './keys.ts';
+import { State } from './state.ts';
+
+/** Entries that a journal may have beyond what its state needs, before it is compacted. */
+const SLACK = 200;
+
+/** A stack's state, opened with its key: for reading or, under the lock, for writing too. */
+export class Ledger {
+  readonly state: State;
+  readonly cipher: Cipher;
+  readonly #store: Store;
+  readonly #lease: Lease | undefined;
+  readonly #env: Environment;
+  readonly #dataKey: Buffer;
+  #length: number;
+  #keyed: Promise<void> | undefined;
+  #broken = false;
+  /** What was passed over at the end of the journal. */
+  damage: string | undefined;
+
+  private constructor(
+    store: Store,
+    lease: Lease | undefined,
+    env: Environment,
+    state: State,
+    dataKey: Buffer,
+    length: number,
+  ) {
+    this.state = state;
+    this.cipher = new Cipher(dataKey);
+    this.#store = store;
+    this.#lease = lease;
+    this.#env = env;
+    this.#dataKey = dataKey;
+    this.#length = length;
+  }
+
+  /** With a `holder`, takes the lock. A state that does not exist yet gets its key only when it is first written. */
+  static async open(store: Store, env: Environment, holder?: string): Promise<Ledger> {
+    const lease = holder === undefined ? undefined : await store.lock(holder);
+    try {
+      const { entries, damage } = await store.load();
+      const state = new State(entries as readonly Entry[]);
+      const dataKey = state.envelope
+        ? await unwrapKey(state.envelope, `the state in ${store.location}`, env)
+        : newDataKey();
+      return Object.assign(new Ledger(store, lease, env, state, dataKey, entries.length), { damage });
+    } catch (error) {
+      await lease?.release();
+      throw error;
+    }
+  }
+
+  get isWritable(): boolean {
+    return this.#lease !== undefined;
+  }
+
+  /** A write has failed, so nothing more can be recorded and nothing more may be changed. */
+  get isBroken(): boolean {
+    return this.#broken;
+  }
+
+  /** Resolves once the entries are durable. */
+  async record(entries: readonly Entry[]): Promise<void> {
+    if (entries.length === 0) return;
+    await this.#ensureKey();
+    await this.#append(entries);
+  }
+
+  async writeBlob(name: string, data: Uint8Array): Promise<void> {
+    await this.#ensureKey();
+    await this.#writer().writeBlob(name, this.cipher.encrypt(data));
+  }
+
+  async readBlob(name: string): Promise<Buffer | undefined> {
+    const data = await this.#store.readBlob(name);
+    return data && this.cipher.decrypt(data);
+  }
+
+  deleteBlob(name: string): Promise<void> {
+    return this.#writer().deleteBlob(name);
+  }
+
+  /** The state's envelope or, with no state yet, one for `cipher` all the same. */
+  async envelope(): Promise<Envelope> {
+    return this.state.envelope ?? wrapKey(this.#dataKey, this.#env['TRUEUP_STATE_KEY'], this.#env);
+  }
+
+  /** Wraps the data key with `newKey`, or a new key file, and leaves no trace of the old wrapping. */
+  async rekey(newKey: string | undefined): Promise<Envelope> {
+    if (this.state.envelope === undefined) fail('there is no state yet, so it has no key', 'Run `trueup apply` first.');
+    const envelope = await wrapKey(this.#dataKey, newKey, this.#env);
+    this.state.advance({ op: 'key', envelope });
+    await this.#compact(this.state.snapshot());
+    return envelope;
+  }
+
+  async close(): Promise<void> {
+    if (this.#lease === undefined) return;
+    const snapshot = this.state.snapshot();
+    if (!this.#broken && this.#length > snapshot.length * 1.5 + SLACK) {
+      // The journal is whole as it is, so a disk too full for a second copy of it is no failure.
+      await this.#compact(snapshot).catch(() => {});
+    }
+    await this.#lease.release();
+  }
+
+  async #compact(snapshot: readonly Entry[]): Promise<void> {
+    await this.#writer().compact(snapshot as readonly StoredEntry[]);
+    this.#length = snapshot.length;
+  }
+
+  #ensureKey(): Promise<void> {
+    this.#keyed ??= this.state.envelope
+      ? Promise.resolve()
+      : this.envelope().then((envelope) => this.#append([{ op: 'key', envelope }]));
+    return this.#keyed;
+  }
+
+  async #append(entries: readonly Entry[]): Promise<void> {
+    try {
+      await this.#writer().append(entries as readonly StoredEntry[]);
+    } catch (error) {
+      this.#broken = true;
+      throw error;
+    }
+    for (const entry of entries) this.state.advance(entry);
+    this.#length += entries.length;
+  }
+
+  #writer(): Lease {
+    if (this.#lease === undefined) throw new Error('the state was opened for reading');
+    return this.#lease;
+  }
+}
