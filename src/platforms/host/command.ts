@@ -1,0 +1,59 @@
+export interface Command {
+  /** Shell code, run as `sh -e` would with nothing to read. */
+  readonly script: string;
+  /** Absolute. Defaults to the login folder, or on `local` to the stack's. */
+  readonly cwd?: string | undefined;
+  readonly env?: Readonly<Record<string, string>> | undefined;
+  /** In seconds. */
+  readonly timeout?: number | undefined;
+  /** Only the status is wanted. */
+  readonly quiet?: boolean | undefined;
+}
+
+export interface Ended {
+  /** As a shell gives it: 128 and up for a signal. */
+  readonly status: number | 'timed-out';
+  /** The last `KEPT_OUTPUT_BYTES` of each. */
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+}
+
+export const KEPT_OUTPUT_BYTES: number = 64 * 1024;
+const SHOWN_LINES = 20;
+
+/** One shell word that means exactly `text`. */
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+export function quoteAll(texts: Iterable<string>): string {
+  return Array.from(texts, quote).join(' ');
+}
+
+/**
+ * What to feed to a new `sh`, so that neither the script nor its environment is in any process's arguments.
+ * The braces make the shell read all of it before it runs any.
+ */
+export function programOf({ script, cwd, env = {} }: Command): string {
+  const lines = [
+    'set -e',
+    ...(cwd === undefined ? [] : [`cd ${quote(cwd)}`]),
+    ...Object.entries(env).map(([name, value]) => `export ${quote(`${name}=${value}`)}`),
+    `eval ${quote(` ${script}`)}`,
+  ];
+  return `{ ${lines.join('; ')}; } </dev/null\n`;
+}
+
+/** Says how a command failed, with the last lines that it printed. */
+export function describeFailure(subject: string, command: Command, { status, stdout, stderr }: Ended): string {
+  const how = status === 'timed-out' ? `was stopped after ${command.timeout} s` : `exited with status ${status}`;
+  const lines = [...lastLines(stdout), ...lastLines(stderr)];
+  return lines.length === 0 ? `${subject} ${how}` : `${subject} ${how}:\n${lines.join('\n')}`;
+}
+
+function lastLines(output: Buffer): string[] {
+  const lines = output.toString().trimEnd().split(/\r?\n/);
+  // A line that was cut may start with the end of a secret, which nothing would recognise.
+  if (output.length >= KEPT_OUTPUT_BYTES) lines.shift();
+  return lines.filter((line) => line !== '').slice(-SHOWN_LINES);
+}

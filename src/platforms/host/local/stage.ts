@@ -1,0 +1,66 @@
+import * as fs from 'node:fs';
+import { basename, dirname, join } from 'node:path/posix';
+import { promisify } from 'node:util';
+import type { Draft, FileDraft } from '../host.ts';
+import { statOf } from './read.ts';
+
+const fsync = promisify(fs.fsync);
+
+/** -1 leaves an id as it is. */
+export interface Owner {
+  readonly uid: number;
+  readonly gid: number;
+}
+
+export function changesOwner({ uid, gid }: Owner): boolean {
+  return uid !== -1 || gid !== -1;
+}
+
+export function clearScratch(scratch: string): void {
+  if (statOf(scratch) !== undefined) fs.rmSync(scratch, { recursive: true, force: true });
+}
+
+/** Builds the draft at or in `scratch`, and gives its path. */
+export async function stage(draft: Draft, owner: Owner, scratch: string): Promise<string> {
+  clearScratch(scratch);
+  if (draft.kind === 'file') return stageFile(draft, owner, scratch);
+  if (draft.kind === 'symlink') fs.symlinkSync(draft.linkText, scratch);
+  else makeFolder(scratch);
+  if (changesOwner(owner)) fs.lchownSync(scratch, owner.uid, owner.gid);
+  if (draft.kind === 'directory' && draft.mode !== undefined) fs.chmodSync(scratch, draft.mode);
+  return scratch;
+}
+
+async function stageFile({ path, content, mode, approve }: FileDraft, owner: Owner, scratch: string): Promise<string> {
+  // Many validators go by a file's name, so one that is to be approved gets its real name, in a folder of its own.
+  if (approve !== undefined) fs.mkdirSync(scratch, 0o700);
+  const staged = approve === undefined ? scratch : join(scratch, basename(path));
+  const descriptor = fs.openSync(staged, 'wx', 0o600);
+  try {
+    if (typeof content === 'string') fs.writeFileSync(descriptor, content);
+    else for await (const chunk of content.chunks()) fs.writeFileSync(descriptor, chunk);
+    if (changesOwner(owner)) fs.fchownSync(descriptor, owner.uid, owner.gid);
+    if (mode !== undefined) fs.fchmodSync(descriptor, mode);
+    // The thread pool has several of these under way, and the file system commits them together.
+    await fsync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  await approve?.(staged);
+  return staged;
+}
+
+export function makeParents(path: string, made: Set<string>): void {
+  const folder = dirname(path);
+  if (statOf(folder) !== undefined) return;
+  makeParents(folder, made);
+  makeFolder(folder);
+  made.add(folder);
+}
+
+/** With mode 0755 whatever the umask, and with the setgid bit if it inherits one. */
+function makeFolder(path: string): void {
+  fs.mkdirSync(path, 0o755);
+  const { mode } = fs.statSync(path);
+  if ((mode & 0o755) !== 0o755) fs.chmodSync(path, (mode & 0o7000) | 0o755);
+}

@@ -1,0 +1,205 @@
+import { resolve } from 'node:path/posix';
+import * as z from 'zod';
+import { messageOf } from '../../model/diagnostic.ts';
+import {
+  type Absent,
+  type CreateRequest,
+  type DeleteRequest,
+  type FieldTraits,
+  type Handle,
+  InvalidSpec,
+  type NotObserved,
+  type ObjectType,
+  type Observation,
+  type Operation,
+  type Present,
+  type ReadRequest,
+  type StackFacts,
+  Untouched,
+  type UpdateRequest,
+  type Written,
+} from '../../model/resource-type.ts';
+import type { PlainMap, ValueMap } from '../../model/value.ts';
+import { prepareAttributes, reportAttributes } from './attributes.ts';
+import {
+  type Attributes,
+  type Draft,
+  type Entry,
+  type Host,
+  type Kind,
+  Moved,
+  NotEmpty,
+  type State,
+  stateOf,
+  versionOf,
+} from './host.ts';
+import { dataAfterCreate, dataBeforeCreate, releaseParents } from './parents.ts';
+import { preparePath } from './paths.ts';
+
+/** What sets a file, a directory or a symlink apart. `pathType` adds all that they share. */
+export interface PathKind {
+  readonly kind: Draft['kind'];
+  /** Another kind at its path that may be replaced or removed, because that destroys no data. */
+  readonly displaces?: Kind;
+  readonly directives?: readonly string[];
+  /** Normalises its own fields. */
+  prepare?(spec: ValueMap, absent: boolean): ValueMap;
+  /** The live value of its own fields. */
+  observe?(host: Host, path: string, entry: Entry, request: ReadRequest): Promise<PlainMap> | PlainMap;
+  /** The outputs besides `path`, from a prepared spec or a live value. */
+  derive?(value: ValueMap): ValueMap;
+  draft(host: Host, path: string, spec: PlainMap): Draft;
+  /** Changes an object that is already of this kind. */
+  change(host: Host, path: string, request: UpdateRequest, state: State, operation: Operation): Promise<Attributes>;
+}
+
+type Lifecycle = Pick<
+  ObjectType<Host>,
+  'kind' | 'parallelism' | 'identity' | 'traits' | 'prepare' | 'predict' | 'review'
+> &
+  Pick<ObjectType<Host>, 'read' | 'create' | 'update' | 'delete'>;
+
+export const textWithoutNul: z.ZodString = z
+  .string()
+  .refine((text) => !text.includes('\0'), 'must not hold a NUL character');
+
+export const pathSchema: z.ZodType = textWithoutNul
+  .min(1)
+  .describe('Absolute. On `local` it may be relative, and then starts at the folder of the declaring file.');
+
+const NOUNS: Readonly<Record<Kind, string>> = {
+  file: 'a file',
+  directory: 'a directory',
+  symlink: 'a symlink',
+  special: 'a device, socket or pipe',
+};
+
+export function notObserved(error: unknown): NotObserved {
+  return { status: 'not-observed', reason: 'read-failed', detail: messageOf(error) };
+}
+
+export function pathType(own: PathKind): Lifecycle {
+  const traits = new Map<unknown, FieldTraits>([
+    ['kind', { implied: true }],
+    ['absolutePath', { implied: true, directive: true }],
+    ...(own.directives ?? []).map((field) => [field, { directive: true }] as const),
+  ]);
+  return {
+    kind: 'object',
+    // Writes that are under way together share their round trip and their flush.
+    parallelism: 256,
+    identity: { fields: [['path']], of: (spec) => spec.path as string },
+    traits: ([field]) => traits.get(field),
+    prepare(spec, setting) {
+      const place = typeof spec.path === 'string' ? preparePath('path', spec.path, setting) : {};
+      if (own.kind !== 'directory' && (place.absolutePath ?? place.path) === '/')
+        throw new InvalidSpec(['path'], `"path" is the root folder, not ${NOUNS[own.kind]}`, 'Give its full path.');
+      return { ...spec, ...place, ...prepareAttributes(spec), ...own.prepare?.(spec, setting.absent), kind: own.kind };
+    },
+    predict: (spec) => ({ path: spec.absolutePath ?? spec.path ?? null, ...own.derive?.(spec) }),
+    review: (_action, live) => obstacle(own, live),
+    read: (host, requests, stack) =>
+      Promise.all(requests.map((request) => read(own, host, request, stack).catch(notObserved))),
+    create: (host, request, operation) => create(own, host, request, operation),
+    update: (host, request, operation) => update(own, host, request, operation),
+    delete: (host, request, operation) => remove(own, host, request, operation),
+  };
+}
+
+function locate(host: Host, { identity }: Handle): { identity: string; path: string } {
+  if (identity === undefined) throw new Untouched('the path is not known');
+  return { identity, path: resolve(host.root, identity) };
+}
+
+function obstacle(own: PathKind, live: Present | Absent): string | undefined {
+  if (live.status === 'absent') return undefined;
+  const found = live.value.kind as Kind;
+  if (found === own.kind || found === own.displaces) return undefined;
+  return `${NOUNS[found]} is at this path, not ${NOUNS[own.kind]}, and trueup does not destroy it: move it away first`;
+}
+
+/** The state that a write is conditional on. */
+function plannedState(own: PathKind, live: Present): State {
+  const refusal = obstacle(own, live);
+  if (refusal !== undefined) throw new Untouched(refusal);
+  if (live.version === undefined) throw new Untouched('the write is not based on a read');
+  return stateOf(live.version);
+}
+
+function report(kind: Kind, identity: string, attributes: Attributes, like: ValueMap): PlainMap {
+  const { owner = null, group = null, mode = null } = reportAttributes(attributes, like);
+  return kind === 'symlink' ? { path: identity, kind, owner, group } : { path: identity, kind, owner, group, mode };
+}
+
+async function read(own: PathKind, host: Host, request: ReadRequest, stack: StackFacts): Promise<Observation> {
+  const { identity, path } = locate(host, request);
+  const { entry, canonical, missingParents } = await host.inspect(path);
+  if (entry === undefined)
+    return { status: 'absent', canonical, data: dataBeforeCreate(host, path, stack, missingParents, request.data) };
+
+  const { spec = {} } = request;
+  const isSettled = (field: string): boolean => typeof spec[field] === 'string' || typeof spec[field] === 'number';
+  const recorded = isSettled('owner') && isSettled('group') ? {} : request.recorded();
+  const like = {
+    owner: (isSettled('owner') ? spec.owner : recorded.owner) ?? null,
+    group: (isSettled('group') ? spec.group : recorded.group) ?? null,
+  };
+  const fields = entry.kind === own.kind ? await own.observe?.(host, path, entry, request) : undefined;
+  return {
+    status: 'present',
+    value: { ...report(entry.kind, identity, entry, like), ...fields },
+    version: versionOf(entry),
+    canonical,
+    outputs: { path, ...(own.derive?.(fields ?? {}) as PlainMap | undefined) },
+    // A directory's time moves with every entry, which says nothing about the directory itself.
+    changedAt: entry.kind === 'directory' ? undefined : new Date(entry.changedAt * 1000).toISOString(),
+  };
+}
+
+async function create(own: PathKind, host: Host, request: CreateRequest, operation: Operation): Promise<Written> {
+  const { path } = locate(host, request);
+  const dataNow = (): Written['data'] => dataAfterCreate(host, path, operation, request.data);
+  try {
+    const attributes = await host.put(own.draft(host, path, request.spec), undefined);
+    return { ...written(own, host, request, attributes), data: dataNow() };
+  } catch (error) {
+    if (error instanceof Untouched) await releaseParents(host, path, operation, dataNow());
+    throw error;
+  }
+}
+
+async function update(own: PathKind, host: Host, request: UpdateRequest, operation: Operation): Promise<Written> {
+  const { path } = locate(host, request);
+  const state = plannedState(own, request.live);
+  if (request.spec.kind !== own.kind)
+    throw new Untouched(`${path} has become ${NOUNS[state.kind]}, and that drift is to be left`);
+  const attributes = await (state.kind === own.kind
+    ? own.change(host, path, request, state, operation)
+    : host.put(own.draft(host, path, request.spec), state));
+  return written(own, host, request, attributes);
+}
+
+function written(own: PathKind, host: Host, request: CreateRequest | UpdateRequest, attributes: Attributes): Written {
+  const { identity, path } = locate(host, request);
+  const { spec } = request;
+  const fields = Object.entries(spec).filter(([field]) => field !== 'absolutePath' && !own.directives?.includes(field));
+  return {
+    value: { ...Object.fromEntries(fields), ...report(own.kind, identity, attributes, spec) },
+    outputs: { path, ...(own.derive?.(spec) as PlainMap | undefined) },
+  };
+}
+
+async function remove(own: PathKind, host: Host, request: DeleteRequest, operation: Operation): Promise<void> {
+  const { path } = locate(host, request);
+  try {
+    await host.remove(path, plannedState(own, request.live));
+  } catch (error) {
+    if (error instanceof NotEmpty && !request.declaredAbsent) {
+      operation.notice(`${path} is not empty, so it stays`);
+      return;
+    }
+    const isGone = error instanceof Moved && (await host.inspect(path)).entry === undefined;
+    if (!isGone) throw error;
+  }
+  await releaseParents(host, path, operation, request.data);
+}

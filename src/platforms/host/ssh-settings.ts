@@ -1,0 +1,31 @@
+import * as z from 'zod';
+
+export interface SshSettings {
+  readonly address?: string;
+  readonly user?: string;
+  readonly port?: number;
+  readonly sudo?: boolean;
+  readonly sshConfig?: string;
+  readonly identityFile?: string;
+}
+
+/** `ssh` pastes the address and the user into `ProxyCommand` and the like, so neither may hold shell syntax. */
+export const ADDRESS: RegExp = /^[\w:[][\w.:%@+[\]-]*$/;
+const USER = /^\w[\w.@\\-]*\$?$/;
+
+export const sshSettingsSchema: z.ZodType = z.strictObject({
+  address: z
+    .string()
+    .regex(ADDRESS, 'must be a host name, an IP address or a name from your SSH configuration')
+    .optional()
+    .describe("A host name, an IP address or a `Host` of your SSH configuration. Left out, the target's name."),
+  user: z.string().regex(USER, 'must be a user name').optional().describe('Who to log in as.'),
+  port: z.int().min(1).max(65_535).optional().describe('The port of the SSH server.'),
+  sudo: z.boolean().optional().describe('Do everything as root, through a `sudo` that asks for no password.'),
+  sshConfig: z.string().min(1).optional().describe('A file to use in place of `~/.ssh/config`.'),
+  identityFile: z.string().min(1).optional().describe('The private key to log in with.'),
+  labels: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe('Your own facts about the host.'),
+});
