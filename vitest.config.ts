@@ -1,3 +1,38 @@
-import { defineConfig } from 'vitest/config';
+import { join } from 'node:path';
+import { defineConfig, type Plugin } from 'vitest/config';
 
-export default defineConfig({ test: { include: ['src/**/*.test.ts', 'test/**/*.test.ts'] } });
+const inCheckout = (path: string): string => join(import.meta.dirname, path);
+
+/** Each of these folders holds the suites that need what its variable names. */
+const GATED = [
+  { folder: 'test/hosts/', variable: 'HOSTS_SSH_CONFIG', need: 'the hosts of test/beds/with-hosts' },
+  { folder: 'test/corpus/', variable: 'TRUEUP_CORPUS', need: 'a corpus in TRUEUP_CORPUS', mayLackInCi: true },
+];
+
+/** Without it a suite is not even loaded: one skipped test stands in its place, and says why. */
+const gate: Plugin = {
+  name: 'gate',
+  enforce: 'pre',
+  load(file) {
+    const closed = GATED.find(({ folder, variable }) => file.startsWith(inCheckout(folder)) && !process.env[variable]);
+    if (!closed || !file.endsWith('.test.ts')) return undefined;
+    return `import { it } from 'vitest';
+      import { skipFor } from ${JSON.stringify(inCheckout('test/needs.ts'))};
+      const closed = ${JSON.stringify(closed)};
+      it.skipIf(skipFor(closed.need, closed))('needs ' + closed.need, () => {});`;
+  },
+};
+
+export default defineConfig({
+  plugins: [gate],
+  test: {
+    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
+    globalSetup: 'test/setup.ts',
+    // These only end a test that hangs, so they leave room for a busy machine.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000 } },
+    // Suites share the hosts, and some of them drop connections or fill disks.
+    fileParallelism: !process.env.HOSTS_SSH_CONFIG,
+  },
+});

@@ -8,6 +8,8 @@ export const ROOT = dirname(import.meta.dirname);
 /** The built command. */
 export const TRUEUP = join(ROOT, 'dist/trueup.js');
 
+export const WITH_HOSTS = join(ROOT, 'test/beds/with-hosts');
+
 /** Where test beds and peers are installed, to be shared by every checkout. */
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trueup-testbeds');
 
@@ -20,6 +22,10 @@ export function run(command, args, options = {}) {
   const { status, error } = spawnSync(command, args, { cwd: ROOT, stdio: 'inherit', ...options });
   if (error) console.error(`Cannot run ${command}: ${error.message}`);
   return status ?? 1;
+}
+
+export function isOnPath(program) {
+  return spawnSync('sh', ['-c', 'command -v "$1"', 'sh', program]).status === 0;
 }
 
 /** Does nothing when every dependency is there, so it needs the registry only in a fresh clone. */
@@ -35,6 +41,14 @@ export function installDependencies() {
     stdio: ['ignore', process.stderr, process.stderr],
   });
   if (status !== 0) process.exit(status);
+}
+
+/** From here on, this process and its children keep their state keys in that folder, and never see the user's. */
+export function isolateEnvironment(configFolder) {
+  process.env.XDG_CONFIG_HOME = configFolder;
+  delete process.env.TRUEUP_STATE_KEY;
+  // Node parses these certificates at every start, which can take longer than trueup's own work.
+  delete process.env.NODE_EXTRA_CA_CERTS;
 }
 
 /** Whether the module is the one that Node was asked to run. */

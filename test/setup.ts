@@ -1,0 +1,11 @@
+/** Runs once, and keeps every test and its child processes away from the user's own state keys. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { isolateEnvironment } from '../scripts/project.js';
+
+export function setup(): () => void {
+  const config = mkdtempSync(join(tmpdir(), 'trueup-config-'));
+  isolateEnvironment(config);
+  return () => rmSync(config, { recursive: true, force: true });
+}
