@@ -1,0 +1,40 @@
+import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { type Diagnostic, UserError } from '../../model/diagnostic.ts';
+import { LIMITS } from '../../model/limits.ts';
+import type { Plain } from '../../model/value.ts';
+import type { ScalarRule } from './scalars.ts';
+import { SourceText } from './source-text.ts';
+import { syntaxProblem } from './syntax-problem.ts';
+import { type BuildOptions, ValueBuilder } from './values.ts';
+
+export interface YamlOptions {
+  /** By default, `losslessScalar`. */
+  readonly scalarRule?: ScalarRule | undefined;
+}
+
+export interface YamlContents {
+  /** Without the empty ones. There are none after a syntax error or past a limit; other errors leave a null or a gap. */
+  documents: Plain[];
+  diagnostics: Diagnostic[];
+}
+
+/** Reads YAML or JSON. An alias gives the very object that its anchor does. */
+export function readYaml(file: string, text: string, options: YamlOptions = {}): YamlContents {
+  const { documents, diagnostics } = parse(new SourceText(file, text), options);
+  return { documents, diagnostics };
+}
+
+/** As `readYaml`, with the parser's events too. */
+export function parse(source: SourceText, options: BuildOptions): YamlContents & { events: Event[] } {
+  try {
+    // The parser's count runs ahead of ours, so its limit only guards the stack.
+    const events = parseEvents(source.text, { maxDepth: LIMITS.nesting * 2 });
+    const builder = new ValueBuilder(source, events, options);
+    return { documents: builder.documents(), diagnostics: builder.diagnostics, events };
+  } catch (error) {
+    if (error instanceof YAMLException)
+      return { documents: [], diagnostics: [syntaxProblem(source, error)], events: [] };
+    if (error instanceof UserError) return { documents: [], diagnostics: [...error.diagnostics], events: [] };
+    throw error;
+  }
+}
