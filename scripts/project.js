@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 export const ROOT = dirname(import.meta.dirname);
@@ -41,6 +41,22 @@ export function installDependencies() {
     stdio: ['ignore', process.stderr, process.stderr],
   });
   if (status !== 0) process.exit(status);
+}
+
+/** Installs the host bed if it is not there yet. When it cannot be had, the bed says why. */
+export function installHostBed() {
+  return run(WITH_HOSTS, ['--install']) === 0;
+}
+
+let temporaryRoot;
+
+/** A new folder that is removed when this process exits. */
+export function temporaryFolder(purpose) {
+  if (!temporaryRoot) {
+    temporaryRoot = realpathSync(mkdtempSync(join(tmpdir(), 'trueup-')));
+    process.on('exit', () => rmSync(temporaryRoot, { recursive: true, force: true }));
+  }
+  return mkdtempSync(join(temporaryRoot, `${purpose}-`));
 }
 
 /** From here on, this process and its children keep their state keys in that folder, and never see the user's. */

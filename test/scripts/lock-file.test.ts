@@ -1,0 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ROOT } from '../../scripts/project.js';
+
+it('locks every package by its digest and not by an address, so that any registry or mirror will do', () => {
+  const { '': _, ...packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).packages;
+  expect(Object.keys(packages).filter((name) => packages[name].resolved || !packages[name].integrity)).toEqual([]);
+});
