@@ -1,0 +1,45 @@
+import { statfsSync } from 'node:fs';
+import { availableParallelism, cpus, loadavg, tmpdir, totalmem, type } from 'node:os';
+
+const TMPFS = 0x01021994;
+const COLUMNS = ['Row', 'Work', 'trueup', 'Peer', 'Ratio', 'Target', 'Result'];
+
+export function describeMachine() {
+  const hardware = `${availableParallelism()} cores (${cpus()[0]?.model}), ${Math.round(totalmem() / 2 ** 30)} GiB`;
+  const machine = `${hardware}, ${type()}, Node ${process.version}; load ${loadavg()[0].toFixed(2)} at the start.`;
+  if (statfsSync(tmpdir()).type !== TMPFS) return machine;
+  return `${machine}\n${tmpdir()} is in memory, where a flush costs nothing. Point TMPDIR at a disk.`;
+}
+
+export function measuredLine(row, own, peer) {
+  const { faster, within, megabytes = Infinity } = row.target;
+  const ratio = faster ? peer.seconds / own.seconds : own.seconds / peer.seconds;
+  const isMet = (faster ? ratio >= faster : ratio <= within) && own.megabytes < megabytes;
+  const figures = [
+    cost(own),
+    `${row.peer.name}: ${cost(peer)}`,
+    `${ratio.toFixed(2)}x ${faster ? 'faster' : 'the time'}`,
+  ];
+  return { isMet, cells: [row.id, row.work, ...figures, describeTarget(row.target), isMet ? 'met' : 'missed'] };
+}
+
+export function unmeasuredLine(row, reason) {
+  return { isMet: false, cells: [row.id, row.work, '', row.peer.name, '', describeTarget(row.target), reason] };
+}
+
+/** Markdown, with its columns lined up for a terminal. */
+export function table(lines) {
+  const body = lines.map(({ cells }) => cells);
+  const widths = COLUMNS.map((title, column) => Math.max(title.length, ...body.map((cells) => cells[column].length)));
+  return [COLUMNS, widths.map((width) => '-'.repeat(width)), ...body]
+    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`)
+    .join('\n');
+}
+
+function cost({ seconds, megabytes }) {
+  return `${seconds.toPrecision(3)} s, ${Math.round(megabytes)} MB`;
+}
+
+function describeTarget({ faster, within, megabytes }) {
+  return `${faster ? `${faster}x faster` : `within ${within}x`}${megabytes ? `, under ${megabytes} MB` : ''}`;
+}

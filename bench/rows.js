@@ -1,0 +1,73 @@
+import { timed } from './measure.js';
+import * as tofu from './opentofu.js';
+import { HOST_BED, jobsOverSsh } from './ssh.js';
+import * as trueup from './trueup.js';
+
+const planOf1000 = trueup.emptyPlan(1000);
+const overSsh = jobsOverSsh(200);
+
+/** A target is `faster` (at least that many times) or `within` (at most that many times the peer's time). */
+export const ROWS = [
+  {
+    id: 'plan',
+    work: '1,000 files, plan with nothing to do',
+    job: planOf1000,
+    peer: { name: 'OpenTofu', job: tofu.emptyPlan(1000) },
+    target: { faster: 25 },
+    needs: tofu.OPENTOFU,
+  },
+  {
+    id: 'apply',
+    work: '1,000 files, first apply',
+    job: trueup.firstApply(1000),
+    peer: { name: 'OpenTofu', job: tofu.firstApply(1000) },
+    target: { faster: 10 },
+    needs: tofu.OPENTOFU,
+  },
+  {
+    id: 'large-plan',
+    work: '10,000 files, plan with nothing to do',
+    job: trueup.emptyPlan(10_000),
+    peer: { name: '1,000 files', job: planOf1000 },
+    target: { within: 10, megabytes: 300 },
+  },
+  {
+    id: 'large-apply',
+    work: '10,000 files, first apply',
+    job: trueup.firstApply(10_000),
+    peer: { name: '1,000 files', job: trueup.firstApply(1000) },
+    target: { within: 10, megabytes: 300 },
+  },
+  {
+    id: 'capture',
+    work: 'Capture of 100 edits among 1,000 files',
+    job: trueup.capture(100, 1000),
+    peer: { name: 'one plan', job: planOf1000 },
+    target: { within: 4 },
+  },
+  {
+    id: 'ssh-plan',
+    work: '200 files over SSH, plan with nothing to do',
+    job: overSsh.emptyPlan,
+    peer: { name: 'one ssh', job: overSsh.hashing },
+    target: { within: 2.5 },
+    needs: HOST_BED,
+  },
+  {
+    id: 'ssh-apply',
+    work: '200 files over SSH, first apply',
+    job: overSsh.firstApply,
+    peer: { name: 'one ssh', job: overSsh.hashing },
+    target: { within: 8 },
+    needs: HOST_BED,
+  },
+  {
+    id: 'version',
+    work: 'trueup --version',
+    job: trueup.version,
+    peer: { name: 'node -e 0', job: () => timed([process.execPath, '-e', '0']) },
+    target: { within: 2 },
+    // So short a command is easily disturbed.
+    extraRuns: 20,
+  },
+];
