@@ -1,0 +1,130 @@
+import type { Declaration } from '../../model/format.ts';
+import type { Defaults } from '../../model/lifecycle.ts';
+import { isMap } from '../../model/value.ts';
+import { groupBy } from '../../support/collections.ts';
+import { suggest } from '../../support/expressions/namespace.ts';
+import type { Dependencies } from './dependencies.ts';
+import type { Include } from './includes.ts';
+import { DEFAULT_KEYS, fileDefaults, lifecycleOf } from './lifecycle.ts';
+import type { Module } from './module.ts';
+import { diagnosticsOf, placeOf, together } from './problems.ts';
+import { checkTarget, type Instance, type Resource } from './resources.ts';
+import { RESOURCE } from './schema.ts';
+import { StackSite } from './site.ts';
+import { specOf } from './spec.ts';
+import { someEnvironmentDeclares } from './targets.ts';
+import { holdsExpression, listOf } from './written.ts';
+
+export interface Declared {
+  readonly declarations: readonly Declaration[];
+  readonly isComplete: boolean;
+}
+
+interface Surroundings {
+  readonly module: Module;
+  readonly resource: Resource;
+  readonly dependencies: Dependencies;
+  readonly defaults: Defaults;
+  readonly targets: ReadonlySet<string>;
+}
+
+const KEYS = ['dependsOn', 'triggers', 'absent', 'protect', 'ignore', ...DEFAULT_KEYS] as const;
+
+/** A declaration for each instance that is switched on and loads. */
+export async function declareResource(
+  module: Module,
+  resource: Resource,
+  dependencies: Dependencies,
+): Promise<Declared> {
+  const instances = resource.instances.filter(({ isOn }) => isOn);
+  const targets = new Set(instances.map(({ target }) => target));
+  const around = { module, resource, dependencies, defaults: await fileDefaults(module), targets };
+  const overridesFit = await module.problems.attempt(() => checkOverrides(module, resource));
+  if (overridesFit === undefined) return { declarations: [], isComplete: false };
+
+  const declarations: Declaration[] = [];
+  const reported = new Set<string>();
+  for (const instance of instances) {
+    try {
+      declarations.push(await declare(around, instance));
+    } catch (error) {
+      // One mistake may read differently for each item, so a place is reported for the first item only.
+      const fresh = diagnosticsOf(error).filter((diagnostic) => !reported.has(placeOf(diagnostic)));
+      for (const diagnostic of fresh) reported.add(placeOf(diagnostic));
+      module.problems.add(fresh);
+    }
+  }
+  return { declarations, isComplete: declarations.length === instances.length };
+}
+
+async function declare(around: Surroundings, instance: Instance): Promise<Declaration> {
+  const { module, resource } = around;
+  await checkTarget(module, resource.path, instance.target);
+  const [spec, { lifecycle, absent, dependsOn, triggers }] = await together([
+    () => specOf(module, resource, instance),
+    () => controlsOf(around, instance),
+  ]);
+  return {
+    address: instance.address,
+    type: resource.type.name,
+    spec: spec.value,
+    folder: module.file.folder,
+    dependsOn,
+    triggers,
+    absent,
+    lifecycle,
+    site: new StackSite(module, resource, instance, spec),
+  };
+}
+
+async function controlsOf(
+  { module, resource, dependencies, defaults, targets }: Surroundings,
+  instance: Instance,
+): Promise<Pick<Declaration, 'lifecycle' | 'absent' | 'dependsOn' | 'triggers'>> {
+  const { path, entry } = resource;
+  const keys = await module.settle(RESOURCE, path, entry, KEYS, instance);
+  const [lifecycle, dependsOn, triggers] = await together([
+    () => lifecycleOf(module, path, defaults, keys),
+    () => dependencies.resolve([...path, 'dependsOn'], listOf(keys.dependsOn), instance.target, targets),
+    () => dependencies.resolve([...path, 'triggers'], listOf(keys.triggers), instance.target, targets),
+  ]);
+  return { lifecycle, absent: keys.absent ?? false, dependsOn, triggers };
+}
+
+/** An override for a target that the resource is never on is a slip, unless its targets vary from load to load. */
+async function checkOverrides(module: Module, { id, path, entry, instances }: Resource): Promise<true> {
+  const varies = entry.target === undefined ? module.request.parent !== undefined : holdsExpression(entry.target);
+  if (!isMap(entry.overrides) || varies || instances.length === 0) return true;
+  const targets = new Set(instances.map(({ target }) => target));
+  const stray = Object.keys(entry.overrides).filter((name) => !targets.has(name));
+  await together(
+    stray.map((name) => async () => {
+      if (someEnvironmentDeclares(module, name)) return;
+      // If the slip is in the list of targets, that is the one mistake.
+      for (const target of targets) await checkTarget(module, path, target);
+      module.fail([...path, 'overrides', name], `resource "${id}" is not on target "${name}"`, suggest(name, targets));
+    }),
+  );
+  return true;
+}
+
+/** An include's declarations, each of which waits for what the entry depends on. */
+export async function declareInclude(module: Module, include: Include, dependencies: Dependencies): Promise<Declared> {
+  const loaded = include.source?.declarations ?? [];
+  if (include.dependsOn.length === 0) return { declarations: loaded, isComplete: true };
+
+  const path = [...include.path, 'dependsOn'];
+  const groups = groupBy(loaded, ({ address }) => address.declaration);
+  const targetsOf = new Map(
+    [...groups].map(([id, group]) => [id, new Set(group.map(({ address }) => address.target))]),
+  );
+  const declarations = await module.problems.attempt(() =>
+    loaded.map((declaration) => {
+      const { address } = declaration;
+      const targets = targetsOf.get(address.declaration) ?? new Set();
+      const added = dependencies.resolve(path, include.dependsOn, address.target, targets);
+      return { ...declaration, dependsOn: [...new Set([...declaration.dependsOn, ...added])] };
+    }),
+  );
+  return { declarations: declarations ?? loaded, isComplete: declarations !== undefined };
+}

@@ -1,0 +1,40 @@
+import { basename, join } from 'node:path';
+import type { SourceFiles } from '../../model/context.ts';
+import { UserError } from '../../model/diagnostic.ts';
+import { isMap, type Plain } from '../../model/value.ts';
+import { readYaml } from '../../support/yaml/read.ts';
+
+/** What a folder's stack file may be called, in the order of looking. */
+export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml', 'trueup.json'];
+
+const OWN_NAME = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
+const DATA_NAME = /\.(?:ya?ml|json)$/i;
+const FOREIGN_WORD = /apiVersion|AWSTemplateFormatVersion|Resources|machines/;
+
+export async function stackFileIn(folder: string, files: SourceFiles): Promise<string | undefined> {
+  for (const name of STACK_FILE_NAMES) {
+    if ((await files.kind(join(folder, name))) === 'file') return join(folder, name);
+  }
+  return undefined;
+}
+
+/** Claims every YAML or JSON file that is not plainly something else, so that a broken stack gets its real errors. */
+export async function detect(path: string, files: SourceFiles): Promise<boolean> {
+  if ((await files.kind(path)) === 'folder') return (await stackFileIn(path, files)) !== undefined;
+  if (OWN_NAME.test(basename(path))) return true;
+  if (!DATA_NAME.test(path)) return false;
+  try {
+    const text = await files.text(path);
+    return !FOREIGN_WORD.test(text) || !readYaml(path, text).documents.some(isForeign);
+  } catch (error) {
+    if (error instanceof UserError) return true;
+    throw error;
+  }
+}
+
+function isForeign(document: Plain): boolean {
+  if (!isMap(document)) return false;
+  const has = (key: string): boolean => Object.hasOwn(document, key);
+  const isTemplate = has('AWSTemplateFormatVersion') || (has('Resources') && !has('version'));
+  return isTemplate || (has('apiVersion') && has('kind')) || has('machines');
+}

@@ -1,0 +1,78 @@
+import type { AddressParts } from '../../model/address.ts';
+import type { Declaration, LoadRequest, Source } from '../../model/format.ts';
+import { type Declared, declareInclude, declareResource } from './declarations.ts';
+import { Dependencies } from './dependencies.ts';
+import { type Include, includeIds, includeNamed } from './includes.ts';
+import { fileDefaults } from './lifecycle.ts';
+import type { Module } from './module.ts';
+import { type Resource, resourceIds, resourceNamed } from './resources.ts';
+
+export type Contents = Pick<Source, 'declarations' | 'moves' | 'includes' | 'switchedOff' | 'incomplete'>;
+
+/** The include through which a file is loaded, if there is one. */
+export function wholeInclude({ parent }: LoadRequest): AddressParts[] {
+  const id = parent?.scope.at(-1);
+  return parent === undefined || id === undefined ? [] : [{ scope: parent.scope.slice(0, -1), id }];
+}
+
+/** The file's resources and those of its includes. Every address is settled before any name of one is resolved. */
+export async function flatten(module: Module): Promise<Contents> {
+  const { scope, file } = module;
+  const fullName = (id: string): string => [...scope, id].join('/');
+  const incomplete: AddressParts[] = [];
+  async function loadEach<T>(
+    ids: string[],
+    named: (module: Module, id: string) => Promise<T>,
+  ): Promise<Map<string, T>> {
+    const loaded = new Map<string, T>();
+    for (const id of ids) {
+      const entry = await module.problems.attempt(() => named(module, id));
+      if (entry === undefined) incomplete.push({ scope, id });
+      else loaded.set(id, entry);
+    }
+    return loaded;
+  }
+
+  await fileDefaults(module);
+  const includes = await loadEach<Include>(includeIds(module), includeNamed);
+  // The targets that a broken include would have declared are no second mistake.
+  if (incomplete.length > 0) module.damaged.add('targets');
+  const resources = await loadEach<Resource>(resourceIds(module), resourceNamed);
+
+  const sources = [...includes.values()].flatMap(({ source }) => source ?? []);
+  const instances = [...resources.values()].flatMap((resource) => resource.instances);
+  const inEffect = [...includes].flatMap(([id, { source }]) => (source ? [fullName(id), ...source.includes] : []));
+  const switchedOff = [
+    ...[...includes].flatMap(([id, { source }]) => source?.switchedOff ?? { scope, id }),
+    ...instances.filter(({ isOn }) => !isOn).map(({ address }) => address),
+  ];
+  const incompleteWithin = sources.flatMap((source) => source.incomplete);
+  const dependencies = new Dependencies(module, {
+    addresses: [...sources.flatMap((source) => source.declarations), ...instances.filter(({ isOn }) => isOn)].map(
+      ({ address }) => address,
+    ),
+    missing: [...switchedOff, ...incomplete, ...incompleteWithin],
+    containers: [...inEffect, ...resourceIds(module).map(fullName)],
+  });
+
+  const lists: (readonly Declaration[])[] = [];
+  const add = (id: string, { declarations, isComplete }: Declared): void => {
+    lists.push(declarations);
+    if (!isComplete) incomplete.push({ scope, id });
+  };
+  // The two sections come in the order in which the file has them.
+  for (const section of Object.keys(file.data)) {
+    if (section === 'include') {
+      for (const [id, include] of includes) add(id, await declareInclude(module, include, dependencies));
+    } else if (section === 'resources') {
+      for (const [id, resource] of resources) add(id, await declareResource(module, resource, dependencies));
+    }
+  }
+  return {
+    declarations: lists.flat(),
+    moves: sources.flatMap(({ moves }) => moves),
+    includes: inEffect,
+    switchedOff,
+    incomplete: [...incomplete, ...incompleteWithin],
+  };
+}

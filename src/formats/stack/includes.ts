@@ -1,0 +1,116 @@
+import { resolve } from 'node:path';
+import { isError, type Origin } from '../../model/diagnostic.ts';
+import type { FieldPath } from '../../model/field-path.ts';
+import type { Source } from '../../model/format.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { UNKNOWN, type ValueMap } from '../../model/value.ts';
+import { located } from '../../support/expressions/derive.ts';
+import { reserve } from './for-each.ts';
+import type { Includer } from './includer.ts';
+import { combineDefaults, DEFAULT_KEYS, fileDefaults } from './lifecycle.ts';
+import type { Module } from './module.ts';
+import { abandon, together } from './problems.ts';
+import { proposalOf } from './propose/candidates.ts';
+import { change } from './propose/change.ts';
+import { checkTarget, refuseSelector, targetsOf } from './resources.ts';
+import { INCLUDE, type IncludeKeys } from './schema.ts';
+import { evaluateMap } from './spec.ts';
+import { joinTarget, targetNamed, visibleTargetNames } from './targets.ts';
+import { listOf } from './written.ts';
+
+export interface Include {
+  readonly path: FieldPath;
+  /** Left out when its `when` is false. */
+  readonly source?: Source;
+  readonly hasErrors: boolean;
+  readonly dependsOn: readonly string[];
+}
+
+const KEYS = ['path', 'format', 'target', 'dependsOn', ...DEFAULT_KEYS] as const;
+
+export function includeIds(module: Module): string[] {
+  return Object.keys(module.file.section('include'));
+}
+
+export function includeNamed(module: Module, id: string): Promise<Include> {
+  return module.once('include', id, async () => {
+    const path = ['include', id];
+    module.checkName('include', id);
+    refuseSelector(module, path);
+    const entry = module.check(INCLUDE, path, `include "${id}"`, module.file.at(path));
+    const { when = true } = await module.settle(INCLUDE, path, entry, ['when']);
+    if (!when) return { path, hasErrors: false, dependsOn: [] };
+
+    const [keys, params] = await together([
+      () => module.settle(INCLUDE, path, entry, KEYS),
+      () => evaluateMap(module, [...path, 'params'], entry.params),
+    ]);
+    const source = await loadSource(module, id, keys, params);
+    const diagnostics = source.diagnostics.map((each) =>
+      each.origin ? each : { ...each, origin: module.file.locate([...path, 'path']) },
+    );
+    module.problems.add(diagnostics);
+    for (const target of source.targets) joinTarget(module, module.joinedTargets, target);
+    return { path, source, hasErrors: diagnostics.some(isError), dependsOn: listOf(keys.dependsOn) };
+  });
+}
+
+async function loadSource(module: Module, id: string, keys: IncludeKeys, params: ValueMap): Promise<Source> {
+  const { request, file, stack } = module;
+  const entryPath = ['include', id];
+  const targets = targetsOf(module, entryPath, keys.target);
+  if (targets?.length === 0) {
+    module.fail([...entryPath, 'target'], `include "${id}" has no target`, 'Name one, or switch it off with "when".');
+  }
+  await together((targets ?? []).map((name) => () => checkInheritedTarget(module, entryPath, name)));
+  checkLimits(module, entryPath);
+
+  const path = resolve(file.folder, keys.path);
+  const parent = includerOf(module, id, targets ?? []);
+  const defaults = combineDefaults(await fileDefaults(module), keys);
+  const countBefore = stack.resourceCount;
+  try {
+    if ((await request.context.files.kind(path)) === undefined) {
+      module.fail([...entryPath, 'path'], `there is nothing at ${path}`, 'A relative path starts at this file.');
+    }
+    const format = await request.registry.format(path, request.context.files, keys.format);
+    const source = await format.load({ ...request, path, params, defaults, parent });
+    // A stack file has counted its own resources.
+    if (stack.resourceCount === countBefore) reserve(module, entryPath, source.declarations.length);
+    return source;
+  } catch (error) {
+    throw located(error, () => file.locate([...entryPath, 'path']));
+  }
+}
+
+/** A target's settings may rest on this very include, so only its name is asked for. */
+async function checkInheritedTarget(module: Module, path: FieldPath, name: string): Promise<void> {
+  if (!visibleTargetNames(module).has(name)) await checkTarget(module, path, name);
+}
+
+function checkLimits(module: Module, path: FieldPath): void {
+  const { stack, scope } = module;
+  if (stack.resourceCount > LIMITS.resources || stack.includeCount > LIMITS.resources) abandon();
+  if (scope.length >= LIMITS.includeDepth) {
+    module.fail(path, `includes nest deeper than the limit of ${LIMITS.includeDepth}`, 'Include it from higher up.');
+  }
+  if (++stack.includeCount > LIMITS.resources) {
+    module.fail(path, `the stack would pass the limit of ${LIMITS.resources} includes`, 'Split it into several.');
+  }
+}
+
+function includerOf(module: Module, id: string, targets: readonly string[]): Includer {
+  const paramsPath = ['include', id, 'params'];
+  return {
+    scope: [...module.scope, id],
+    targets,
+    stack: module.stack,
+    chain: [...(module.includer?.chain ?? []), module.file],
+    problems: module.problems,
+    targetNames: visibleTargetNames(module),
+    target: (name) => targetNamed(module, name),
+    locateParam: (name): Origin => module.file.locate([...paramsPath, name]),
+    proposeParam: (path, value, outputs = () => UNKNOWN) =>
+      proposalOf(() => change({ module, outputs }, paramsPath, path, value)),
+  };
+}

@@ -1,0 +1,57 @@
+import { type FieldPath, parsePath } from '../../model/field-path.ts';
+import { DEFAULT_LIFECYCLE, type Defaults, type Lifecycle } from '../../model/lifecycle.ts';
+import type { Module } from './module.ts';
+import { DEFAULTS, type DefaultKeys, type ResourceKeys, type Tags } from './schema.ts';
+import { listOf } from './written.ts';
+
+export const DEFAULT_KEYS = ['onDrift', 'onRemove', 'policy', 'tags'] as const;
+
+function tagsOf(tags: Tags | null | undefined): string[] {
+  if (Array.isArray(tags)) return tags.map(String);
+  return Object.entries(tags ?? {}).map(([key, value]) => `${key}=${value}`);
+}
+
+/** The nearer one wins, and tags add up. */
+export function combineDefaults(farther: DefaultKeys, nearer: DefaultKeys): Defaults {
+  const onDrift = nearer.onDrift ?? farther.onDrift;
+  const onRemove = nearer.onRemove ?? farther.onRemove;
+  const policy = nearer.policy ?? farther.policy;
+  const tags = [...new Set([...tagsOf(farther.tags), ...tagsOf(nearer.tags)])];
+  return {
+    ...(onDrift && { onDrift }),
+    ...(onRemove && { onRemove }),
+    ...(policy && { policy }),
+    ...(tags.length > 0 && { tags }),
+  };
+}
+
+/** What holds for all that the file declares. A flag on the command line is nearer than the file; an includer is not. */
+export function fileDefaults(module: Module): Promise<Defaults> {
+  const { request, file } = module;
+  return module.once('defaults', 'all', async () => {
+    const own = await module.problems.attempt(() => {
+      const entry = module.check(DEFAULTS, ['defaults'], '"defaults"', file.data.defaults ?? {});
+      return module.settle(DEFAULTS, ['defaults'], entry, DEFAULT_KEYS);
+    });
+    return request.parent ? combineDefaults(request.defaults, own ?? {}) : combineDefaults(own ?? {}, request.defaults);
+  });
+}
+
+/** Equal lifecycles are one object. */
+export function lifecycleOf(
+  module: Module,
+  path: FieldPath,
+  defaults: Defaults,
+  keys: DefaultKeys & Pick<ResourceKeys, 'protect' | 'ignore'>,
+): Lifecycle {
+  const ignore = listOf(keys.ignore).map((text, index) => {
+    const hint = 'Write it like mode, env.PATH, ports[0], containers[name=app].image or labels["a.b/c"].';
+    return parsePath(text) ?? module.fail([...path, 'ignore', index], `"${text}" is not a field path`, hint);
+  });
+  const protect = keys.protect ?? DEFAULT_LIFECYCLE.protect;
+  const lifecycle = { ...DEFAULT_LIFECYCLE, ...combineDefaults(defaults, keys), protect, ignore };
+  const text = JSON.stringify(lifecycle);
+  const shared = module.stack.lifecycles.get(text) ?? lifecycle;
+  module.stack.lifecycles.set(text, shared);
+  return shared;
+}

@@ -1,0 +1,134 @@
+import { basename, dirname, relative } from 'node:path';
+import { type AddressParts, parseAddress } from '../../model/address.ts';
+import type { SourceFiles } from '../../model/context.ts';
+import { fail } from '../../model/diagnostic.ts';
+import type { LoadRequest, Move, Source } from '../../model/format.ts';
+import { isList, type Value, type ValueMap } from '../../model/value.ts';
+import { Evaluator } from '../../support/expressions/evaluator.ts';
+import { realPath } from '../../support/source-files.ts';
+import { STACK_FILE_NAMES, stackFileIn } from './detect.ts';
+import { flatten, wholeInclude } from './flatten.ts';
+import { isIncluder, type WholeStack } from './includer.ts';
+import { Module } from './module.ts';
+import { namesIn } from './names.ts';
+import { checkOutline } from './outline.ts';
+import { checkParams } from './params.ts';
+import { diagnosticsOf } from './problems.ts';
+import { dropBrokenReferences } from './salvage.ts';
+import { MOVE, OUTLINE } from './schema.ts';
+import { fetchSecrets } from './secrets.ts';
+import { StackFile } from './stack-file.ts';
+import { stackTargets } from './targets.ts';
+
+export async function load(request: LoadRequest): Promise<Source> {
+  let module: Module;
+  try {
+    module = await open(request);
+  } catch (error) {
+    return { ...nothingLoaded(request), diagnostics: diagnosticsOf(error) };
+  }
+  const { file, problems } = module;
+  const isOutlineSound = await checkOutline(module);
+  await fetchSecrets(module);
+  await checkParams(module);
+  const contents = await flatten(module);
+
+  const source = {
+    ...contents,
+    name: await nameOf(module),
+    targets: await stackTargets(module),
+    outputs: await outputsOf(module),
+    moves: [...contents.moves, ...(await movesOf(module))],
+    environments: Object.keys(file.section('environments')),
+    incomplete: isOutlineSound ? contents.incomplete : [...contents.incomplete, ...wholeInclude(request)],
+    diagnostics: problems.all,
+  };
+  return source.incomplete.length === 0 ? source : dropBrokenReferences(source);
+}
+
+async function open(request: LoadRequest): Promise<Module> {
+  const { files, secrets } = request.context;
+  const includer = isIncluder(request.parent) ? request.parent : undefined;
+  const stack: WholeStack = includer?.stack ?? {
+    evaluator: new Evaluator(secrets),
+    files: new Map(),
+    types: new Map(),
+    lifecycles: new Map(),
+    resourceCount: 0,
+    includeCount: 0,
+  };
+
+  const path = await filePath(request.path, files);
+  if (includer !== undefined)
+    refuseCycle(
+      includer.chain.map((file) => file.path),
+      path,
+    );
+  const reading = stack.files.get(path) ?? StackFile.read(path, files);
+  stack.files.set(path, reading);
+  return new Module(request, await reading, stack, namesIn);
+}
+
+async function filePath(path: string, files: SourceFiles): Promise<string> {
+  if ((await files.kind(path)) !== 'folder') return path;
+  const hint = `Name one ${STACK_FILE_NAMES[0]}, or give the path of the file.`;
+  return (await stackFileIn(path, files)) ?? fail(`there is no stack file in ${path}`, hint);
+}
+
+function refuseCycle(chain: readonly string[], path: string): void {
+  const real = realPath(path);
+  const start = chain.findIndex((file) => realPath(file) === real);
+  if (start < 0) return;
+  const root = dirname(chain[0] ?? path);
+  const cycle = [...chain.slice(start), path].map((file) => relative(root, file)).join(' -> ');
+  fail(`these files include one another in a circle: ${cycle}`, 'Move what they share to a file of its own.');
+}
+
+function nothingLoaded(request: LoadRequest): Omit<Source, 'diagnostics'> {
+  return {
+    name: basename(dirname(request.path)),
+    declarations: [],
+    targets: [],
+    outputs: {},
+    moves: [],
+    environments: [],
+    includes: [],
+    switchedOff: [],
+    incomplete: wholeInclude(request),
+  };
+}
+
+async function nameOf(module: Module): Promise<string> {
+  const { file, problems } = module;
+  const settled = await problems.attempt(() => module.settle(OUTLINE, [], file.data, ['name']));
+  return typeof settled?.name === 'string' ? settled.name : basename(file.folder);
+}
+
+async function outputsOf(module: Module): Promise<ValueMap> {
+  const outputs: [string, Value][] = [];
+  for (const [name, written] of Object.entries(module.file.section('outputs'))) {
+    const value = await module.problems.attempt(() => module.evaluate(['outputs', name], written));
+    if (value !== undefined) outputs.push([name, value]);
+  }
+  return Object.fromEntries(outputs);
+}
+
+async function movesOf(module: Module): Promise<Move[]> {
+  const { moved } = module.file.data;
+  const moves: Move[] = [];
+  for (const [index, written] of (isList(moved) ? moved : []).entries()) {
+    const path = ['moved', index];
+    await module.problems.attempt(async () => {
+      const entry = module.check(MOVE, path, 'an entry of "moved"', written);
+      const texts = await module.settle(MOVE, path, entry, ['from', 'to']);
+      const address = (key: 'from' | 'to'): AddressParts => {
+        const hint = 'Write id, id[key], id@target or include/id.';
+        const parts =
+          parseAddress(texts[key]) ?? module.fail([...path, key], `"${texts[key]}" is not an address`, hint);
+        return module.scoped(parts);
+      };
+      moves.push({ from: address('from'), to: address('to'), locate: () => module.file.locate(path) });
+    });
+  }
+  return moves;
+}

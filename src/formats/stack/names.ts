@@ -1,0 +1,154 @@
+import { parseAddress } from '../../model/address.ts';
+import { fail, problem } from '../../model/diagnostic.ts';
+import { Deferred, member, UNKNOWN, type Value } from '../../model/value.ts';
+import { groupBy } from '../../support/collections.ts';
+import { memberOf, Namespace, suggest, Unavailable } from '../../support/expressions/namespace.ts';
+import { includeIds, includeNamed } from './includes.ts';
+import type { Module, Subject } from './module.ts';
+import { paramNames, paramValue } from './params.ts';
+import { type Instance, type Resource, resourceIds, resourceNamed } from './resources.ts';
+import { secretNames, secretValue } from './secrets.ts';
+import { targetNamed } from './targets.ts';
+
+type Found = Value | Namespace;
+
+const ROOTS = ['params', 'secrets', 'each', 'target', 'resources', 'include'];
+const ANY_OUTPUT = '*';
+const itemIndexes = new WeakMap<Resource, Map<string, Instance[]>>();
+
+/** All that an expression can name. */
+export function namesIn(module: Module, subject: Subject): Namespace {
+  return new Namespace(
+    () => ROOTS,
+    (root) => rootNamed(module, subject, root),
+  );
+}
+
+function rootNamed(module: Module, { item, target }: Subject, root: string): Found {
+  const section = (keys: (module: Module) => string[], get: (module: Module, key: string) => Promise<Found>): Found =>
+    new Namespace(
+      () => keys(module),
+      (key) => get(module, key),
+    );
+  switch (root) {
+    case 'params':
+      return section(paramNames, paramValue);
+    case 'secrets':
+      return section(secretNames, secretValue);
+    case 'resources':
+      return section(resourceIds, (_, id) => resourceNames(module, id, target));
+    case 'include':
+      return section(includeIds, includeNames);
+    case 'each':
+      if (item !== undefined) return Namespace.of('each', { key: item.key, value: item.value });
+      return fail('"each" has no value here', 'It stands for the item of a resource that has "forEach".');
+    case 'target':
+      if (target !== undefined) return targetNames(module, target);
+      return fail('"target" has no value here', 'It can be used in a resource, but not in "forEach" or "target".');
+    default:
+      return fail(`an expression cannot use the name "${root}"`, rootHint(module, root));
+  }
+}
+
+function rootHint(module: Module, root: string): string {
+  const section = ['params', 'secrets', 'resources', 'include'].find((name) => module.file.has(name, root));
+  return section === undefined ? suggest(root, ROOTS) : `Did you mean "${section}.${root}"?`;
+}
+
+/** The name is at hand without the settings, which may be waiting for the very resource that asks. */
+function targetNames(module: Module, name: string): Namespace {
+  const members = async (): Promise<Record<string, Value>> => {
+    const { platform, settings } = await targetNamed(module, name);
+    return { ...settings, name, type: platform };
+  };
+  return new Namespace(
+    async () => Object.keys(await members()),
+    async (key) => (key === 'name' ? name : memberOf(await members(), key, ['target'])),
+  );
+}
+
+async function includeNames(module: Module, id: string): Promise<Found> {
+  if (!module.file.has('include', id)) module.failUnknown('include', 'include', id, includeIds(module));
+  const include = await module.problems.attempt(() => includeNamed(module, id));
+  if (include === undefined) return UNKNOWN;
+  const { source, hasErrors } = include;
+  if (source === undefined) throw switchedOff(id, `include "${id}"`);
+  const outputs = new Namespace(
+    () => Object.keys(source.outputs),
+    (name) => {
+      const isLost = hasErrors && member(source.outputs, name) === undefined;
+      return isLost ? UNKNOWN : memberOf(source.outputs, name, ['include', id, 'outputs']);
+    },
+  );
+  return Namespace.of(`include.${id}`, { outputs });
+}
+
+/** `name` is an id, or `id@target` to choose among a resource's targets. */
+async function resourceNames(module: Module, name: string, from: string | undefined): Promise<Found> {
+  const parts = parseAddress(name);
+  const isChoice = parts?.target !== undefined && name === `${parts.id}@${parts.target}`;
+  const id = isChoice ? parts.id : name;
+  if (!module.file.has('resources', id)) {
+    if (module.file.has('include', id)) fail(`"${id}" is an include, not a resource`, `Use include.${id}.outputs.`);
+    module.failUnknown('resources', 'resource', id, resourceIds(module));
+  }
+  // The reader of a broken resource still loads, so that its own mistakes show in the same run.
+  const resource = await module.problems.attempt(() => resourceNamed(module, id));
+  if (resource === undefined) return UNKNOWN;
+
+  const outputsAmong = (instances: readonly Instance[], key: string): Namespace => {
+    const offered = isChoice ? instances.filter(({ target }) => target === parts.target) : instances;
+    return outputNames(resource, chooseInstance(offered, from, key, name));
+  };
+  if (resource.entry.forEach === undefined) return outputsAmong(resource.instances, name);
+
+  const byKey = instancesByKey(resource);
+  return new Namespace(
+    () => [...byKey].filter(([, instances]) => instances.some(({ isOn }) => isOn)).map(([key]) => key),
+    (key) => {
+      const instances = byKey.get(key);
+      if (instances !== undefined) return outputsAmong(instances, key);
+      if (key === 'outputs') fail(`resource "${id}" has "forEach"`, `Name an item: resources.${id}[KEY].outputs.`);
+      throw new Unavailable(key, problem(`resource "${id}" has no item "${key}"`, suggest(key, byKey.keys())));
+    },
+  );
+}
+
+function instancesByKey(resource: Resource): Map<string, Instance[]> {
+  const index = itemIndexes.get(resource) ?? groupBy(resource.instances, ({ address }) => address.key ?? '');
+  itemIndexes.set(resource, index);
+  return index;
+}
+
+/** The instance on the reader's own target, or else the only one. `key` is the step of the expression that led here. */
+function chooseInstance(instances: readonly Instance[], from: string | undefined, key: string, name: string): Instance {
+  const alongside = instances.find(({ target }) => target === from);
+  const [chosen, another] = (alongside ? [alongside] : instances).filter(({ isOn }) => isOn);
+  if (instances.length === 0) {
+    throw new Unavailable(key, problem(`resource "${name}" is on no such target`, 'Check its "target".'));
+  }
+  if (chosen === undefined) throw switchedOff(key, `resource "${name}"`);
+  if (another === undefined) return chosen;
+  const hint = `Choose one, as in resources["${name}@${chosen.target}"], or put the reader on the same targets.`;
+  return fail(`resource "${name}" is on several targets, so it is not clear which is meant`, hint);
+}
+
+function switchedOff(key: string, what: string): Unavailable {
+  const hint = 'Give the reader the same "when", or read it only under that condition, with "? :".';
+  return new Unavailable(key, problem(`${what} is switched off by its "when", so it has no outputs`, hint));
+}
+
+function outputNames({ id, type }: Resource, { address }: Instance): Namespace {
+  const declared = Object.keys(type.outputs).filter((name) => name !== ANY_OUTPUT);
+  const isOpen = ANY_OUTPUT in type.outputs;
+  const outputs = new Namespace(
+    () => (isOpen ? fail(`the outputs of "${id}" cannot be listed`, 'Name the one that you need.') : declared),
+    (name) => {
+      if (!isOpen && !declared.includes(name)) {
+        fail(`${type.name} has no output "${name}"`, suggest(name, declared, 'This type has no outputs.'));
+      }
+      return new Deferred([address.text], JSON.stringify([address.text, name]), (lookUp) => lookUp(address.text, name));
+    },
+  );
+  return Namespace.of(`resources.${id}`, { outputs });
+}

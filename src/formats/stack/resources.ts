@@ -1,0 +1,122 @@
+import { Address, LOCAL_TARGET } from '../../model/address.ts';
+import type { FieldPath } from '../../model/field-path.ts';
+import type { ResourceType } from '../../model/resource-type.ts';
+import { isMap, type PlainMap } from '../../model/value.ts';
+import { suggest } from '../../support/expressions/namespace.ts';
+import { itemsOf, reserve } from './for-each.ts';
+import type { Item, Module, Subject } from './module.ts';
+import { abandon, together } from './problems.ts';
+import { type Names, RESOURCE } from './schema.ts';
+import { targetNamed } from './targets.ts';
+import { listOf } from './written.ts';
+
+/** One item of a resource on one target. */
+export interface Instance extends Subject {
+  readonly address: Address;
+  readonly target: string;
+  /** Its `when` holds. */
+  readonly isOn: boolean;
+}
+
+/** An entry under `resources`, worked out as far as references to it need: what it is, and which instances it has. */
+export interface Resource {
+  readonly id: string;
+  readonly path: FieldPath;
+  readonly entry: PlainMap;
+  readonly type: ResourceType;
+  readonly instances: readonly Instance[];
+}
+
+export function resourceIds(module: Module): string[] {
+  return Object.keys(module.file.section('resources'));
+}
+
+export function resourceNamed(module: Module, id: string): Promise<Resource> {
+  return module.once('resources', id, async () => {
+    const path = ['resources', id];
+    const [entry, type] = await together([() => checkEntry(module, id), () => typeOf(module, path)]);
+    return { id, path, entry, type, instances: await instancesOf(module, id, path, entry) };
+  });
+}
+
+function checkEntry(module: Module, id: string): PlainMap {
+  const path = ['resources', id];
+  module.checkName('resources', id);
+  if (module.file.has('include', id)) {
+    module.fail(path, `"${id}" is the id of both a resource and an include`, 'Rename one of them.');
+  }
+  refuseSelector(module, path);
+  return module.check(RESOURCE, path, `resource "${id}"`, module.file.at(path));
+}
+
+export function refuseSelector(module: Module, path: FieldPath): void {
+  if (module.file.at([...path, 'target', 'labels']) === undefined) return;
+  module.fail([...path, 'target'], 'choosing targets by "labels" is not supported', 'List the targets by name.');
+}
+
+async function typeOf(module: Module, path: FieldPath): Promise<ResourceType> {
+  const entry = module.file.at(path);
+  // The check of the entry says what is wrong with a type that is not text.
+  if (!isMap(entry) || typeof entry.type !== 'string' || entry.type === '') abandon();
+  const { type: name } = await module.settle(RESOURCE, path, entry, ['type']);
+  const type = module.stack.types.get(name) ?? (await findType(module, path, name));
+  module.stack.types.set(name, type);
+  return type;
+}
+
+async function findType(module: Module, path: FieldPath, name: string): Promise<ResourceType> {
+  const { registry } = module.request;
+  const owner = registry.platformOf(name);
+  const platforms = await Promise.all(
+    (owner === undefined ? registry.platformNames : [owner]).map((platform) => registry.platform(platform)),
+  );
+  const types = platforms.flatMap((platform) => platform?.types ?? []);
+  const found = types.find((type) => type.name === name);
+  if (found !== undefined) return found;
+  const names = types.map((type) => type.name);
+  const hint = suggest(name, names, 'This version of trueup does not have that platform.');
+  return module.fail([...path, 'type'], `there is no type "${name}"`, hint);
+}
+
+async function instancesOf(module: Module, id: string, path: FieldPath, entry: PlainMap): Promise<Instance[]> {
+  const items: readonly (Item | undefined)[] =
+    entry.forEach === undefined ? [undefined] : await itemsOf(module, path, entry.forEach);
+  const reserved = entry.forEach === undefined ? 0 : 1;
+
+  const placed: { item: Item | undefined; targets: readonly string[] }[] = [];
+  for (const item of items) {
+    const { target } = await module.settle(RESOURCE, path, entry, ['target'], { item });
+    const targets = targetsOf(module, path, target) ?? [LOCAL_TARGET];
+    reserve(module, path, targets.length - reserved);
+    placed.push({ item, targets });
+  }
+
+  const instances: Instance[] = [];
+  for (const { item, targets } of placed) {
+    for (const target of targets) {
+      const { when = true } = await module.settle(RESOURCE, path, entry, ['when'], { item, target });
+      const address = new Address({ scope: module.scope, id, key: item && String(item.key), target });
+      instances.push({ address, item, target, isOn: when });
+    }
+  }
+  return instances;
+}
+
+/** The targets of the resource or include at `path`: those that it names, or else those that the includer gave. */
+export function targetsOf(module: Module, path: FieldPath, named: Names | undefined): readonly string[] | undefined {
+  const inherited = module.request.parent?.targets ?? [];
+  if (named === undefined) return inherited.length > 0 ? inherited : undefined;
+  const targets = listOf(named);
+  if (new Set(targets).size === targets.length) return targets;
+  const twice = targets.findIndex((target, index) => targets.indexOf(target) < index);
+  return module.fail([...path, 'target', twice], `target "${targets[twice]}" is listed twice`, 'Remove one of them.');
+}
+
+/** Throws unless the target exists and is sound. `path` is that of the resource or include that names it. */
+export async function checkTarget(module: Module, path: FieldPath, name: string): Promise<void> {
+  await targetNamed(module, name, () => {
+    const written = module.file.at([...path, 'target']);
+    const index = Array.isArray(written) ? written.indexOf(name) : -1;
+    return module.file.locate(index < 0 ? [...path, 'target'] : [...path, 'target', index]);
+  });
+}

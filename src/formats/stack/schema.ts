@@ -1,0 +1,155 @@
+import * as z from 'zod';
+import { type Defaults, ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
+import type { PlainMap } from '../../model/value.ts';
+
+export const STACK_VERSION = 1;
+
+/** One kind of entry in a stack file. `Settled` is what it holds once it is evaluated and checked. */
+export interface Shape<Settled> {
+  readonly schema: z.ZodObject;
+  /** Only carries the type. */
+  readonly settled?: Settled;
+}
+
+export type Names = string | readonly string[];
+export type Tags = readonly (string | number)[] | Readonly<Record<string, string | number | boolean>>;
+
+export interface DefaultKeys extends Omit<Defaults, 'tags'> {
+  readonly tags?: Tags | null;
+}
+
+export interface ResourceKeys extends DefaultKeys {
+  readonly type: string;
+  readonly target?: Names;
+  readonly when?: boolean;
+  readonly forEach?: unknown;
+  readonly dependsOn?: Names | null;
+  readonly triggers?: Names | null;
+  readonly absent?: boolean;
+  readonly protect?: boolean;
+  readonly ignore?: Names | null;
+}
+
+export interface IncludeKeys extends DefaultKeys {
+  readonly path: string;
+  readonly format?: string;
+  readonly target?: Names;
+  readonly when?: boolean;
+  readonly dependsOn?: Names | null;
+}
+
+export interface SecretKeys {
+  readonly env?: string;
+  readonly file?: string;
+  readonly command?: string;
+}
+
+export interface EnvironmentKeys {
+  readonly params?: PlainMap | null;
+  readonly targets?: PlainMap | null;
+}
+
+const text = z.string().min(1);
+const names = z.union([text, z.array(text)]);
+const map = z.record(z.string(), z.unknown());
+const when = z
+  .boolean({ error: 'must be true, false, or a ${{ }} expression that gives one of them' })
+  .optional()
+  .describe('Left out of the stack when false.');
+const dependsOn = names.nullish().describe('Ids of the resources or includes that come first.');
+
+const defaultKeys = {
+  onDrift: z.enum(ON_DRIFT).optional().describe('What happens to a change that was made live. "revert" by default.'),
+  onRemove: z.enum(ON_REMOVE).optional().describe('What happens to the object when its declaration disappears.'),
+  policy: z.enum(POLICIES).optional().describe('Which actions are allowed. "full-control" by default.'),
+  tags: z
+    .union([z.array(z.union([text, z.number()])), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))])
+    .nullish()
+    .describe('Labels for --tag: a list, or a map that is read as key=value.'),
+};
+
+export const DEFAULTS: Shape<DefaultKeys> = { schema: z.strictObject(defaultKeys) };
+
+export const RESOURCE: Shape<ResourceKeys> = {
+  schema: z.strictObject({
+    type: text.describe('What it is, such as host.file.'),
+    description: z.string().optional().describe('A note for readers.'),
+    target: names.optional().describe('The target, or the targets, where it lives. "local" by default.'),
+    spec: map.nullish().describe("The type's own fields."),
+    overrides: z
+      .record(z.string(), map.nullable())
+      .nullish()
+      .describe('Per target name, a partial spec laid over the common one.'),
+    when,
+    forEach: z
+      .union([z.int().min(0), z.array(z.unknown()), map])
+      .optional()
+      .describe('A count, list or map: one resource for each item, with each.key and each.value.'),
+    dependsOn,
+    triggers: names.nullish().describe('Like dependsOn; a change to one of them also restarts or reruns this one.'),
+    absent: z.boolean().optional().describe('It must not exist.'),
+    protect: z.boolean().optional().describe('Refuse to delete or replace it.'),
+    ignore: names.nullish().describe('Field paths that never count as drift.'),
+    ...defaultKeys,
+  }),
+};
+
+export const INCLUDE: Shape<IncludeKeys> = {
+  schema: z.strictObject({
+    path: text.describe('A file or folder, relative to this file.'),
+    format: text.optional().describe('Its format, where detection is in doubt.'),
+    target: names.optional().describe('Where its resources go if they name no target.'),
+    params: map.nullish().describe('Values for its params.'),
+    when,
+    dependsOn,
+    ...defaultKeys,
+  }),
+};
+
+export const SECRET: Shape<SecretKeys> = {
+  schema: z.strictObject({
+    env: text.optional().describe('The environment variable that holds it.'),
+    file: text.optional().describe('The file that holds it, relative to this file.'),
+    command: text.optional().describe('A shell command that prints it.'),
+  }),
+};
+
+export const TARGET: Shape<{ readonly type: string }> = {
+  schema: z.looseObject({ type: text.describe('The platform, such as host.') }),
+};
+
+export const MOVE: Shape<{ readonly from: string; readonly to: string }> = {
+  schema: z.strictObject({ from: text.describe('The old address.'), to: text.describe('The new address.') }),
+};
+
+export const ENVIRONMENT: Shape<EnvironmentKeys> = {
+  schema: z.strictObject({
+    params: map.nullish().describe('Values that replace those of the declared params.'),
+    targets: map.nullish().describe('Targets, or settings laid over the base target of the same name.'),
+  }),
+};
+
+export const STATE: Shape<unknown> = { schema: z.strictObject({ type: z.literal('local').optional() }) };
+
+/** The whole file. The loader checks each entry apart, so that one broken entry does not hide the others. */
+export function stackSchema(entry: (shape: Shape<unknown>) => z.ZodType): z.ZodObject {
+  const section = (shape: Shape<unknown>): z.ZodType => z.record(z.string(), entry(shape)).nullish();
+  return z.strictObject({
+    $schema: z.string().optional().describe('For editors.'),
+    version: z.literal(STACK_VERSION).describe('The version of the file format.'),
+    name: text.optional().describe("The stack's name. Its folder's name by default."),
+    description: z.string().optional().describe('A note for readers.'),
+    params: map.nullish().describe('Named values, with their defaults. An empty one must be given.'),
+    secrets: section(SECRET).describe('Values that are never shown or stored in clear.'),
+    targets: section(TARGET).describe('The places where resources live.'),
+    environments: section(ENVIRONMENT).describe('Variants of the stack, chosen with --env.'),
+    defaults: entry(DEFAULTS).nullish().describe('What holds for every resource that does not say otherwise.'),
+    include: section(INCLUDE).describe('Other files, in any format.'),
+    resources: section(RESOURCE).describe('What should exist, by id.'),
+    outputs: map.nullish().describe('Values for "trueup output", or for the file that includes this one.'),
+    moved: z.array(entry(MOVE)).nullish().describe('Renames, for types whose identity the source does not state.'),
+    state: entry(STATE).nullish().describe('Where the state lives.'),
+  });
+}
+
+export const OUTLINE: Shape<{ readonly name?: string }> = { schema: stackSchema(() => z.unknown()) };

@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import type { Context } from '../../model/context.ts';
+import { messageOf, problem } from '../../model/diagnostic.ts';
+import { isMap, member, Secret, UNKNOWN } from '../../model/value.ts';
+import { Unavailable } from '../../support/expressions/namespace.ts';
+import { runProgram } from '../../support/process.ts';
+import type { Module } from './module.ts';
+import { SECRET, type SecretKeys } from './schema.ts';
+
+/** Why a secret cannot be had. */
+interface Lack {
+  readonly reason: string;
+  readonly hint: string;
+}
+
+const SOURCES = ['env', 'file', 'command'] as const;
+const UNSUPPORTED = ['age', 'sops'];
+
+export function secretNames(module: Module): string[] {
+  return Object.keys(module.file.section('secrets'));
+}
+
+export async function secretValue(module: Module, name: string): Promise<Secret> {
+  if (!module.file.has('secrets', name)) module.failUnknown('secrets', 'secret', name, secretNames(module));
+  const fetched = await fetchOnce(module, name);
+  if (fetched instanceof Secret) return fetched;
+  const message = module.request.context.secrets.scrub(`secret "${name}" is not available: ${fetched.reason}`);
+  throw new Unavailable(name, problem(message, fetched.hint, module.file.locate(['secrets', name])));
+}
+
+/** Fetches even those that nothing uses, so that they are recognised wherever they turn up. */
+export async function fetchSecrets(module: Module): Promise<void> {
+  for (const name of secretNames(module)) await module.problems.attempt(() => fetchOnce(module, name));
+}
+
+function fetchOnce(module: Module, name: string): Promise<Secret | Lack> {
+  const { context, secrets: mode } = module.request;
+  return module.once('secrets', name, async () => {
+    const source = await sourceOf(module, name);
+    if (mode === 'skipped') return new Secret(UNKNOWN);
+    const { folder } = module.file;
+    const key = JSON.stringify(['secret', folder, source.env, source.file, source.command]);
+    const fetched = await context.once(key, () => fetchFrom(source, folder, context));
+    if (typeof fetched !== 'string') return mode === 'optional' ? new Secret(UNKNOWN) : fetched;
+    context.secrets.add(fetched);
+    return new Secret(fetched);
+  });
+}
+
+function sourceOf(module: Module, name: string): Promise<SecretKeys> {
+  const path = ['secrets', name];
+  const written = module.file.at(path);
+  const choices = 'Give exactly one of "env", "file" and "command".';
+  const refused = isMap(written) && UNSUPPORTED.find((key) => member(written, key) !== undefined);
+  if (refused) module.fail([...path, refused], `"${refused}" secrets are not supported`, 'Decrypt it with "command".');
+  if (!isMap(written)) module.fail(path, `secret "${name}" must say where its value comes from`, choices);
+
+  const entry = module.check(SECRET, path, `secret "${name}"`, written);
+  if (Object.keys(entry).length !== 1) module.fail(path, `secret "${name}" must have one source`, choices);
+  return module.settle(SECRET, path, entry, SOURCES);
+}
+
+async function fetchFrom({ env, file, command }: SecretKeys, folder: string, context: Context): Promise<string | Lack> {
+  if (env !== undefined) {
+    const value = member(context.env, env);
+    return value || { reason: `${env} is ${value === undefined ? 'not set' : 'empty'}`, hint: `Set ${env}.` };
+  }
+  const hint = file === undefined ? 'Check that the command prints it.' : 'Check that the file holds it.';
+  try {
+    const text = await (file === undefined
+      ? outputOf(command ?? '', folder, context)
+      : context.files.text(resolve(folder, file)));
+    return text.replace(/\r?\n$/, '') || { reason: 'it is empty', hint };
+  } catch (error) {
+    return { reason: messageOf(error), hint };
+  }
+}
+
+/** The command keeps the terminal's input, so that it can ask for a passphrase. */
+async function outputOf(command: string, cwd: string, context: Context): Promise<string> {
+  const ran = await runProgram(context, 'sh', ['-c', command], { cwd, stdio: ['inherit', 'pipe', 'pipe'] });
+  if (ran.status === 0) return ran.stdout.toString();
+  const ending = ran.status === null ? 'was ended by a signal' : `exited with status ${ran.status}`;
+  throw new Error([`its command ${ending}`, ran.stderr.trim()].filter(Boolean).join(': '));
+}

@@ -1,0 +1,138 @@
+import { resolve } from 'node:path';
+import type { Origin } from '../../model/diagnostic.ts';
+import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
+import { isMap, mapValues, member, type Plain, Secret, type Value, type ValueMap } from '../../model/value.ts';
+import { derive, isOpaque, located } from '../../support/expressions/derive.ts';
+import type { Module, Subject } from './module.ts';
+import type { Instance, Resource } from './resources.ts';
+import { layOver, without } from './written.ts';
+
+/** The file that a spec's content comes from. */
+export interface ContentFile {
+  readonly key: 'contentFile' | 'templateFile';
+  readonly path: string;
+}
+
+export interface Spec {
+  readonly value: ValueMap;
+  /** The evaluated entry under `overrides`, if this target has one. */
+  readonly override: ValueMap | undefined;
+  readonly contentFile: ContentFile | undefined;
+}
+
+export const CONTENT_FILE_KEYS = ['contentFile', 'templateFile'] as const;
+
+/** The keys of which a spec may have only one. */
+export function contentKeys({ type }: Resource): readonly string[] {
+  return type.contentField === undefined ? [] : [type.contentField, ...CONTENT_FILE_KEYS];
+}
+
+/** Evaluates what must be a map, and may be empty or one expression. Its keys have to be known; its values need not. */
+export async function evaluateMap(
+  module: Module,
+  path: FieldPath,
+  written: Plain | undefined,
+  subject?: Subject,
+): Promise<ValueMap> {
+  return asMap(module, path, await module.evaluate(path, written ?? null, subject));
+}
+
+function asMap(module: Module, path: FieldPath, value: Value): ValueMap {
+  if (value instanceof Secret) return mapValues(asMap(module, path, value.reveal()), (part) => new Secret(part));
+  if (isOpaque(value)) module.failNotKnown(path, value);
+  if (value === null) return {};
+  return isMap(value) ? value : module.fail(path, `"${formatPath(path.slice(-1))}" must be a map`, 'Give it keys.');
+}
+
+export async function specOf(module: Module, resource: Resource, instance: Instance): Promise<Spec> {
+  const specPath = [...resource.path, 'spec'];
+  const override = await overrideOf(module, resource, instance);
+  const written = override === undefined ? resource.entry.spec : lessOverridden(resource.entry.spec, override);
+  const replacesContent = contentKeys(resource).some((key) => (override?.[key] ?? null) !== null);
+  const replaced = replacesContent ? contentKeys(resource) : [];
+
+  const kept = replacesContent && isMap(written) ? without(written, replaced) : written;
+  let value = await evaluateMap(module, specPath, kept, instance);
+  if (override !== undefined) {
+    const locate = (): Origin => module.file.locate([...resource.path, 'overrides', instance.target]);
+    value = layOver(without(value, replaced), override, (under, above) => mergeOpaque(under, above, locate));
+  }
+  const layer = replacesContent ? [...resource.path, 'overrides', instance.target] : specPath;
+  return { ...(await withContent(module, resource, instance, layer, value)), override };
+}
+
+async function overrideOf(module: Module, resource: Resource, instance: Instance): Promise<ValueMap | undefined> {
+  const { overrides } = resource.entry;
+  if (overrides === undefined) return undefined;
+  const path = [...resource.path, 'overrides'];
+  if (isMap(overrides)) {
+    const written = member(overrides, instance.target);
+    return written === undefined ? undefined : evaluateMap(module, [...path, instance.target], written, instance);
+  }
+  const computed = member(await evaluateMap(module, path, overrides, instance), instance.target);
+  return computed === undefined ? undefined : asMap(module, [...path, instance.target], computed);
+}
+
+/** What an override replaces is not evaluated: it may make no sense on that target. */
+function lessOverridden(written: Plain | undefined, override: ValueMap): Plain | undefined {
+  if (!isMap(written)) return written;
+  return mapValues(written, (part, key) => {
+    const above = member(override, key);
+    if (isMap(above)) return lessOverridden(part, above) ?? null;
+    return above === undefined || isMap(part) ? part : null;
+  });
+}
+
+/** A secret or deferred value may turn out to be a map, and then merges like any other. */
+function mergeOpaque(under: Value | undefined, above: Value, locate: () => Origin): Value {
+  if (!(isMap(under) && isOpaque(above)) && !(isOpaque(under) && isMap(above))) return above;
+  const compute = (pair: Plain): Plain => {
+    const [base, over] = [valueAt(pair, [0]), valueAt(pair, [1])];
+    return (isMap(base) && isMap(over) ? layOver(base, over) : over) as Plain;
+  };
+  return derive([under ?? null, above], { name: 'merge', compute, locate });
+}
+
+async function withContent(
+  module: Module,
+  resource: Resource,
+  instance: Instance,
+  layer: FieldPath,
+  spec: ValueMap,
+): Promise<Omit<Spec, 'override'>> {
+  const field = resource.type.contentField;
+  const [first, second] = contentKeys(resource).filter((key) => spec[key] !== undefined);
+  if (second !== undefined) {
+    module.fail([...layer, second], `"${first}" and "${second}" cannot both be given`, 'Keep one of them.');
+  }
+  const key = CONTENT_FILE_KEYS.find((each) => each === first);
+  if (field === undefined || key === undefined) return { value: spec, contentFile: undefined };
+
+  const at = [...layer, key];
+  const relative = module.plain(at, spec[key] ?? null);
+  if (typeof relative !== 'string' || relative === '') {
+    module.fail(at, `"${key}" must be the path of a file`, 'A relative path starts at this file.');
+  }
+  const contentFile = { key, path: resolve(module.file.folder, relative) };
+  try {
+    const content = await readContent(module, contentFile, instance);
+    return { value: { ...without(spec, [key]), [field]: content }, contentFile };
+  } catch (error) {
+    throw located(error, () => module.file.locate(at));
+  }
+}
+
+async function readContent(module: Module, { key, path }: ContentFile, subject: Subject): Promise<Value> {
+  const { files } = module.request.context;
+  if (key === 'contentFile') return files.content(path);
+  const template = await files.text(path);
+  return module.stack.evaluator.text(template, module.names(subject), (offset) => originIn(path, template, offset));
+}
+
+export function originIn(file: string, text: string, offset: number): Origin {
+  const lines = text
+    .slice(0, offset)
+    .replace(/^\uFEFF/, '')
+    .split('\n');
+  return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+}

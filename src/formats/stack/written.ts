@@ -1,0 +1,35 @@
+import { contains, isMap, member, type Value, type ValueMap } from '../../model/value.ts';
+import { hasExpression, isTemplate } from '../../support/expressions/scan.ts';
+
+/** Whether a value as it is written differs from what it stands for. */
+export function needsEvaluation(written: Value | undefined): boolean {
+  return contains(written, (part) => typeof part === 'string' && isTemplate(part));
+}
+
+export function holdsExpression(written: Value | undefined): boolean {
+  return contains(written, (part) => typeof part === 'string' && hasExpression(part));
+}
+
+export function without<T>(map: Readonly<Record<string, T>>, keys: readonly string[]): Record<string, T> {
+  return Object.fromEntries(Object.entries(map).filter(([key]) => !keys.includes(key)));
+}
+
+/** One name may stand for a list of one. */
+export function listOf(names: string | readonly string[] | null | undefined): readonly string[] {
+  return typeof names === 'string' ? [names] : (names ?? []);
+}
+
+/** Lays one map over another. Maps merge, null removes a key, and `combine` settles every other pair. */
+export function layOver(
+  base: ValueMap,
+  over: ValueMap,
+  combine: (under: Value | undefined, above: Value) => Value = (_, above) => above,
+): ValueMap {
+  const merged = new Map(Object.entries(base));
+  for (const [key, above] of Object.entries(over)) {
+    const under = member(base, key);
+    if (above === null) merged.delete(key);
+    else merged.set(key, isMap(under) && isMap(above) ? layOver(under, above, combine) : combine(under, above));
+  }
+  return Object.fromEntries(merged);
+}
