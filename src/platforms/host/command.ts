@@ -20,6 +20,7 @@ export interface Ended {
 
 export const KEPT_OUTPUT_BYTES: number = 64 * 1024;
 const SHOWN_LINES = 20;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One shell word that means exactly `text`. */
 export function quote(text: string): string {
@@ -42,6 +43,10 @@ export function programOf({ script, cwd, env = {} }: Command): string {
     `eval ${quote(` ${script}`)}`,
   ];
   return `{ ${lines.join('; ')}; } </dev/null\n`;
+}
+
+export function startTimeout(seconds: number | undefined, stop: () => void): NodeJS.Timeout | undefined {
+  return seconds === undefined ? undefined : setTimeout(stop, Math.min(seconds * 1000, LONGEST_TIMER_MS));
 }
 
 /** Says how a command failed, with the last lines that it printed. */

@@ -15,7 +15,8 @@ export const hostPlatform: Platform<Host> = {
   types: [fileType, directoryType, symlinkType, taskType],
   async connect(target, context) {
     if (target.name === LOCAL_TARGET) return connectLocally(target.root, context);
-    throw new Error('only the target "local" can be reached');
+    const { connectOverSsh } = await import('./ssh/connect.ts');
+    return connectOverSsh(target, context);
   },
   edges: hostEdges,
 };

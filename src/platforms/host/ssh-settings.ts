@@ -10,7 +10,7 @@ export interface SshSettings {
 }
 
 /** `ssh` pastes the address and the user into `ProxyCommand` and the like, so neither may hold shell syntax. */
-export const ADDRESS: RegExp = /^[\w:[][\w.:%@+[\]-]*$/;
+const ADDRESS = /^[\w:[][\w.:%@+[\]-]*$/;
 const USER = /^\w[\w.@\\-]*\$?$/;
 
 export const sshSettingsSchema: z.ZodType = z.strictObject({

@@ -5,7 +5,7 @@ import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../../model/context.ts';
-import { type Command, type Ended, KEPT_OUTPUT_BYTES, programOf } from '../command.ts';
+import { type Command, type Ended, KEPT_OUTPUT_BYTES, programOf, startTimeout } from '../command.ts';
 
 /**
  * The command has a process group of its own, which a Ctrl-C does not reach. So that it cannot outlive trueup, a
@@ -14,7 +14,6 @@ import { type Command, type Ended, KEPT_OUTPUT_BYTES, programOf } from '../comma
 const WATCHER = '( { read -r released || kill -KILL 0; } <&3 >/dev/null 2>&1 & ); exec 3<&-; ';
 
 const GRACE_MS = 2000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function runLocally(context: Context, command: Command): Promise<Ended> {
   const output = command.quiet ? 'ignore' : 'pipe';
@@ -37,7 +36,7 @@ async function statusOf(child: ChildProcess, timeout: number | undefined): Promi
   const stop = (): void => {
     stopping = stopGroup(child);
   };
-  const timer = timeout === undefined ? undefined : setTimeout(stop, Math.min(timeout * 1000, LONGEST_TIMER_MS));
+  const timer = startTimeout(timeout, stop);
   await once(child, 'exit');
   clearTimeout(timer);
   if (stopping !== undefined) return stopping.then(() => 'timed-out');

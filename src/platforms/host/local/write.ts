@@ -48,9 +48,10 @@ export function localWriter(accounts: Accounts, madeFolders: Set<string>): Write
       if (expected === undefined) moveIntoEmptyPlace(staged, draft);
       else await replace(staged, path, expected);
     } catch (error) {
-      if (expected !== undefined && isAbsence(error)) throw new Moved(path, expected);
-      const forbidsOnlyTheSwap = hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'EBUSY', 'EXDEV');
+      // The last is how /proc refuses a new name.
+      const forbidsOnlyTheSwap = hasCode(error, 'EACCES', 'EPERM', 'EROFS', 'EBUSY', 'EXDEV', 'ENOENT');
       if (expected?.kind === 'file' && forbidsOnlyTheSwap) throw new Unswappable(systemReason(error));
+      if (expected !== undefined && isAbsence(error)) throw new Moved(path, expected);
       throw untouched('write', path, error);
     } finally {
       tidy(scratch);
