@@ -20,3 +20,20 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   }
   return result + text.slice(done);
 }
+
+/** The same edits, less the text at either end of each that it would leave as it is. */
+export function narrowed(text: string, splices: readonly Splice[]): Splice[] {
+  return splices.flatMap((splice) => {
+    const old = text.slice(splice.start, splice.end);
+    const now = splice.text;
+    if (old === now) return [];
+    const shorter = Math.min(old.length, now.length);
+    let [head, tail] = [0, 0];
+    while (head < shorter && old[head] === now[head]) head++;
+    while (head + tail < shorter && old.at(-1 - tail) === now.at(-1 - tail)) tail++;
+    // Neither cut may fall inside a character.
+    if (/[\uD800-\uDBFF]/.test(old.charAt(head - 1))) head--;
+    if (tail > 0 && /[\uDC00-\uDFFF]/.test(old.charAt(old.length - tail))) tail--;
+    return [{ start: splice.start + head, end: splice.end - tail, text: now.slice(head, now.length - tail) }];
+  });
+}

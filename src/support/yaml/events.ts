@@ -81,6 +81,10 @@ export function isQuoted({ style }: ScalarEvent): boolean {
   return style === SCALAR_STYLE.SINGLE_QUOTED || style === SCALAR_STYLE.DOUBLE_QUOTED;
 }
 
+export function isBlockScalar({ style }: ScalarEvent): boolean {
+  return style === SCALAR_STYLE.LITERAL_BLOCK || style === SCALAR_STYLE.FOLDED_BLOCK;
+}
+
 /** Where a node starts, at its tag or anchor if it has one. */
 export function offsetOf(event: NodeEvent): number {
   const anchor = event.anchorStart < 0 ? -1 : event.anchorStart - 1;

@@ -29,8 +29,10 @@ function numberOf(value: unknown, fits: (value: number) => boolean): number | un
   return typeof value === 'number' && fits(value) ? value : undefined;
 }
 
-/** Each gives undefined for text that does not fit the tag. */
-export const SCALAR_TAGS: ReadonlyMap<string, (text: string) => Plain | undefined> = new Map([
+/** Gives undefined for text that does not fit the tag. */
+type TagReader = (text: string) => Plain | undefined;
+
+export const SCALAR_TAGS: ReadonlyMap<string, TagReader> = new Map<string, TagReader>([
   ['!', (text) => text],
   ['!!str', (text) => text],
   ['!!timestamp', (text) => text],

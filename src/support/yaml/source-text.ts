@@ -5,6 +5,15 @@ export interface Range {
   readonly end: number;
 }
 
+/** Without its ending. */
+export interface Line extends Range {
+  readonly text: string;
+}
+
+export function isBlank({ text }: Line): boolean {
+  return /^[ \t]*$/.test(text);
+}
+
 /** A file's text, seen as lines. A byte order mark comes before the first line and is no part of it. */
 export class SourceText {
   readonly file: string;
@@ -18,6 +27,10 @@ export class SourceText {
 
   origin(offset: number): Origin {
     return { file: this.file, line: this.#lineOf(offset) + 1, column: this.column(offset) + 1 };
+  }
+
+  slice({ start, end }: Range): string {
+    return this.text.slice(start, end);
   }
 
   /** Counts from 0. */
@@ -89,6 +102,16 @@ export class SourceText {
     let at = this.skipBlanks(offset, ' \t\r\n\uFEFF');
     while (this.text[at] === '#') at = this.skipBlanks(this.lineEnd(at), ' \t\r\n\uFEFF');
     return at;
+  }
+
+  /** The blank and comment lines that follow the line of `offset`. */
+  gapAfter(offset: number): Line[] {
+    const lines: Line[] = [];
+    for (let start = this.nextLine(offset); start < this.text.length && this.endsLine(start); ) {
+      lines.push({ start, end: this.lineEnd(start), text: this.restOfLine(start) });
+      start = this.nextLine(start);
+    }
+    return lines;
   }
 
   #lineStarts(): number[] {

@@ -1,0 +1,139 @@
+import { Bytes } from '../../model/bytes.ts';
+import type { Origin } from '../../model/diagnostic.ts';
+import { type FieldPath, withValueAt } from '../../model/field-path.ts';
+import type { Splice } from '../../model/format.ts';
+import { contains, type Plain } from '../../model/value.ts';
+import { hasOverlap, inTextOrder, narrowed } from '../splice.ts';
+import { InlineBytes } from './binary.ts';
+import { habitsOf } from './habits.ts';
+import { type Collection, entryAt, isCollection, lenderOf, type Node, outerStart } from './nodes.ts';
+import type { YamlOptions } from './read.ts';
+import { Rewriter } from './rewriter.ts';
+import type { Run } from './runs.ts';
+import { losslessScalar } from './scalars.ts';
+import { SourceText } from './source-text.ts';
+import { parseTree } from './tree.ts';
+import { Writer } from './writer.ts';
+
+/** A node where an edit can be made, and what is left of the path from there. */
+interface Site {
+  readonly node: Node;
+  readonly path: FieldPath;
+}
+
+/**
+ * Finds and edits values in a YAML or JSON text, which is parsed on first use. `doc` counts as `readYaml` does.
+ *
+ * An edit comes as candidates, best first, each with offsets in the text as given. They differ in what else they
+ * change through aliases: an anchor's edit comes first, and then edits that reach the path alone. No candidate means
+ * that it cannot be done, and one without splices that there is nothing to do.
+ */
+export class YamlFile {
+  readonly #source: SourceText;
+  readonly #options: YamlOptions;
+  #parsed: readonly Node[] | undefined;
+  #writer: Writer | undefined;
+
+  constructor(file: string, text: string, options: YamlOptions = {}) {
+    this.#source = new SourceText(file, text);
+    this.#options = options;
+  }
+
+  /** Where the key or item is written, which may be under an anchor. Failing that, its nearest parent. */
+  locate(path: FieldPath, doc = 0): Origin {
+    const root = this.#roots()[doc];
+    return this.#source.origin(root === undefined ? 0 : (offsetIn(root, path) ?? outerStart(root)));
+  }
+
+  /** Does what `withValueAt` does, missing parents included. Bytes must have been through `inlineBytes`. */
+  set(path: FieldPath, value: Plain, doc = 0): Splice[][] {
+    const isJson = this.#writing().habits.isJson;
+    const isUnwritable = contains(value, (part) => {
+      if (part instanceof Bytes) return isJson || !(part instanceof InlineBytes);
+      return typeof part === 'number' && !Number.isFinite(part);
+    });
+    return isUnwritable ? [] : this.#candidates(path, value, doc);
+  }
+
+  /** Takes the entry's own lines. A list or a map that loses its last entry stays, as `[]` or `{}`. */
+  remove(path: FieldPath, doc = 0): Splice[][] {
+    return path.length === 0 ? [] : this.#candidates(path, undefined, doc);
+  }
+
+  #roots(): readonly Node[] {
+    this.#parsed ??= parseTree(this.#source, this.#options);
+    return this.#parsed;
+  }
+
+  #writing(): Writer {
+    this.#writer ??= new Writer(habitsOf(this.#source, this.#roots(), this.#options.scalarRule ?? losslessScalar));
+    return this.#writer;
+  }
+
+  #candidates(path: FieldPath, value: Plain | undefined, doc: number): Splice[][] {
+    const root = this.#roots()[doc];
+    if (root === undefined) return [];
+    const candidates = sitesOf(root, path, value === undefined).flatMap((site, index, sites) => {
+      const rewriter = new Rewriter(this.#source, this.#writing());
+      editAt(rewriter, site, value);
+      if (index < sites.length - 1) return [rewriter.finish()];
+      const local = [rewriter.finish(), rewriter.finishInIsolation()];
+      if (!rewriter.isCompound) return local;
+      const afresh = new Rewriter(this.#source, this.#writing());
+      afresh.replace(site.node, { value: valueFor(site, value) });
+      return [...local, afresh.finish(), afresh.finishInIsolation()];
+    });
+    if (candidates[0]?.length === 0) return [[]];
+
+    const tidied = candidates.map((splices) => inTextOrder(narrowed(this.#source.text, inTextOrder(splices))));
+    const distinct = new Map(tidied.map((splices) => [JSON.stringify(splices), splices]));
+    return [...distinct.values()].filter((splices) => !hasOverlap(splices));
+  }
+}
+
+function offsetIn(node: Node, path: FieldPath): number | undefined {
+  const [segment, ...rest] = path;
+  if (segment === undefined) return undefined;
+  if (node.kind === 'alias') return node.target && offsetIn(node.target, path);
+  if (!isCollection(node)) return undefined;
+  const entry = entryAt(node, segment);
+  if (entry !== undefined) return offsetIn(entry.node, rest) ?? entry.start;
+  const lender = lenderOf(node, segment);
+  return lender && offsetIn(lender, path);
+}
+
+/** Where the value is written, and then each alias or merge that leads there, back to the path's own place. */
+function sitesOf(node: Node, path: FieldPath, removes: boolean): Site[] {
+  const here = { node, path };
+  if (node.kind === 'alias') return node.target ? [...sitesOf(node.target, path, removes), here] : [here];
+  const [segment, ...rest] = path;
+  if (segment === undefined || !isCollection(node)) return [here];
+  const entry = entryAt(node, segment);
+  if (entry !== undefined) return removes && rest.length === 0 ? [here] : sitesOf(entry.node, rest, removes);
+  const lender = lenderOf(node, segment);
+  return lender ? [...sitesOf(lender, path, removes), here] : [here];
+}
+
+function valueFor({ node, path }: Site, value: Plain | undefined): Plain {
+  return withValueAt(node.value, path, value) as Plain;
+}
+
+function editAt(rewriter: Rewriter, site: Site, value: Plain | undefined): void {
+  const { node, path } = site;
+  // One entry more or less needs no look at the others, of which there may be thousands.
+  const run = isCollection(node) && node.entries.length > 1 ? runFor(node, path, value) : undefined;
+  if (isCollection(node) && run !== undefined) rewriter.editEntries(node, run);
+  else rewriter.write(node, valueFor(site, value));
+}
+
+function runFor(collection: Collection, [segment, ...rest]: FieldPath, value: Plain | undefined): Run | undefined {
+  if (segment === undefined || (typeof segment === 'string') !== (collection.kind === 'map')) return undefined;
+  if (lenderOf(collection, segment) !== undefined) return undefined;
+  if (value === undefined) {
+    const entry = entryAt(collection, segment);
+    return entry && { start: entry.index, end: entry.index + 1, added: [] };
+  }
+  const key = typeof segment === 'string' ? segment : undefined;
+  const added = withValueAt(typeof segment === 'object' ? segment : undefined, rest, value) as Plain;
+  return { start: collection.entries.length, end: collection.entries.length, added: [{ key, value: added }] };
+}
