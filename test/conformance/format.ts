@@ -196,24 +196,20 @@ export function describeFormat(name: string, fixture: FormatFixture) {
       }
     });
 
-    if (computed !== undefined) {
-      it('refuses a computed value, saying where it is and quoting no value', async () => {
-        const { site, spec } = declarationAt((await open()).source, computed.address);
-        const { candidates, refusal } = await site.propose(fieldRequest(computed, 'the-live-value'));
-        expect(candidates).toEqual([]);
-        expect(refusal?.origin).toMatchObject({ file: expect.any(String), line: expect.any(Number) });
-        expect(JSON.stringify(refusal)).not.toContain('the-live-value');
-        expect(JSON.stringify(refusal)).not.toContain(valueAt(spec, computed.path));
-      });
-    }
+    it.each(computed ? [computed] : [])('refuses a computed value, with its place and no value', async (computed) => {
+      const { site, spec } = declarationAt((await open()).source, computed.address);
+      const { candidates, refusal } = await site.propose(fieldRequest(computed, 'the-live-value'));
+      expect(candidates).toEqual([]);
+      expect(refusal?.origin).toMatchObject({ file: expect.any(String), line: expect.any(Number) });
+      expect(JSON.stringify(refusal)).not.toContain('the-live-value');
+      expect(JSON.stringify(refusal)).not.toContain(valueAt(spec, computed.path));
+    });
 
-    if (removable !== undefined) {
-      it('removes a declaration, and moves nothing else', async () => {
-        const { source, outcomes } = await open();
-        const others = source.declarations.filter(({ address }) => address.text !== removable);
-        const request = { kind: 'remove', perTarget: false, outputs: () => UNKNOWN } as const;
-        expect(await outcomes(removable, request)).toContainEqual(meaningOf(others));
-      });
-    }
+    it.each(removable ? [removable] : [])('removes %s, and moves nothing else', async (removable) => {
+      const { source, outcomes } = await open();
+      const others = source.declarations.filter(({ address }) => address.text !== removable);
+      const request = { kind: 'remove', perTarget: false, outputs: () => UNKNOWN } as const;
+      expect(await outcomes(removable, request)).toContainEqual(meaningOf(others));
+    });
   });
 }

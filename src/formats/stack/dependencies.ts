@@ -1,6 +1,6 @@
 import { type Address, type AddressParts, parseAddress } from '../../model/address.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import { groupBy } from '../../support/collections.ts';
+import { addTo, cached, groupBy } from '../../support/collections.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
 import type { Module } from './module.ts';
 
@@ -16,7 +16,7 @@ export interface Inventory {
   /** Switched off or broken. A name that may mean one of these is dropped, not refused. */
   readonly missing: readonly AddressParts[];
   /** Includes and resources that exist though they may have no instance, as `outer/inner`. */
-  readonly containers: readonly string[];
+  readonly containers: ReadonlySet<string>;
 }
 
 const NONE: readonly string[] = [];
@@ -40,8 +40,7 @@ export class Dependencies {
   resolve(path: FieldPath, names: readonly string[], target: string, targets: ReadonlySet<string>): readonly string[] {
     if (names.length === 0) return NONE;
     const lists = names.flatMap((name, position) => {
-      const picked = this.#picked.get(name) ?? this.#pick(name, [...path, position]);
-      this.#picked.set(name, picked);
+      const picked = cached(this.#picked, name, () => this.#pick(name, [...path, position]));
       return picked.map(({ all, byTarget }) => {
         const alongside = byTarget.get(target);
         return alongside && sharesSeveral(targets, byTarget) ? alongside.map(({ text }) => text) : all;
@@ -72,7 +71,7 @@ export class Dependencies {
   #isAccountedFor(selector: AddressParts): boolean {
     const names = namesOf(selector);
     const isWhole = selector.key === undefined && selector.target === undefined;
-    if (isWhole && this.#inventory.containers.includes(names.join('/'))) return true;
+    if (isWhole && this.#inventory.containers.has(names.join('/'))) return true;
 
     this.#missing ??= groupBy(this.#inventory.missing, (parts) => namesOf(parts).join('/'));
     const agrees = (a: string | undefined, b: string | undefined): boolean => !a || !b || a === b;
@@ -89,7 +88,8 @@ export class Dependencies {
     const instances = this.#lookUp(selector).map(({ text }) => local(text));
     if (instances.length > 0) module.fail(path, `nothing matches "${name}"`, suggest(name, instances));
     const { addresses, containers } = this.#inventory;
-    const known = new Set([...containers, ...addresses.map(({ declaration }) => declaration)].map(local));
+    const known = (): Set<string> =>
+      new Set([...containers, ...addresses.map(({ declaration }) => declaration)].map(local));
     const section = module.damaged.has('include') ? 'include' : 'resources';
     return module.failUnknown(section, 'resource or include', name, known, module.file.locate(path));
   }
@@ -106,11 +106,7 @@ function indexOf(addresses: readonly Address[]): Map<string, Address[]> {
     const names = namesOf(address);
     const keys = names.map((_, depth) => indexKey(names.slice(0, depth + 1), undefined));
     if (address.key !== undefined) keys.push(indexKey(names, address.key));
-    for (const key of keys) {
-      const filed = index.get(key);
-      if (filed === undefined) index.set(key, [address]);
-      else filed.push(address);
-    }
+    for (const key of keys) addTo(index, key, address);
   }
   return index;
 }

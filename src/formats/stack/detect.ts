@@ -2,7 +2,6 @@ import { basename, join } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
 import { UserError } from '../../model/diagnostic.ts';
 import { isMap, type Plain } from '../../model/value.ts';
-import { readYaml } from '../../support/yaml/read.ts';
 
 /** What a folder's stack file may be called, in the order of looking. */
 export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml', 'trueup.json'];
@@ -25,7 +24,10 @@ export async function detect(path: string, files: SourceFiles): Promise<boolean>
   if (!DATA_NAME.test(path)) return false;
   try {
     const text = await files.text(path);
-    return !FOREIGN_WORD.test(text) || !readYaml(path, text).documents.some(isForeign);
+    if (!FOREIGN_WORD.test(text)) return true;
+    // Every command imports this module to find its stack, and few need the parser for that.
+    const { readYaml } = await import('../../support/yaml/read.ts');
+    return !readYaml(path, text).documents.some(isForeign);
   } catch (error) {
     if (error instanceof UserError) return true;
     throw error;

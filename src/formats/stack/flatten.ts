@@ -52,7 +52,7 @@ export async function flatten(module: Module): Promise<Contents> {
       ({ address }) => address,
     ),
     missing: [...switchedOff, ...incomplete, ...incompleteWithin],
-    containers: [...inEffect, ...resourceIds(module).map(fullName)],
+    containers: new Set([...inEffect, ...resourceIds(module).map(fullName)]),
   });
 
   const lists: (readonly Declaration[])[] = [];

@@ -57,8 +57,8 @@ function orExpression(schema: Subschema): Subschema {
 
 /** What holds for an entry whose `type` is `name`. */
 function whereTypeIs(name: string, consequence: Schema): Schema {
-  // Said with "not" and "else", so that the schema has no "then" and cannot be taken for a promise.
-  return { if: { not: { properties: { type: { const: name } }, required: ['type'] } }, else: consequence };
+  // oxlint-disable-next-line unicorn/no-thenable -- JSON Schema's own keyword
+  return { if: { properties: { type: { const: name } }, required: ['type'] }, then: consequence };
 }
 
 function typeKey(description: string, names: readonly string[]): Subschema {

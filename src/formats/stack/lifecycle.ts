@@ -1,5 +1,6 @@
 import { type FieldPath, parsePath } from '../../model/field-path.ts';
 import { DEFAULT_LIFECYCLE, type Defaults, type Lifecycle } from '../../model/lifecycle.ts';
+import { cached } from '../../support/collections.ts';
 import type { Module } from './module.ts';
 import { DEFAULTS, type DefaultKeys, type ResourceKeys, type Tags } from './schema.ts';
 import { listOf } from './written.ts';
@@ -50,8 +51,5 @@ export function lifecycleOf(
   });
   const protect = keys.protect ?? DEFAULT_LIFECYCLE.protect;
   const lifecycle = { ...DEFAULT_LIFECYCLE, ...combineDefaults(defaults, keys), protect, ignore };
-  const text = JSON.stringify(lifecycle);
-  const shared = module.stack.lifecycles.get(text) ?? lifecycle;
-  module.stack.lifecycles.set(text, shared);
-  return shared;
+  return cached(module.stack.lifecycles, JSON.stringify(lifecycle), () => lifecycle);
 }

@@ -4,6 +4,7 @@ import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import type { LoadRequest, Move, Source } from '../../model/format.ts';
 import { isList, type Value, type ValueMap } from '../../model/value.ts';
+import { cached } from '../../support/collections.ts';
 import { Evaluator } from '../../support/expressions/evaluator.ts';
 import { realPath } from '../../support/source-files.ts';
 import { STACK_FILE_NAMES, stackFileIn } from './detect.ts';
@@ -64,9 +65,8 @@ async function open(request: LoadRequest): Promise<Module> {
       includer.chain.map((file) => file.path),
       path,
     );
-  const reading = stack.files.get(path) ?? StackFile.read(path, files);
-  stack.files.set(path, reading);
-  return new Module(request, await reading, stack, namesIn);
+  const file = await cached(stack.files, path, () => StackFile.read(path, files));
+  return new Module(request, file, stack, namesIn);
 }
 
 async function filePath(path: string, files: SourceFiles): Promise<string> {

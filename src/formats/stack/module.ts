@@ -22,7 +22,7 @@ import { type Includer, isIncluder, type WholeStack } from './includer.ts';
 import { abandon, Problems, together } from './problems.ts';
 import type { Shape } from './schema.ts';
 import type { StackFile } from './stack-file.ts';
-import { holdsExpression, needsEvaluation } from './written.ts';
+import { needsEvaluation } from './written.ts';
 
 /** One item of a `forEach`. */
 export interface Item {
@@ -39,6 +39,8 @@ export interface Subject {
 }
 
 const FAILED = Symbol('failed');
+/** Each suggestion compares against every name, which thousands of mistakes would make quadratic. */
+const MOST_SUGGESTIONS = 100;
 
 /**
  * One stack file, as the root or as one include of it. Its parts refer to one another in any order, so each is worked
@@ -58,6 +60,7 @@ export class Module {
   readonly #names: (module: Module, subject: Subject) => Namespace;
   readonly #results = new Map<string, unknown>();
   readonly #underWay = new Set<string>();
+  #unknownNames = 0;
 
   constructor(
     request: LoadRequest,
@@ -102,9 +105,11 @@ export class Module {
   }
 
   /** For a name that a section does not hold. The error gets its origin from the expression, unless one is given. */
-  failUnknown(section: string, noun: string, name: string, known: Iterable<string>, origin?: Origin): never {
+  failUnknown(section: string, noun: string, name: string, known: () => Iterable<string>, origin?: Origin): never {
     if (this.damaged.has(section)) abandon();
-    return fail(`there is no ${noun} "${name}"`, suggest(name, known, `Declare it under "${section}".`), origin);
+    const advice = `Declare it under "${section}".`;
+    const hint = ++this.#unknownNames > MOST_SUGGESTIONS ? advice : suggest(name, known(), advice);
+    return fail(`there is no ${noun} "${name}"`, hint, origin);
   }
 
   checkName(section: string, name: string): void {
@@ -115,9 +120,9 @@ export class Module {
 
   /** Checks an entry as it is written. What an expression gives is checked by `settle`. */
   check(shape: Shape<unknown>, path: FieldPath, subject: string, written: Value | undefined): PlainMap {
+    if (shape.schema.safeParse(written).success) return written as PlainMap;
     const mask = (leaf: Value): Value => (typeof leaf === 'string' && hasExpression(leaf) ? UNKNOWN : leaf);
-    const masked = isMap(written) && holdsExpression(written) ? mapLeaves(written, mask) : written;
-    this.#conform(shape.schema, path, subject, masked ?? null);
+    this.#conform(shape.schema, path, subject, isMap(written) ? mapLeaves(written, mask) : (written ?? null));
     return written as PlainMap;
   }
 

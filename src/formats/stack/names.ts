@@ -1,7 +1,7 @@
 import { parseAddress } from '../../model/address.ts';
 import { fail, problem } from '../../model/diagnostic.ts';
 import { Deferred, member, UNKNOWN, type Value } from '../../model/value.ts';
-import { groupBy } from '../../support/collections.ts';
+import { cached, groupBy } from '../../support/collections.ts';
 import { memberOf, Namespace, suggest, Unavailable } from '../../support/expressions/namespace.ts';
 import { includeIds, includeNamed } from './includes.ts';
 import type { Module, Subject } from './module.ts';
@@ -68,7 +68,7 @@ function targetNames(module: Module, name: string): Namespace {
 }
 
 async function includeNames(module: Module, id: string): Promise<Found> {
-  if (!module.file.has('include', id)) module.failUnknown('include', 'include', id, includeIds(module));
+  if (!module.file.has('include', id)) module.failUnknown('include', 'include', id, () => includeIds(module));
   const include = await module.problems.attempt(() => includeNamed(module, id));
   if (include === undefined) return UNKNOWN;
   const { source, hasErrors } = include;
@@ -90,7 +90,7 @@ async function resourceNames(module: Module, name: string, from: string | undefi
   const id = isChoice ? parts.id : name;
   if (!module.file.has('resources', id)) {
     if (module.file.has('include', id)) fail(`"${id}" is an include, not a resource`, `Use include.${id}.outputs.`);
-    module.failUnknown('resources', 'resource', id, resourceIds(module));
+    module.failUnknown('resources', 'resource', id, () => resourceIds(module));
   }
   // The reader of a broken resource still loads, so that its own mistakes show in the same run.
   const resource = await module.problems.attempt(() => resourceNamed(module, id));
@@ -115,9 +115,7 @@ async function resourceNames(module: Module, name: string, from: string | undefi
 }
 
 function instancesByKey(resource: Resource): Map<string, Instance[]> {
-  const index = itemIndexes.get(resource) ?? groupBy(resource.instances, ({ address }) => address.key ?? '');
-  itemIndexes.set(resource, index);
-  return index;
+  return cached(itemIndexes, resource, () => groupBy(resource.instances, ({ address }) => address.key ?? ''));
 }
 
 /** The instance on the reader's own target, or else the only one. `key` is the step of the expression that led here. */

@@ -66,7 +66,13 @@ async function checkEnvironments(module: Module): Promise<void> {
   damage();
   await problems.attempt(() => {
     const origin = file.locate(['environments']);
-    module.failUnknown('environments', 'environment', request.environment ?? '', Object.keys(environments), origin);
+    module.failUnknown(
+      'environments',
+      'environment',
+      request.environment ?? '',
+      () => Object.keys(environments),
+      origin,
+    );
   });
 }
 

@@ -1,6 +1,7 @@
 import { fail, isError, type Origin } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import { isList, isMap, member, type Plain, type Value } from '../../model/value.ts';
+import { LIMITS } from '../../model/limits.ts';
+import { contains, isList, isMap, member, type Plain, type Value } from '../../model/value.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import type { Module } from './module.ts';
 import { abandon, Problems } from './problems.ts';
@@ -25,14 +26,23 @@ export function paramPath(module: Module, name: string): FieldPath {
 }
 
 export function paramValue(module: Module, name: string): Promise<Value> {
-  if (!module.file.has('params', name)) module.failUnknown('params', 'param', name, paramNames(module));
+  if (!module.file.has('params', name)) module.failUnknown('params', 'param', name, () => paramNames(module));
   return module.once('params', name, async () => {
     const given = member(module.request.params, name);
     if (typeof given === 'string' && module.request.parent === undefined) return fromCommandLine(module, name, given);
     if (given !== undefined && given !== null) return given;
     const path = paramPath(module, name);
-    return module.evaluate(path, module.file.at(path) ?? failNotGiven(module, name));
+    const value = await module.evaluate(path, module.file.at(path) ?? failNotGiven(module, name));
+    refuseOversize(module, path, value);
+    return value;
   });
+}
+
+/** Params that repeat one another multiply as aliases do. */
+function refuseOversize(module: Module, path: FieldPath, value: Value): void {
+  let count = 0;
+  if (!contains(value, () => ++count > LIMITS.aliasedValues)) return;
+  module.fail(path, `the param holds more than the limit of ${LIMITS.aliasedValues} values`, 'Make it smaller.');
 }
 
 /** Reports the params that are broken, missing, or given without being declared. */
@@ -40,7 +50,7 @@ export async function checkParams(module: Module): Promise<void> {
   const declared = paramNames(module);
   for (const name of Object.keys(module.request.params).filter((given) => !declared.includes(given))) {
     await module.problems.attempt(() =>
-      module.failUnknown('params', 'param', name, declared, whereGiven(module, name)),
+      module.failUnknown('params', 'param', name, () => declared, whereGiven(module, name)),
     );
   }
   for (const name of declared) await module.problems.attempt(() => paramValue(module, name));

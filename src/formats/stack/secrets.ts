@@ -21,7 +21,7 @@ export function secretNames(module: Module): string[] {
 }
 
 export async function secretValue(module: Module, name: string): Promise<Secret> {
-  if (!module.file.has('secrets', name)) module.failUnknown('secrets', 'secret', name, secretNames(module));
+  if (!module.file.has('secrets', name)) module.failUnknown('secrets', 'secret', name, () => secretNames(module));
   const fetched = await fetchOnce(module, name);
   if (fetched instanceof Secret) return fetched;
   const message = module.request.context.secrets.scrub(`secret "${name}" is not available: ${fetched.reason}`);

@@ -1,6 +1,7 @@
 import { type Origin, problem } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { EditRequest, Proposal, Site } from '../../model/format.ts';
+import { inlineBytes } from '../../support/yaml/binary.ts';
 import type { Module } from './module.ts';
 import { proposalOf } from './propose/candidates.ts';
 import { changeField, changeFieldOnTarget } from './propose/field.ts';
@@ -38,9 +39,10 @@ export class StackSite implements Site {
     const subject = this.#instance;
     const scope = { module: this.#module, resource, subject, spec: this.#spec, outputs: request.outputs };
     const perTarget = request.perTarget && resource.instances.some(({ target }) => target !== subject.target);
-    const proposal = await proposalOf(() => {
+    const proposal = await proposalOf(async () => {
       if (request.kind === 'remove') return removeInstance(scope, perTarget);
-      return (perTarget ? changeFieldOnTarget : changeField)(scope, request.path, request.value);
+      const live = request.value === undefined ? undefined : await inlineBytes(request.value);
+      return (perTarget ? changeFieldOnTarget : changeField)(scope, request.path, live);
     });
     if (proposal.candidates.length > 0 || proposal.refusal !== undefined) return proposal;
     const origin = this.locate(request.kind === 'field' ? ['spec', ...request.path] : []);

@@ -41,8 +41,9 @@ export async function targetNamed(module: Module, name: string, locate?: () => O
   const joined = module.joinedTargets.get(name);
   if (joined !== undefined) return joined;
   if (module.includer?.targetNames.has(name)) return module.includer.target(name);
-  const known = visibleTargetNames(module);
-  if (!known.has(name)) module.failUnknown('targets', 'target', name, known, locate?.());
+  if (name !== LOCAL_TARGET && !module.request.parent?.targets.includes(name)) {
+    module.failUnknown('targets', 'target', name, () => visibleTargetNames(module), locate?.());
+  }
   const { folder } = module.file;
   return { name, platform: LOCAL_PLATFORM, settings: {}, folder, locate: () => module.file.locate([]) };
 }

@@ -3,6 +3,7 @@ import { formatPath, valueAt } from '../../model/field-path.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { KnownSecrets } from '../../model/secrets.ts';
 import { isList, isMap, type Plain, type Value } from '../../model/value.ts';
+import { cached } from '../collections.ts';
 import type { Program } from './cel.ts';
 import { derive, isOpaque, located } from './derive.ts';
 import { type Key, plainPath } from './dotted-names.ts';
@@ -30,9 +31,7 @@ export class Evaluator {
   }
 
   parts(template: string): readonly Part[] {
-    const parts = this.#templates.get(template) ?? scanTemplate(template);
-    this.#templates.set(template, parts);
-    return parts;
+    return cached(this.#templates, template, () => scanTemplate(template));
   }
 
   /** A template that is one whole expression keeps its value's type; any other is text. */

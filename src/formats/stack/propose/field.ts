@@ -2,6 +2,7 @@ import { Bytes, type Content } from '../../../model/bytes.ts';
 import { fail } from '../../../model/diagnostic.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.ts';
 import { equal, hasSecret, isMap, member, type Plain, type Value } from '../../../model/value.ts';
+import { InlineBytes } from '../../../support/yaml/binary.ts';
 import { type ContentFile, originIn } from '../spec.ts';
 import { holdsExpression } from '../written.ts';
 import { allOf, anyOf, type Candidates } from './candidates.ts';
@@ -24,7 +25,7 @@ export async function changeField(scope: InstanceScope, path: FieldPath, live: P
 
   const contentFile = contentFileOf(scope, path);
   if (contentFile !== undefined && live !== undefined) return changeContentFile(scope, contentFile, live);
-  refuseBytes(scope, path, live);
+  refuseLargeBytes(scope, path, live);
   const key = contentFile === undefined ? path : [contentFile.key];
   if (!isOverridden(scope, key)) return change(scope, [...resource.path, 'spec'], key, live);
 
@@ -71,9 +72,9 @@ function contentFileOf({ resource, spec }: InstanceScope, path: FieldPath): Cont
   return path.length === 1 && path[0] === resource.type.contentField ? spec.contentFile : undefined;
 }
 
-function refuseBytes({ module, resource }: InstanceScope, path: FieldPath, live: Plain | undefined): void {
-  if (!(live instanceof Bytes)) return;
-  const message = 'the live content is binary or too large to be written here';
+function refuseLargeBytes({ module, resource }: InstanceScope, path: FieldPath, live: Plain | undefined): void {
+  if (!(live instanceof Bytes) || live instanceof InlineBytes) return;
+  const message = 'the live content is too large to be written here';
   module.fail([...resource.path, 'spec', ...path], message, 'Give it a file of its own, with "contentFile".');
 }
 
@@ -112,7 +113,7 @@ async function addOverride(scope: InstanceScope, path: FieldPath, live: Plain | 
   if (typeof resource.entry.overrides === 'string' || typeof written === 'string') {
     module.fail(place, 'the overrides are computed by an expression', 'Add the override by hand.');
   }
-  refuseBytes(scope, path, live);
+  refuseLargeBytes(scope, path, live);
 
   const contentFile = contentFileOf(scope, path);
   let override = contentFile === undefined ? written : withValueAt(written, [contentFile.key], undefined);

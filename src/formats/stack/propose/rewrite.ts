@@ -1,9 +1,18 @@
 import { fail, type Origin } from '../../../model/diagnostic.ts';
 import type { FieldPath } from '../../../model/field-path.ts';
-import { equal, hasSecret, isList, isMap, member, type Plain, type PlainMap } from '../../../model/value.ts';
+import {
+  equal,
+  hasSecret,
+  hasUnknown,
+  isList,
+  isMap,
+  member,
+  type Plain,
+  type PlainMap,
+} from '../../../model/value.ts';
 import type { Locate } from '../../../support/expressions/evaluator.ts';
 import { hasExpression, wholeExpression } from '../../../support/expressions/scan.ts';
-import { escapeTemplate, retemplate } from '../../../support/retemplate.ts';
+import { escapeTemplate, type Retemplated, retemplate, type TemplatePart } from '../../../support/retemplate.ts';
 import { holdsExpression } from '../written.ts';
 import { evaluateAt, literal, present, type Scope } from './scope.ts';
 
@@ -14,12 +23,23 @@ export interface Demand {
   readonly locate: () => Origin;
 }
 
+interface Piece extends TemplatePart {
+  readonly expression: string;
+  readonly isSecret: boolean;
+  readonly locate: () => Origin;
+}
+
 export function refuseSecret(origin: Origin): never {
   return fail(
     'the value comes from a secret',
     'Change the secret where it is kept, or apply to undo the change.',
     origin,
   );
+}
+
+function refuseUnknown(origin: Origin): never {
+  const hint = 'Apply what it rests on, or provide its secret. Then capture again.';
+  return fail('the value of an expression here is not known yet', hint, origin);
 }
 
 /**
@@ -37,6 +57,8 @@ export class Rewriter {
   }
 
   async value(place: FieldPath, written: Plain | undefined, live: Plain): Promise<Plain> {
+    // A list or a param is copied whole when one part of it changes, and the other parts may not be known.
+    if (hasUnknown(live)) refuseUnknown(this.#scope.module.file.locate(place));
     if (written === undefined || !holdsExpression(written)) return literal(live);
     if (isMap(written) && isMap(live)) return this.#map(place, written, live);
     if (isList(written) && isList(live)) return this.#list(place, written, live);
@@ -62,23 +84,18 @@ export class Rewriter {
     if (!hasExpression(template)) return escapeTemplate(live);
     const pieces = await this.#piecesOf(template, locate);
     const { template: rewritten, changed } = fit(pieces, live, locate);
-    const outdated = pieces.flatMap((piece, index) => {
-      const value = changed.find(({ part }) => part === index)?.text;
-      return value === undefined ? [] : [{ piece, value }];
-    });
-    for (const { piece } of outdated) if (piece.isSecret) refuseSecret(piece.locate());
-
+    for (const { part } of changed) if (part.isSecret) refuseSecret(part.locate());
     if (this.#mode === 'keep') {
-      for (const { piece, value } of outdated) {
-        this.demands.push({ expression: piece.expression, value, locate: piece.locate });
+      for (const { part, text } of changed) {
+        this.demands.push({ expression: part.expression, value: text, locate: part.locate });
       }
       return rewritten;
     }
     const spelledOut = pieces.map((piece) => {
-      const text = outdated.find((each) => each.piece === piece)?.value;
+      const text = changed.find(({ part }) => part === piece)?.text;
       return text === undefined ? piece : { ...piece, isExpression: false, source: escapeTemplate(text), text };
     });
-    return outdated.length === 0 ? rewritten : fit(spelledOut, live, locate).template;
+    return changed.length === 0 ? rewritten : fit(spelledOut, live, locate).template;
   }
 
   async #piecesOf(template: string, locateAt: Locate): Promise<Piece[]> {
@@ -89,10 +106,7 @@ export class Rewriter {
       const locate = (): Origin => locateAt(part.offset);
       const value = await evaluator.piece(part, module.names(subject), locate);
       const text = present(this.#scope, value);
-      if (typeof text !== 'string') {
-        const hint = 'Apply what it rests on, or provide its secret. Then capture again.';
-        fail('the value of an expression here is not known yet', hint, locate());
-      }
+      if (typeof text !== 'string') refuseUnknown(locate());
       const isExpression = part.kind === 'expression';
       const expression = isExpression ? part.expression : '';
       pieces.push({ source: part.source, text, isExpression, expression, isSecret: hasSecret(value), locate });
@@ -133,19 +147,11 @@ export class Rewriter {
   }
 }
 
-/** A part of a template, with the text that it comes to now. */
-interface Piece {
-  readonly source: string;
-  readonly text: string;
-  readonly isExpression: boolean;
-  readonly expression: string;
-  readonly isSecret: boolean;
-  readonly locate: () => Origin;
+function fit(
+  pieces: readonly Piece[],
+  live: string,
+  locate: Locate,
+): Extract<Retemplated<Piece>, { template: string }> {
+  const fitted = retemplate(pieces, live);
+  return 'refusal' in fitted ? fail(fitted.refusal, 'Edit the template by hand.', locate(0)) : fitted;
 }
-
-function fit(pieces: readonly Piece[], live: string, locate: Locate): Exclude<Fitting, { refusal: unknown }> {
-  const fitting = retemplate(pieces, live);
-  return 'refusal' in fitting ? fail(fitting.refusal, 'Edit the template by hand.', locate(0)) : fitting;
-}
-
-type Fitting = ReturnType<typeof retemplate>;
