@@ -1,24 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { InvalidSpec } from '../../src/model/resource-type.ts';
-import { hostPlatform } from '../../src/platforms/host/platform.ts';
 import { fileType } from '../../src/platforms/host/types/file.ts';
-import { createContext } from '../../src/support/context.ts';
-import { scratchFolder } from '../scratch.ts';
-import type { Site } from './host/site.ts';
+import { localSite } from './host/site.ts';
 import { describeHostTypes } from './host/suite.ts';
 import { prepared, Subject } from './type-driver.ts';
-
-function localSite(): Site {
-  const folder = scratchFolder();
-  const context = createContext({ cwd: folder, env: process.env });
-  return {
-    folder,
-    setting: { target: 'local', folder, root: folder },
-    connect: () => hostPlatform.connect({ name: 'local', settings: {}, folder, root: folder }, context),
-    sh: async (script) => execFileSync('sh', ['-ec', script], { cwd: folder, encoding: 'utf8' }),
-  };
-}
 
 describeHostTypes('on the local machine', localSite);
 

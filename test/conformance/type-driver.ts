@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { expect } from 'vitest';
 import { type FieldPath, formatPath, valueAt } from '../../src/model/field-path.ts';
 import type { Connection } from '../../src/model/platform.ts';
 import type {
@@ -88,8 +87,8 @@ export class Subject<Link extends Connection> {
 
   async present() {
     const live = await this.read();
-    expect(live).toMatchObject({ status: 'present' });
-    return live as Present;
+    if (live.status !== 'present') throw new Error(`expected it to be there: ${JSON.stringify(live)}`);
+    return live;
   }
 
   async create() {

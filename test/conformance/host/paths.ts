@@ -115,7 +115,7 @@ export function describePaths(newSite: NewSite) {
 
     it('fails only the one of many that was edited after it was read', async () => {
       const { create, sh } = await enter(newSite);
-      const files = await Promise.all([...'abcdefg'].map((name) => create(fileType, name, { content: '-' })));
+      const files = await Promise.all('abcdefg'.split('').map((name) => create(fileType, name, { content: '-' })));
       const planned = await Promise.all(files.map((file) => file.present()));
       await sh('printf ! >c');
       const updates = files.map((file, n) => file.update({ ...file.spec, content: String(n) }, planned[n]));

@@ -1,22 +1,37 @@
+import { execFileSync } from 'node:child_process';
 import { onTestFinished } from 'vitest';
 import type { ObjectType, Setting } from '../../../src/model/resource-type.ts';
 import type { PlainMap } from '../../../src/model/value.ts';
 import type { Host } from '../../../src/platforms/host/host.ts';
+import { hostPlatform } from '../../../src/platforms/host/platform.ts';
 import { taskType } from '../../../src/platforms/host/types/task.ts';
+import { createContext } from '../../../src/support/context.ts';
+import { scratchFolder } from '../../scratch.ts';
 import { operationFor, prepared, Subject } from '../type-driver.ts';
 
 /** An empty folder on a host, which lasts for one test. */
 export interface Site {
   readonly folder: string;
   readonly setting: Partial<Setting>;
-  connect(): Promise<Host>;
+  readonly connect: () => Promise<Host>;
   /** Runs shell code in the folder without trueup, and gives what it printed. */
-  sh(script: string): Promise<string>;
+  readonly sh: (script: string) => Promise<string>;
   /** Makes the connection fail, where that can happen. */
   readonly blind?: (host: Host) => Promise<void>;
 }
 
 export type NewSite = () => Promise<Site> | Site;
+
+export function localSite(): Site {
+  const folder = scratchFolder();
+  const context = createContext({ cwd: folder, env: process.env });
+  return {
+    folder,
+    setting: { target: 'local', folder, root: folder },
+    connect: () => hostPlatform.connect({ name: 'local', settings: {}, folder, root: folder }, context),
+    sh: async (script) => execFileSync('sh', ['-ec', script], { cwd: folder, encoding: 'utf8' }),
+  };
+}
 
 /** The site with a connection to it, and short ways to declare things by their names in its folder. */
 export async function enter(newSite: NewSite) {
@@ -30,7 +45,7 @@ export async function enter(newSite: NewSite) {
     ...site,
     host,
     declare,
-    async create(type: ObjectType<Host>, name: string, fields?: PlainMap) {
+    create: async (type: ObjectType<Host>, name: string, fields?: PlainMap) => {
       const subject = declare(type, name, fields);
       await subject.create();
       return subject;

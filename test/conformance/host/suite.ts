@@ -1,4 +1,5 @@
 import { describe } from 'vitest';
+import type { PlainMap } from '../../../src/model/value.ts';
 import { directoryType } from '../../../src/platforms/host/types/directory.ts';
 import { fileType } from '../../../src/platforms/host/types/file.ts';
 import { symlinkType } from '../../../src/platforms/host/types/symlink.ts';
@@ -8,7 +9,7 @@ import { describePaths } from './paths.ts';
 import type { NewSite } from './site.ts';
 import { describeTasks } from './tasks.ts';
 
-const SAMPLES = [
+const SAMPLES: { type: typeof fileType; fields: PlainMap; changed: PlainMap; edit: string }[] = [
   { type: fileType, fields: { content: 'one\n', mode: '0640' }, changed: { content: 'two\n' }, edit: 'echo 3 >etc/it' },
   { type: directoryType, fields: { mode: '0750' }, changed: { mode: '0700' }, edit: 'chmod 711 etc/it' },
   { type: symlinkType, fields: { target: 'one' }, changed: { target: 'two' }, edit: 'ln -sfn three etc/it' },

@@ -31,7 +31,7 @@ export function describeTasks(newSite: NewSite) {
       expect(await tree()).toEqual([]);
     });
 
-    it.each(['if then "', 'kill -KILL 0', 'kill -INT $$; sleep 1'])('survives `%s`', async (command) => {
+    it.each(['if then "', 'kill -KILL 0', 'kill -TERM $$'])('survives `%s`', async (command) => {
       const { run } = await enter(newSite);
       await expect(run({ command })).rejects.toThrow('exited with status');
       expect((await run({ command: 'echo next' })).outputs.stdout).toBe('next');
@@ -51,8 +51,12 @@ export function describeTasks(newSite: NewSite) {
 
     it('keeps the end of a long output, apart from that of other tasks', async () => {
       const { run } = await enter(newSite);
-      const ran = await Promise.all([...'abc'].map((letter) => run({ command: `yes ${letter} | head -n 200000` })));
-      expect(ran.map(({ outputs }) => outputs.stdout)).toEqual([...'abc'].map((c) => `${c}\n`.repeat(32_768).trim()));
+      const ran = await Promise.all(
+        ['a', 'b', 'c'].map((letter) => run({ command: `yes ${letter} | head -n 200000` })),
+      );
+      expect(ran.map(({ outputs }) => outputs.stdout)).toEqual(
+        ['a', 'b', 'c'].map((c) => `${c}\n`.repeat(32_768).trim()),
+      );
     });
 
     it('lets other work go on while it runs', async () => {

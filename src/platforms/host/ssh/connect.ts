@@ -44,6 +44,7 @@ async function greet(shell: RemoteShell, signal: AbortSignal): Promise<string[]>
   // A signal of its own, as the run's would warn of a leak when many hosts listen to it at once.
   const stop = AbortSignal.any([signal]);
   stop.addEventListener('abort', interrupt);
+  if (stop.aborted) interrupt();
   try {
     const { status, stdout, stderr } = await shell.ask('describe_machine');
     if (status !== 0) throw new Unreachable('read-failed', `the host cannot be managed: ${stderr.split('\n').at(-1)}`);

@@ -9,6 +9,9 @@ NEWLINE='
 
 exists() { [ -e "$1" ] || [ -L "$1" ]; }
 
+# The shell does not say why it cannot enter a folder, so stat gets to.
+enter() { cd -P "$1" 2>/dev/null || { stat "$1/." >/dev/null; exit 1; }; }
+
 # For each folder: how many of its levels are missing, and the real path of the rest.
 locate() {
   for folder; do
@@ -82,8 +85,7 @@ prune() { for folder; do ! exists "$folder" || rmdir "$folder" || return; done; 
 # Makes a private folder the current one. Steps then use relative names, so that whoever owns the folder around it
 # cannot redirect them with a symlink.
 enter_stage() { # folder, name
-  # The shell does not say why it cannot enter a folder.
-  cd -P "$1" 2>/dev/null || { stat "$1/." >/dev/null; exit 1; }
+  enter "$1"
   stage=${PWD%/}/$2
   if exists "$stage" && { [ -L "$stage" ] || ! is_ours "$stage"; }; then rm -rf "$stage" || exit; fi
   { [ -d "$stage" ] || mkdir "$stage"; } && cd -P "$stage" || exit

@@ -50,7 +50,7 @@ export function remoteReader(shell: RemoteShell): Pick<Host, 'inspect' | 'read' 
     },
     async list(folder, depth) {
       const limit = Number.isFinite(depth) ? `-maxdepth ${depth}` : '';
-      const reply = await shell.ask(`cd -P ${quote(folder)} && find . ${limit} ! -type d -print0`);
+      const reply = await shell.ask(`enter ${quote(folder)}; find . ${limit} ! -type d -print0`);
       if (reply.status !== 0) throw unreadable(folder, reply.stderr);
       return fieldsOf(reply).map((path) => path.slice('./'.length));
     },

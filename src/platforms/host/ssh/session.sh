@@ -92,10 +92,12 @@ open_output() {
   rm -rf "$folder"
 }
 
-# GNU's timeout also makes a process group, and takes 0 for no limit.
 in_own_group() {
-  trap - INT QUIT
   exec 3>&- 4>&- 5<&- 6>&- 7<&-
+  # A shell makes what it starts in the background ignore SIGINT and SIGQUIT, and only bash can undo that by itself.
+  trap - INT QUIT
+  ! env --default-signal true 2>/dev/null || set -- env --default-signal "$@"
+  # GNU's timeout also makes a process group, and takes 0 for no limit.
   if command -v setsid >/dev/null; then exec setsid "$@"; else exec timeout 0 "$@"; fi
 }
 
