@@ -11,6 +11,8 @@ export interface Hunk {
 /** The search costs up to the length times the number of edits, so both that product and the edits are capped. */
 const MAX_STEPS = 50_000_000;
 const MAX_EDITS = 1000;
+/** Enough for 30 edits, however small a part of the text a line is. */
+const MIN_SHARE = 0.001;
 
 const LINE = /[^\n]*\n|[^\n]+/g;
 const TOKEN = /[\p{L}\p{N}_]+|[^]/gu;
@@ -71,13 +73,11 @@ export function changedLines(before: string, after: string): Hunk[] {
 
 /** Narrows changed lines down to the words and signs that differ. */
 export function changedTokens(before: string, after: string, lines: readonly Hunk[]): Hunk[] {
-  const sizeOf = ({ start, end, newStart, newEnd }: Hunk): number => end - start + (newEnd - newStart);
-  const total = lines.reduce((sum, hunk) => sum + sizeOf(hunk), 0);
   return lines.flatMap((hunk) => {
     const old = before.slice(hunk.start, hunk.end).match(TOKEN) ?? [];
     const next = after.slice(hunk.newStart, hunk.newEnd).match(TOKEN) ?? [];
-    const share = Math.max(sizeOf(hunk) / total, 0.0001);
-    return alignPieces(old, next, share, hunk.start, hunk.newStart);
+    const share = (hunk.end - hunk.start + (hunk.newEnd - hunk.newStart)) / (before.length + after.length + 1);
+    return alignPieces(old, next, Math.max(share, MIN_SHARE), hunk.start, hunk.newStart);
   });
 }
 

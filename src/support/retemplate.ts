@@ -1,4 +1,4 @@
-import { type Span, TextTracker } from './text-tracker.ts';
+import { type Span, TextTracker, type Trace } from './text-tracker.ts';
 
 export interface TemplatePart {
   /** As the template spells it. */
@@ -33,6 +33,7 @@ interface Expression<Part> extends Placed<Part> {
 const CUE_REACH = 200;
 /** How many characters may be searched in all, for expressions that are not where they were. */
 const MAX_SEARCHED = 200_000_000;
+const VALUE_THEN_COMMENT = /^(\S+)[ \t]+(?:#|\/\/)[^\n]*$/;
 const WORDS = /[\p{L}\p{N}_]+/gu;
 
 /** The template that stands for exactly this text. */
@@ -54,7 +55,7 @@ export function retemplate<Part extends TemplatePart>(parts: readonly Part[], li
   const placed: Placed<Part>[] = [];
   const lost: Expression<Part>[] = [];
   for (const expression of expressions) {
-    const span = tracker.moved(expression) ?? followEdits(expression, tracker, live);
+    const span = followEdits(expression, tracker.traceFor(expression), live);
     if (span === undefined) lost.push(expression);
     else placed.push({ ...span, part: expression.part });
   }
@@ -69,9 +70,10 @@ export function retemplate<Part extends TemplatePart>(parts: readonly Part[], li
     const hasCue = (at: number): boolean => cue === '' || lineAround(live, { start: at, end: at }).includes(cue);
     if (start !== undefined && second === undefined && (hasCue(start) || isDistinctive(part.text))) {
       placed.push({ part, start, end: start + part.text.length });
-    } else if (start !== undefined || !tracker.isDeleted(expression) || occurrences(searched, cue).length > 0) {
-      return untraceable(part);
+      continue;
     }
+    const isGone = start === undefined && occurrences(searched, cue).length === 0;
+    if (!isGone || !tracker.traceFor(expression).isDeleted(expression)) return untraceable(part);
   }
   return assemble(placed, live);
 }
@@ -95,16 +97,26 @@ function expressionsOf<Part extends TemplatePart>(parts: readonly Part[]): Expre
 }
 
 /** The expression's text where it was, as it is or changed. */
-function followEdits(expression: Expression<TemplatePart>, tracker: TextTracker, live: string): Span | undefined {
+function followEdits(expression: Expression<TemplatePart>, trace: Trace, live: string): Span | undefined {
   const { part, cue } = expression;
-  if (tracker.isDeleted(expression)) return undefined;
-  if (part.text === '') return { start: tracker.point(expression.start), end: tracker.point(expression.start) };
-  const span = tracker.replacement(expression);
-  if (span === undefined || live.slice(span.start, span.end) === part.text) return span;
+  if (trace.isDeleted(expression)) return undefined;
+  if (part.text === '') return { start: trace.point(expression.start), end: trace.point(expression.start) };
+  const span = trace.replacement(expression);
+  if (span === undefined) return undefined;
+
+  const [before, after] = [trace.insertedAt(expression.start), trace.insertedAt(expression.end)];
+  if (live.slice(span.start, span.end) === part.text) {
+    // In `port = 9090 # was 8080`, the old text is only a remark.
+    const value = cue === '' ? undefined : VALUE_THEN_COMMENT.exec(before)?.[1];
+    const start = span.start - before.length;
+    return value === undefined ? span : { start, end: start + value.length };
+  }
 
   // Without its cue, the line is another one that happens to have the same shape.
   if (!lineAround(live, span).includes(cue)) return undefined;
-  const { start, end } = tracker.withAttachments(expression, span);
+  // What was inserted right against a changed value is part of it.
+  const start = span.start - (before.split(/\s/).at(-1)?.length ?? 0);
+  const end = span.end + (after.split(/\s/, 1)[0]?.length ?? 0);
   return { start, end: start + valueLength(part.text, live.slice(start, end)) };
 }
 

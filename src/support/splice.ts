@@ -15,6 +15,7 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   let done = 0;
   for (const splice of inTextOrder(splices)) {
     if (splice.start < done) throw new Error('two edits overlap');
+    if (splice.end < splice.start || splice.end > text.length) throw new Error('an edit lies outside the text');
     result += text.slice(done, splice.start) + splice.text;
     done = splice.end;
   }

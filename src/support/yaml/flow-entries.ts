@@ -10,7 +10,7 @@ export function isSpread(source: SourceText, { style, entries: [first] }: Collec
   return style === 'flow' && first !== undefined && source.startsLine(first.start);
 }
 
-/** Adds and removes entries between brackets that hold at least one. */
+/** Adds and removes entries between brackets. */
 export function editFlowEntries(source: SourceText, writer: Writer, collection: Collection, run: Run): Splice[] {
   const { entries } = collection;
   const [previous, first, last] = [entries[run.start - 1], entries[run.start], entries[run.end - 1]];
@@ -18,7 +18,9 @@ export function editFlowEntries(source: SourceText, writer: Writer, collection: 
   if (removes && run.added.length === 0) return removal(source, previous, first, last);
 
   const neighbour = first ?? previous;
-  if (neighbour === undefined) return [];
+  if (neighbour === undefined) {
+    return [insertion(collection.start + 1, run.added.map((entry) => writer.flowEntry(entry)).join(', '))];
+  }
   const margin = source.startsLine(neighbour.start)
     ? source.lineEnding(neighbour.start) + source.indentation(neighbour.start)
     : undefined;

@@ -110,22 +110,25 @@ describe('problems', () => {
     ['a: "C:\\dir"', /backslash/],
     ['{\n\t"a": 1\n\t"b": 2\n}', /^3:.*Add the comma/],
     ['a: [\n  1\n]', /^3:1 .*closing bracket too/],
-    ['\uFEFFa: !Ref b', /^1:4 unknown tag !Ref/],
-    ['a: !!set { b }', /^1:4 unknown tag !!set/],
+    ['\uFEFFa: !Ref b', /^1:4 unknown tag/],
+    ['a: !!set { b }', /^1:4 unknown tag/],
     ['a: !!int b', /^1:4 the value does not fit its tag !!int/],
     ['a: !!binary "?"', /does not fit its tag !!binary/],
     ['a: {{ b }}', /^1:5 a complex key/],
-    ['a: &base {}\nb: { <<: *bsae }', /^2:10 the alias \*bsae has no anchor \| Did you mean "base"/],
-    ['&a 1\n---\n*a', /^3:1 the alias \*a has no anchor/],
+    ['a: &base {}\nb: { <<: *bsae }', /^2:10 the alias has no anchor \| Did you mean "base"/],
+    ['&a 1\n---\n*a', /^3:1 the alias has no anchor/],
     ['a: &a [*a]', /^1:8 the alias \*a is inside its own anchor/],
     ['<<: 1', /^1:1 "<<" can only merge maps/],
   ])('explains %j', (text, expected) => {
     expect(problemsOf(text)).toEqual([expect.stringMatching(expected)]);
   });
 
-  it.each(['a: "hunter2', 'a: hunter2: b', 'a: !hunter2^ b', 'a: !hunter2!x b'])('does not quote %j', (text) => {
-    expect(problemsOf(text)).toEqual([expect.not.stringContaining('hunter2')]);
-  });
+  it.each(['a: "hunter2', 'a: hunter2: b', 'a: !hunter2^ b', 'a: !hunter2!x b', 'a: !hunter2', 'a: *hunter2'])(
+    'does not quote %j',
+    (text) => {
+      expect(problemsOf(text)).toEqual([expect.not.stringContaining('hunter2')]);
+    },
+  );
 });
 
 describe('limits', () => {

@@ -6,7 +6,7 @@ import { type Collection, isCollection, isInFlow, type Node, outerStart, ownerCo
 import { quotingOf } from './quoting.ts';
 import { SCALAR_TAGS } from './scalars.ts';
 import type { SourceText } from './source-text.ts';
-import type { Draft, Writer } from './writer.ts';
+import type { Draft, Slot, Writer } from './writer.ts';
 
 export interface Replacement extends Draft {
   /** An anchor to add, with its `&`. */
@@ -37,9 +37,13 @@ export function replaceNode(source: SourceText, writer: Writer, node: Node, repl
   const compactAt =
     !hasProperties && mayBeCompact(source, node, start) ? source.column(start) + lead.length : undefined;
   const [lineEnd, end] = [source.lineEnd(headEnd), source.lineEnd(Math.max(headEnd, node.end))];
-  const { head, body } = writer.block(draft, { column: ownerColumn(node), compactAt, gap: source.gapAfter(end) });
+  const { head, body } = writer.block(draft, { ...slotOf(node), compactAt, gap: source.gapAfter(end) });
   const text = continuation(source, lineEnd, body) + closing(source, end, body);
   return [headSplice(head), { start: lineEnd, end, text }];
+}
+
+function slotOf(node: Node): Omit<Slot, 'gap'> {
+  return { column: ownerColumn(node), isItem: node.role === 'item' };
 }
 
 function isBlock(node: Node): node is Collection & { style: 'block' } {
@@ -103,7 +107,7 @@ function replaceBelow(source: SourceText, writer: Writer, node: Collection, draf
   }
   const { opening } = node;
   const lineEnd = source.lineEnd(opening);
-  const { head, body } = writer.block(draft, { column, gap: [...source.gapAfter(opening), ...gap] });
+  const { head, body } = writer.block(draft, { ...slotOf(node), gap: [...source.gapAfter(opening), ...gap] });
   return [
     { start: opening, end: opening, text: ` ${head}` },
     { start: lineEnd, end: lineEnd, text: continuation(source, lineEnd, body) + closing(source, lines.end, body) },

@@ -59,7 +59,7 @@ export class Rewriter {
     this.#add(node, replaceNode(this.#source, this.#writer, node, replacement));
   }
 
-  /** The collection must have entries, and if it is a block, be left with some. */
+  /** A block must be left with at least one entry. */
   editEntries(collection: Collection, run: Run): void {
     for (const { keyNode, node } of collection.entries.slice(run.start, run.end)) {
       for (const gone of keyNode ? [keyNode, node] : [node]) walk(gone, (inner) => this.#dropped.add(inner));
@@ -150,11 +150,11 @@ export class Rewriter {
     else for (const run of runs) this.editEntries(collection, run);
   }
 
+  /** An empty collection has no layout to follow, and an emptied one closes up, unless its brackets hold comments. */
   #needsReplacing(collection: Collection, [run]: readonly Run[]): boolean {
     const { style, entries } = collection;
-    if (entries.length === 0) return true;
-    if (run?.start !== 0 || run.end < entries.length || run.added.length > 0) return false;
-    // Emptied brackets close up, unless they hold comments.
+    const isEmptied = run?.start === 0 && run.end === entries.length && run.added.length === 0;
+    if (entries.length > 0 && !isEmptied) return false;
     return style === 'block' || !/\s#/.test(this.#source.slice(collection));
   }
 

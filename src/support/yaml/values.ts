@@ -79,7 +79,8 @@ export class ValueBuilder {
     if (anchored === undefined) {
       const suggestion = this.diagnostics.length < MAX_SUGGESTIONS ? didYouMean(name, this.#anchors.keys()) : undefined;
       const hint = suggestion ?? 'Define the anchor earlier in the same document. If you meant text, put it in quotes.';
-      return this.#report(event, `the alias *${name} has no anchor`, hint);
+      // The name is left out, since it may be a password that starts with `*`.
+      return this.#report(event, 'the alias has no anchor', hint);
     }
     if (anchored.value === undefined) {
       return this.#report(event, `the alias *${name} is inside its own anchor`, 'A value cannot contain itself.');
@@ -187,10 +188,11 @@ export class ValueBuilder {
     );
   }
 
+  /** An unknown tag is not named, since it may be a password that starts with `!`. */
   #reportTag(event: NodeEvent, tag: string): null {
     return SCALAR_TAGS.has(tag) || tag === '!!map' || tag === '!!seq'
       ? this.#report(event, `the value does not fit its tag ${tag}`, 'Correct the value, or remove the tag.')
-      : this.#report(event, `unknown tag ${tag}`, 'Remove the tag. If you meant text, put it in quotes.');
+      : this.#report(event, 'unknown tag', 'Remove the tag. If you meant text, put it in quotes.');
   }
 
   #report(event: NodeEvent, message: string, hint: string): null {

@@ -25,6 +25,7 @@ export interface NewEntry extends Draft {
 export interface Slot {
   /** Of the key or dash. -1 at the top of a document. */
   readonly column: number;
+  readonly isItem: boolean;
   /** The column of the head, if a list or a map may begin right there. */
   readonly compactAt?: number | undefined;
   /** The blank and comment lines that will follow. */
@@ -46,10 +47,10 @@ export class Writer {
     return !draft.isInline && (draft.base !== undefined || entriesOf(draft.value).length > 0);
   }
 
-  block(draft: Draft, { column, compactAt, gap }: Slot): Spelling {
+  block(draft: Draft, { column, isItem, compactAt, gap }: Slot): Spelling {
     const { value } = draft;
     if (this.isBlockCollection(draft)) {
-      const indent = isList(value) ? this.habits.listIndent : this.habits.mapIndent;
+      const indent = isList(value) && !isItem ? this.habits.listIndent : this.habits.mapIndent;
       const lines = this.blockLines(draft, compactAt ?? (column < 0 ? 0 : column + indent), gap);
       if (compactAt === undefined) return { head: '', body: lines };
       return { head: lines[0]?.slice(compactAt) ?? '', body: lines.slice(1) };
@@ -72,7 +73,7 @@ export class Writer {
     const { itemIndent } = this.habits;
     return entries.flatMap((entry, index) => {
       const isItem = entry.key === undefined;
-      const slot = { column, compactAt: isItem ? column + itemIndent : undefined };
+      const slot = { column, isItem, compactAt: isItem ? column + itemIndent : undefined };
       const { head, body } = this.block(entry, { ...slot, gap: index === entries.length - 1 ? gap : [] });
       const lead = isItem ? '-'.padEnd(itemIndent) : `${this.#key(entry, false)}:${head && ' '}`;
       return [' '.repeat(column) + lead + head, ...body];
