@@ -3,6 +3,7 @@ import { hostname } from 'node:os';
 import type { Context } from '../../../model/context.ts';
 import { type Host, identify } from '../host.ts';
 import { Accounts } from './accounts.ts';
+import { localFlusher } from './flush.ts';
 import { localReader } from './read.ts';
 import { runLocally } from './run.ts';
 import { localWriter } from './write.ts';
@@ -21,7 +22,7 @@ export function connectLocally(root: string, context: Context): Host {
     root,
     parents,
     ...localReader(accounts),
-    ...localWriter(accounts, parents.made),
+    ...localWriter(accounts, localFlusher(context), parents.made),
     run: (command) => runLocally(context, { ...command, cwd: command.cwd ?? root }).finally(() => accounts.forget()),
     close: () => Promise.resolve(),
   };

@@ -1,10 +1,8 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path/posix';
-import { promisify } from 'node:util';
 import type { Draft, FileDraft } from '../host.ts';
+import type { Flusher } from './flush.ts';
 import { statOf } from './read.ts';
-
-const fsync = promisify(fs.fsync);
 
 /** -1 leaves an id as it is. */
 export interface Owner {
@@ -21,9 +19,9 @@ export function clearScratch(scratch: string): void {
 }
 
 /** Builds the draft at or in `scratch`, and gives its path. */
-export async function stage(draft: Draft, owner: Owner, scratch: string): Promise<string> {
+export async function stage(draft: Draft, owner: Owner, scratch: string, flush: Flusher): Promise<string> {
   clearScratch(scratch);
-  if (draft.kind === 'file') return stageFile(draft, owner, scratch);
+  if (draft.kind === 'file') return stageFile(draft, owner, scratch, flush);
   if (draft.kind === 'symlink') fs.symlinkSync(draft.linkText, scratch);
   else makeFolder(scratch);
   if (changesOwner(owner)) fs.lchownSync(scratch, owner.uid, owner.gid);
@@ -31,7 +29,12 @@ export async function stage(draft: Draft, owner: Owner, scratch: string): Promis
   return scratch;
 }
 
-async function stageFile({ path, content, mode, approve }: FileDraft, owner: Owner, scratch: string): Promise<string> {
+async function stageFile(
+  { path, content, mode, approve }: FileDraft,
+  owner: Owner,
+  scratch: string,
+  flush: Flusher,
+): Promise<string> {
   // Many validators go by a file's name, so one that is to be approved gets its real name, in a folder of its own.
   if (approve !== undefined) fs.mkdirSync(scratch, 0o700);
   const staged = approve === undefined ? scratch : join(scratch, basename(path));
@@ -41,8 +44,7 @@ async function stageFile({ path, content, mode, approve }: FileDraft, owner: Own
     else for await (const chunk of content.chunks()) fs.writeFileSync(descriptor, chunk);
     if (changesOwner(owner)) fs.fchownSync(descriptor, owner.uid, owner.gid);
     if (mode !== undefined) fs.fchmodSync(descriptor, mode);
-    // The thread pool has several of these under way, and the file system commits them together.
-    await fsync(descriptor);
+    await flush.file(staged, descriptor);
   } finally {
     fs.closeSync(descriptor);
   }

@@ -3,7 +3,6 @@ import { open } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path/posix';
 import { sha256 } from '../../../model/bytes.ts';
-import { batcher } from '../../../support/batcher.ts';
 import { systemReason } from '../../../support/source-files.ts';
 import {
   type Attributes,
@@ -20,18 +19,13 @@ import {
 import { scratchName } from '../paths.ts';
 import type { Accounts } from './accounts.ts';
 import { hasCode, isAbsence, untouched } from './errors.ts';
+import type { Flusher } from './flush.ts';
 import { attributesOf, confirm, statOf } from './read.ts';
 import { changesOwner, clearScratch, makeParents, type Owner, stage } from './stage.ts';
 
 type Writer = Pick<Host, 'put' | 'overwrite' | 'adjust' | 'remove' | 'prune'>;
 
-export function localWriter(accounts: Accounts, madeFolders: Set<string>): Writer {
-  // A rename lasts only once its folder is flushed, and the record must not get ahead of the disk.
-  const flushFolder = batcher(async (folders: readonly string[]) => {
-    await Promise.all([...new Set(folders)].map(flush));
-    return folders;
-  });
-
+export function localWriter(accounts: Accounts, flush: Flusher, madeFolders: Set<string>): Writer {
   async function ownerOf({ owner, group }: WantedAttributes): Promise<Owner> {
     return { uid: await accounts.idOf('passwd', owner), gid: await accounts.idOf('group', group) };
   }
@@ -43,7 +37,7 @@ export function localWriter(accounts: Accounts, madeFolders: Set<string>): Write
     try {
       const owner = await ownerOf(draft);
       if (expected === undefined) makeParents(path, madeFolders);
-      const staged = await stage(draft, owner, scratch);
+      const staged = await stage(draft, owner, scratch, flush);
       stats = fs.lstatSync(staged);
       if (expected === undefined) moveIntoEmptyPlace(staged, draft);
       else await replace(staged, path, expected);
@@ -56,7 +50,7 @@ export function localWriter(accounts: Accounts, madeFolders: Set<string>): Write
     } finally {
       tidy(scratch);
     }
-    await flushFolder(dirname(path));
+    await flush.folder(dirname(path));
     return attributesOf(stats, accounts);
   }
 
@@ -92,7 +86,7 @@ export function localWriter(accounts: Accounts, madeFolders: Set<string>): Write
     // The whole content is at hand, and approved, before the first byte of the old is lost.
     const scratch = join(tmpdir(), scratchName(sha256(path)));
     try {
-      const staged = await stage({ ...draft, mode: undefined }, { uid: -1, gid: -1 }, scratch).catch(
+      const staged = await stage({ ...draft, mode: undefined }, { uid: -1, gid: -1 }, scratch, flush).catch(
         (error: unknown) => {
           throw untouched('write', path, error);
         },
@@ -120,7 +114,7 @@ export function localWriter(accounts: Accounts, madeFolders: Set<string>): Write
     } finally {
       tidy(scratchBeside(path));
     }
-    await flushFolder(dirname(path));
+    await flush.folder(dirname(path));
   }
 
   return { put, overwrite, adjust: inPlace, remove, prune };
@@ -197,11 +191,4 @@ async function prune(folders: readonly string[]): Promise<void> {
       if (!hasCode(error, 'ENOENT')) return;
     }
   }
-}
-
-/** Some folders cannot be opened or flushed, which takes nothing from the write that was made in them. */
-async function flush(folder: string): Promise<void> {
-  const handle = await open(folder, fs.constants.O_DIRECTORY).catch(() => undefined);
-  await handle?.sync().catch(() => undefined);
-  await handle?.close();
 }
