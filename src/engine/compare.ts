@@ -21,6 +21,8 @@ export interface Comparison {
   readonly converged: boolean;
   /** It is a leaf of the spec, rather than only recorded or added live. */
   readonly isDeclared: boolean;
+  /** Its live value is read, and is neither ignored nor a controller's. */
+  readonly isWatched: boolean;
   readonly isDeclaredSecret: boolean;
   /** Secret on any side is secret on all. */
   readonly secret: boolean;
@@ -73,6 +75,7 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
       side: moved && !meets ? side : undefined,
       converged: moved && meets,
       isDeclared: leaves.has(field),
+      isWatched,
       isDeclaredSecret,
       secret:
         isDeclaredSecret ||

@@ -1,5 +1,5 @@
 import type { Policy } from '../model/lifecycle.ts';
-import type { Hold } from '../state/entries.ts';
+import type { State } from '../state/state.ts';
 import type { Keys } from './compare.ts';
 import { decideObject } from './decide-object.ts';
 import { decideTask } from './decide-task.ts';
@@ -26,17 +26,12 @@ export function decide(situation: Situation, prefer: PlanOptions['prefer'], keys
 }
 
 /** Stops a write that the resource's policy, protection, hold, manager or type does not allow. */
-export function guard(
-  decision: Decision,
-  situation: Situation,
-  holds: ReadonlyMap<string, Hold>,
-  options: PlanOptions,
-): Decision {
+export function guard(decision: Decision, situation: Situation, state: State, options: PlanOptions): Decision {
   if (!isWrite(decision.action)) return decision;
   const verdict =
     againstPolicy(decision, situation) ??
     againstProtection(decision, situation) ??
-    againstHold(situation, holds, options.now) ??
+    againstHold(situation, state, options.now) ??
     againstOwner(decision, situation, options) ??
     againstType(decision, situation);
   return verdict ? overrule(decision, verdict) : decision;
@@ -84,10 +79,8 @@ function againstProtection(decision: Decision, situation: Situation): Verdict | 
   return blocked('protected', `${decision.detail}, but it is protected; to ${refused} it, ${remedy}`);
 }
 
-function againstHold({ address, record }: Situation, holds: ReadonlyMap<string, Hold>, now: Date): Verdict | undefined {
-  const hold = [holds.get(address), record && holds.get(record.address)].find(
-    (found) => found && new Date(found.until) > now,
-  );
+function againstHold({ address, record }: Situation, state: State, now: Date): Verdict | undefined {
+  const hold = state.activeHold(address, now) ?? (record && state.activeHold(record.address, now));
   return hold && blocked('held', `${hold.by} holds it until ${hold.until}${hold.reason ? `: ${hold.reason}` : ''}`);
 }
 

@@ -1,3 +1,4 @@
+import type { StackFacts } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { addTo } from '../support/collections.ts';
@@ -62,4 +63,17 @@ export function declaredNames(stack: Stack): Map<string, string> {
       names.set(nameKey(declaration.address.target, resolved.identity), address);
   }
   return names;
+}
+
+/** For each target, whether a declaration or a record there has an identity. */
+export function stackFacts(stack: Stack, state: State): (target: string) => StackFacts {
+  let names: Set<string> | undefined;
+  const gather = (): Set<string> => {
+    const recorded = [...state.records.values()].filter(({ standing }) => standing !== 'absent');
+    return new Set([
+      ...declaredNames(stack).keys(),
+      ...recorded.map(({ target, identity = '' }) => nameKey(target, identity)),
+    ]);
+  };
+  return (target) => ({ names: (identity) => (names ??= gather()).has(nameKey(target, identity)) });
 }

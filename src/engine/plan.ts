@@ -57,7 +57,8 @@ export type Reason =
   | 'kept'
   | 'stale'
   | 'requested'
-  | 'manual';
+  | 'manual'
+  | 'postponed';
 
 export interface Verdict {
   readonly action: Action;
@@ -124,6 +125,8 @@ export interface Change extends Decision {
   readonly isBaseline?: boolean | undefined;
   /** The removal of the old object, which this change is shown together with as one `replace`. */
   readonly replaces?: Change | undefined;
+  /** With `replaces`: the step that makes the new object. */
+  readonly makes?: Change | undefined;
 }
 
 export interface Plan {
@@ -131,7 +134,7 @@ export interface Plan {
   readonly options: PlanOptions;
   /** What users see, in execution order. */
   readonly changes: readonly Change[];
-  /** `changes` and the removals that they replace, each with the steps that it waits for. */
+  /** What is carried out, in order, each step with those that it waits for. A replacement is two steps. */
   readonly steps: ReadonlyMap<Change, readonly Change[]>;
   /** Outputs as they will be once the plan is applied, as far as that is known. */
   readonly outputs: OutputLookup;
@@ -142,6 +145,8 @@ export interface PlanOptions {
   /** Every record is taken to have lost its declaration. */
   readonly destroy?: boolean | undefined;
   readonly offline?: boolean | undefined;
+  /** Outputs are taken as they are now, rather than as an apply would leave them. */
+  readonly asIs?: boolean | undefined;
   readonly prefer?: 'source' | 'live' | undefined;
   readonly allowDelete?: boolean | undefined;
   readonly adopt?: boolean | undefined;
@@ -163,6 +168,10 @@ export function isWrite(action: Action): boolean {
 
 export function isWork({ action }: Verdict): boolean {
   return action !== 'none' && action !== 'blocked';
+}
+
+export function stepsOf(change: Change): Change[] {
+  return change.makes && change.replaces ? [change.makes, change.replaces] : [change];
 }
 
 export function blocked(reason: BlockReason, detail: string): Verdict {

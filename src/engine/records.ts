@@ -37,7 +37,12 @@ export function readRequest(
       (value, [key, field]) => withValueAt(value, kind.fields.named(key).path, keptValue(recordedLive(field))),
       {},
     ) as PlainMap;
-  return { ...handleOf(record, identity, cipher), spec, recorded };
+  const pending = record?.unfinished && { token: record.key, checkpoint: checkpointOf(record, cipher) };
+  return { ...handleOf(record, identity, cipher), spec, recorded, pending };
+}
+
+export function checkpointOf({ unfinished }: ResourceRecord, cipher: Cipher): Plain | undefined {
+  return unfinished?.checkpoint === undefined ? undefined : (cipher.unseal(unfinished.checkpoint) as Plain);
 }
 
 export function lifecycleOf(record: ResourceRecord): Lifecycle {

@@ -33,7 +33,12 @@ export interface Resolved {
 }
 
 /** Throws a `UserError` with everything that is wrong with the spec. */
-export function resolveSpec(declaration: Declaration, { type }: Kind, root: string, outputs: OutputLookup): Resolved {
+export function resolveSpec(
+  declaration: Declaration,
+  { type, fields }: Kind,
+  root: string,
+  outputs: OutputLookup,
+): Resolved {
   const { address, absent, folder, site } = declaration;
   const computed = resolve(declaration.spec, outputs) as ValueMap;
   const marked = hasSecret(computed) ? computed : undefined;
@@ -54,6 +59,12 @@ export function resolveSpec(declaration: Declaration, { type }: Kind, root: stri
   } catch (error) {
     if (!(error instanceof InvalidSpec)) throw error;
     refuse([error]);
+  }
+  const exposed =
+    marked && fields.leavesOf(spec).find(({ path, traits }) => traits.exposed && isSecretAt(marked, path));
+  if (exposed) {
+    const message = `"${exposed.key}" cannot come from a secret`;
+    refuse([{ path: exposed.path, message, hint: 'Other users of the target could see it. Use a param instead.' }]);
   }
   const isKnown = !hasUnknown(spec);
   const identity = type.kind === 'object' ? type.identity : undefined;

@@ -1,5 +1,6 @@
 import type { Platform, Target } from '../model/platform.ts';
 import type {
+  Absent,
   NotObserved,
   Observation,
   ObjectType,
@@ -28,19 +29,24 @@ export interface Place {
 
 /** Requests are made on demand, as each round of planning asks every question again. */
 export type Question = { readonly key: string; readonly destination: Destination } & (
-  | { readonly ask: 'read'; readonly type: ObjectType; request(): ReadRequest }
-  | { readonly ask: 'probe'; readonly type: TaskType; request(): PlainMap }
-  | { readonly ask: 'preview'; readonly type: ObjectType; request(): PreviewRequest }
+  | { readonly ask: 'reach' }
+  | { readonly ask: 'read'; readonly type: ObjectType; readonly request: () => ReadRequest }
+  | { readonly ask: 'probe'; readonly type: TaskType; readonly request: () => PlainMap }
+  | { readonly ask: 'preview'; readonly type: ObjectType; readonly request: () => PreviewRequest }
 );
 
+export type Previewed = { readonly status: 'previewed'; readonly preview: Preview } | NotObserved;
+
 interface Results {
+  /** Only whether the target answers, for something that cannot be there yet. */
+  readonly reach: Absent | NotObserved;
   readonly read: Observation;
   readonly probe: Probe | NotObserved;
-  readonly preview: { readonly status: 'previewed'; readonly preview: Preview } | NotObserved;
+  readonly preview: Previewed;
 }
 
-export interface Answer<Ask extends Question['ask'] = Question['ask']> {
-  readonly result: Results[Ask];
+export interface Answer<Result = Results[Question['ask']]> {
+  readonly result: Result;
   readonly place: Place;
 }
 
@@ -56,21 +62,16 @@ export class Survey {
     this.#answers = answers;
   }
 
-  ask<Q extends Question>(question: Q): Answer<Q['ask']> {
-    const answer = this.#answers.get(question.key) as Answer<Q['ask']> | undefined;
+  ask<Q extends Question>(question: Q): Answer<Results[Q['ask']]> {
+    const answer = this.#answers.get(question.key) as Answer<Results[Q['ask']]> | undefined;
     if (answer !== undefined) return answer;
     this.open.set(question.key, question);
     return { result: UNANSWERED, place: placeOf(question.destination) };
   }
-
-  /** Looks without asking. */
-  peek(key: string): Answer | undefined {
-    return this.#answers.get(key);
-  }
 }
 
 /** It blocks like any failed read, in a plan that is thrown away once the question has been put. */
-export const UNANSWERED: NotObserved = {
+const UNANSWERED: NotObserved = {
   status: 'not-observed',
   reason: 'read-failed',
   detail: 'it has not been read yet',

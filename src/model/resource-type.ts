@@ -5,7 +5,7 @@ import type { Plain, PlainMap, ValueMap } from './value.ts';
 
 /**
  * A type reads and changes its own objects, and that is all: the engine orders, compares, retries, journals and masks.
- * Types get secrets unwrapped, so they must keep every spec value out of process arguments.
+ * Types get secrets unwrapped, so they must keep spec values out of process arguments, or mark them `exposed`.
  */
 export type ResourceType<Link extends Connection = Connection> = ObjectType<Link> | TaskType<Link>;
 
@@ -50,6 +50,8 @@ export interface FieldTraits {
   /** A change cannot be made in place. */
   readonly replace?: boolean;
   readonly secret?: boolean;
+  /** Others can see it, such as among a process's arguments, so it must not come from a secret. */
+  readonly exposed?: boolean;
   /** The target never reports it, so only the source and the record are compared. */
   readonly writeOnly?: boolean;
   /** It steers how trueup writes and is no part of the object, so it is neither compared nor recorded. */
@@ -109,7 +111,7 @@ export interface Identity {
 
 export interface StackFacts {
   /** Whether some declaration or record on this target has that identity. */
-  names(identity: string): boolean;
+  readonly names: (identity: string) => boolean;
 }
 
 /** What finds an object again with no declaration at hand. */

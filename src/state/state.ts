@@ -62,6 +62,11 @@ export class State {
     }
   }
 
+  activeHold(address: string, now: Date): Hold | undefined {
+    const hold = this.holds.get(address);
+    return hold && new Date(hold.until) > now ? hold : undefined;
+  }
+
   /** The fewest entries that give this state again, less targets that nothing is on. */
   snapshot(): Entry[] {
     const records = [...this.records.values()];

@@ -15,9 +15,14 @@ export async function runProgram(
   context: Context,
   command: string,
   args: readonly string[],
-  options: SpawnOptions = {},
+  { input, ...options }: SpawnOptions & { readonly input?: string } = {},
 ): Promise<Finished> {
-  const child = context.spawn(command, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+  const child = context.spawn(command, args, {
+    stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    ...options,
+  });
+  // It may end without reading, and its exit status then says why.
+  child.stdin?.on('error', () => {}).end(input);
   const collect = (stream: typeof child.stdout): Promise<Buffer> | Buffer =>
     stream ? buffer(stream) : Buffer.alloc(0);
   const [stdout, stderr] = await Promise.all([collect(child.stdout), collect(child.stderr), once(child, 'close')]);

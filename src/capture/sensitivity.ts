@@ -1,0 +1,60 @@
+import { comparableAt } from '../engine/fields.ts';
+import { Bytes } from '../model/bytes.ts';
+import { credentialsIn } from '../model/credentials.ts';
+import { type KnownSecrets, MASK } from '../model/secrets.ts';
+import { contains, type Value } from '../model/value.ts';
+import { type CaptureOptions, type Refusal, refuse, type Want } from './wants.ts';
+
+const USE_A_SECRET = 'Edit the source by hand, with a reference to the secret.';
+const ALLOW = 'Declare it under "secrets" and refer to it, or give --allow-sensitive to write it as it is.';
+
+/** Refuses a live value that would put a secret, or what looks like one, into the source. */
+export async function sensitivityOf(
+  want: Want,
+  secrets: KnownSecrets,
+  options: CaptureOptions,
+): Promise<Refusal | undefined> {
+  const { change, resource, field, value, comparisons } = want;
+  if (field === undefined || value === undefined) return undefined;
+  const declared = comparableAt((change.situation?.resolved ?? resource.resolved).spec, field);
+
+  if (field.traits.secret) return refuse(want, 'the field is secret', 'Change the secret where it is kept.');
+  const holdsMore =
+    value instanceof Bytes
+      ? await secrets.foundInStream(value.chunks())
+      : countSecrets(value, secrets) > countSecrets(declared, secrets);
+  if (holdsMore) return refuse(want, 'the live value holds a secret', USE_A_SECRET);
+  if (options.allowSensitive) return undefined;
+
+  // The live side may still have a secret's former value, which this run cannot recognise.
+  if (comparisons.some(({ secret, side }) => secret && side === 'both'))
+    return refuse(want, 'the live value may hold an earlier secret', ALLOW);
+  const familiar = new Set(await credentialsOf(field.key, declared));
+  const isNew = (await credentialsOf(field.key, value)).some((credential) => !familiar.has(credential));
+  return isNew ? refuse(want, 'the live value holds what looks like a credential', ALLOW) : undefined;
+}
+
+export function countSecrets(value: Value | undefined, secrets: KnownSecrets): number {
+  let count = 0;
+  contains(value, (part) => {
+    if (typeof part === 'string' || typeof part === 'number')
+      count += secrets.scrub(String(part)).split(MASK).length - String(part).split(MASK).length;
+    return false;
+  });
+  return count;
+}
+
+/** Long enough for a credential to lie whole in one of two neighbouring windows. */
+const OVERLAP = 1024;
+
+async function credentialsOf(path: string, value: Value | undefined): Promise<string[]> {
+  if (!(value instanceof Bytes)) return credentialsIn(path, value);
+  const found = new Set<string>();
+  let tail = '';
+  for await (const chunk of value.chunks()) {
+    const window = tail + Buffer.from(chunk).toString('latin1');
+    for (const credential of credentialsIn('', window)) found.add(credential);
+    tail = window.slice(-OVERLAP);
+  }
+  return [...found];
+}

@@ -1,0 +1,154 @@
+import { type Comparison, isDrifted } from '../engine/compare.ts';
+import { comparableAt, type Field, outermostMissing } from '../engine/fields.ts';
+import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
+import type { Resource } from '../engine/stack.ts';
+import type { Origin } from '../model/diagnostic.ts';
+import { valueAt } from '../model/field-path.ts';
+import { equal, type Plain, type PlainMap } from '../model/value.ts';
+import type { Overwritten } from '../state/history.ts';
+
+export interface CaptureOptions {
+  readonly prefer?: 'source' | 'live' | undefined;
+  readonly prune?: boolean | undefined;
+  /** The target whose live values go into declarations that several targets share. */
+  readonly from?: string | undefined;
+  readonly perTarget?: boolean | undefined;
+  /** The captured field may move in other environments too. */
+  readonly allEnvironments?: boolean | undefined;
+  readonly allowSensitive?: boolean | undefined;
+  /** Only resources with `onDrift: capture`. */
+  readonly byPolicy?: boolean | undefined;
+}
+
+/** One thing that the source should come to say. */
+export interface Want {
+  readonly change: Change;
+  readonly resource: Resource;
+  /** Undefined if the whole declaration should go. */
+  readonly field: Field | undefined;
+  /** Undefined if the field should go. */
+  readonly value: Plain | undefined;
+  /** The drifted fields that it settles. */
+  readonly comparisons: readonly Comparison[];
+}
+
+/** It never quotes a value. */
+export interface Refusal {
+  readonly address: string;
+  readonly path?: string | undefined;
+  readonly reason: string;
+  readonly hint?: string | undefined;
+  readonly origin?: Origin | undefined;
+}
+
+export interface Wanted {
+  readonly wants: Want[];
+  readonly refusals: Refusal[];
+}
+
+export function refuse(
+  { change, resource, field }: Pick<Want, 'change' | 'resource' | 'field'>,
+  reason: string,
+  hint?: string,
+): Refusal {
+  const origin = resource.declaration.site.locate(field ? ['spec', ...field.path] : []);
+  return { address: change.address, path: field?.key, reason, hint, origin };
+}
+
+/** The live edits of a plan. */
+export function wantsOfDrift({ changes, stack }: Plan, options: CaptureOptions): Wanted {
+  const wanted: Wanted = { wants: [], refusals: [] };
+  const addresses = Array.from(stack.resources.values(), ({ declaration }) => declaration.address);
+  const led = new Set(addresses.filter(({ target }) => target === options.from).map(({ item }) => item));
+  for (const change of changes) {
+    const { resource } = change;
+    if (resource === undefined || resource.kind.type.kind === 'task') continue;
+    const { address, lifecycle } = resource.declaration;
+    if (options.byPolicy && lifecycle.onDrift !== 'capture') continue;
+    if (led.has(address.item) && address.target !== options.from) continue;
+    gather(change, resource, options, wanted);
+  }
+  return wanted;
+}
+
+const CHOOSE = 'Give --prefer live to capture it all the same, or --prefer source to leave it.';
+
+function gather(
+  change: Change,
+  resource: Resource,
+  { prefer, prune }: CaptureOptions,
+  { wants, refusals }: Wanted,
+): void {
+  const whole = { change, resource, field: undefined };
+  const drifted = change.fields.filter(isDrifted);
+  const implied = drifted.find(({ field }) => field.traits.implied);
+  const isConflict = change.fields.some(({ side }) => side === 'source' || side === 'both');
+
+  if (isUnobserved(change)) refusals.push(refuse(whole, `it was not observed: ${change.detail}`));
+  else if (change.drift === undefined) return;
+  else if (resource.declaration.absent) {
+    refusals.push(
+      refuse(whole, 'it is declared absent, and exists', 'To keep it, take out "absent" and declare what it holds.'),
+    );
+  } else if (change.drift === 'deleted') {
+    if (isConflict && prefer === 'source') return;
+    if (!prune)
+      refusals.push(
+        refuse(whole, 'it was deleted live', 'Give --prune to remove its declaration, or apply to make it again.'),
+      );
+    else if (isConflict && !prefer)
+      refusals.push(refuse(whole, 'it was deleted live and changed in the source', CHOOSE));
+    else wants.push({ ...whole, value: undefined, comparisons: [] });
+  } else if (implied) {
+    refusals.push(
+      refuse(
+        whole,
+        `its ${implied.field.key} has changed, which a ${change.type} cannot declare`,
+        'Rewrite the declaration by hand.',
+      ),
+    );
+  } else {
+    const settled = drifted.filter(({ side }) => side === 'live' || prefer === 'live');
+    const why = change.situation?.record
+      ? 'it changed both in the source and live'
+      : 'it differs, and no record tells which side changed';
+    for (const { field, side } of drifted)
+      if (side === 'both' && !prefer) refusals.push(refuse({ ...whole, field }, why, CHOOSE));
+    wants.push(...fieldWants(change, resource, settled));
+  }
+}
+
+/** Fields that went together with what held them are one removal. */
+function fieldWants(change: Change, resource: Resource, comparisons: readonly Comparison[]): Want[] {
+  const live = change.situation?.live;
+  const object: PlainMap = live?.status === 'present' ? live.value : {};
+  const wants = new Map<Field, Want>();
+  for (const comparison of comparisons) {
+    const field = resource.kind.fields.at(outermostMissing(object, comparison.field.path));
+    const earlier = wants.get(field)?.comparisons ?? [];
+    const value = valueAt(object, field.path) as Plain | undefined;
+    wants.set(field, { change, resource, field, value, comparisons: [...earlier, comparison] });
+  }
+  return [...wants.values()];
+}
+
+/** The live values that an earlier run wrote over, for the resources that `plan` covers. */
+export function wantsOfHistory({ changes, options }: Plan, overwritten: readonly Overwritten[]): Wanted {
+  const wanted: Wanted = { wants: [], refusals: [] };
+  const byAddress = new Map(changes.filter(({ resource }) => resource).map((change) => [change.address, change]));
+  for (const { address, path, value } of overwritten) {
+    if (options.selected?.has(address) === false) continue;
+    const change = byAddress.get(address);
+    const resource = change?.resource;
+    if (change === undefined || resource === undefined || resource.declaration.absent) {
+      const hint = 'Declare it again under this address, then capture.';
+      wanted.refusals.push({ address, path, reason: 'nothing at this address declares it any more', hint });
+      continue;
+    }
+    const field = resource.kind.fields.named(path);
+    const spec = (change.situation?.resolved ?? resource.resolved).spec;
+    if (!equal(comparableAt(spec, field), value))
+      wanted.wants.push({ change, resource, field, value, comparisons: [] });
+  }
+  return wanted;
+}

@@ -1,0 +1,177 @@
+import type { FlagName } from './flags.ts';
+import type { Handler } from './invocation.ts';
+
+export interface CommandEntry {
+  /** With its operands, and after its parent if it has one: `state show <ADDRESS>`. */
+  readonly usage: string;
+  readonly summary: string;
+  readonly flags?: readonly FlagName[];
+  /** Each is a command line without `trueup`, and what it is for. */
+  readonly examples: readonly (readonly [line: string, purpose: string])[];
+  /** A command's code is loaded only when it runs. */
+  readonly load: () => Promise<Handler>;
+}
+
+const GUARDS = ['prefer', 'allowDelete', 'adopt', 'retarget'] as const;
+const CAPTURING = ['prune', 'from', 'perTarget', 'allEnvs', 'allowSensitive'] as const;
+
+/** By the heading that they stand under in the help. */
+export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
+  'Keep source and live in agreement:': [
+    {
+      usage: 'plan',
+      summary: 'show what an apply would do, and change nothing',
+      flags: ['out', 'offline', 'destroy', 'detailedExitcode', 'baseline', ...GUARDS],
+      examples: [
+        ['plan --out next.plan', 'save it, to apply exactly this later'],
+        ['plan --detailed-exitcode', 'exit with 2 if there is work'],
+      ],
+      load: async () => (await import('./commands/plan.ts')).plan,
+    },
+    {
+      usage: 'apply [PLANFILE]',
+      summary: 'make the world match the source',
+      flags: ['yes', ...GUARDS],
+      examples: [
+        ['apply', 'show the plan and ask'],
+        ['apply --only app-config --target web1', 'one resource, on one host'],
+        ['apply next.plan --yes', 'a saved plan, unless anything under it has moved'],
+      ],
+      load: async () => (await import('./commands/apply.ts')).apply,
+    },
+    {
+      usage: 'drift',
+      summary: 'show what changed live; exits with 2 if anything did',
+      flags: ['baseline', 'retarget'],
+      examples: [['drift --baseline HEAD', 'in a fresh clone, with no state']],
+      load: async () => (await import('./commands/plan.ts')).drift,
+    },
+    {
+      usage: 'capture',
+      summary: 'write live edits into the source',
+      flags: ['yes', 'dryRun', 'prefer', ...CAPTURING, 'fromHistory', 'baseline', 'retarget'],
+      examples: [
+        ['capture --dry-run', 'only show the edits'],
+        ['capture --from web1', "give all targets web1's values"],
+        ['capture --from-history 7', 'bring back a hotfix that run 7 overwrote'],
+      ],
+      load: async () => (await import('./commands/capture.ts')).capture,
+    },
+    {
+      usage: 'sync',
+      summary: 'capture, then apply, each resource by its onDrift',
+      flags: ['yes', ...GUARDS, ...CAPTURING],
+      examples: [['sync --yes', 'from cron or CI']],
+      load: async () => (await import('./commands/capture.ts')).sync,
+    },
+    {
+      usage: 'run <TASK>',
+      summary: 'run a task now, after what it depends on',
+      flags: ['yes', ...GUARDS],
+      examples: [['run migrate@db1', 'on one of its targets']],
+      load: async () => (await import('./commands/apply.ts')).run,
+    },
+    {
+      usage: 'destroy',
+      summary: 'delete everything that the stack created',
+      flags: ['yes', 'prefer', 'adopt', 'retarget'],
+      examples: [['destroy --env staging', 'one environment']],
+      load: async () => (await import('./commands/apply.ts')).destroy,
+    },
+  ],
+  'Work on the source:': [
+    {
+      usage: 'init',
+      summary: 'start a trueup.yaml',
+      examples: [['init', 'in the working directory']],
+      load: async () => (await import('./commands/init.ts')).init,
+    },
+    {
+      usage: 'validate',
+      summary: 'check the source, with no target, secret or state',
+      examples: [['validate --env prod', 'one environment rather than all']],
+      load: async () => (await import('./commands/source.ts')).validate,
+    },
+    {
+      usage: 'render',
+      summary: 'print the resources with their expressions worked out',
+      examples: [['render --only app-config --param port=9090', 'try a param']],
+      load: async () => (await import('./commands/source.ts')).render,
+    },
+    {
+      usage: 'graph',
+      summary: 'print the order of the resources as Mermaid or DOT',
+      flags: ['dot'],
+      examples: [['graph --dot | dot -Tsvg > stack.svg', 'draw it with Graphviz']],
+      load: async () => (await import('./commands/source.ts')).graph,
+    },
+    {
+      usage: 'schema',
+      summary: 'print the JSON Schema of trueup.yaml, for editors',
+      examples: [['schema > trueup.schema.json', 'then point your editor at it']],
+      load: async () => (await import('./commands/source.ts')).schema,
+    },
+  ],
+  'Look at and mend the state:': [
+    {
+      usage: 'status',
+      summary: 'list each live object',
+      examples: [['status --target web1', 'those on one host']],
+      load: async () => (await import('./commands/plan.ts')).status,
+    },
+    {
+      usage: 'output [NAME]',
+      summary: "print the stack's outputs as of the last apply",
+      flags: ['reveal'],
+      examples: [['output port', 'one value, bare, for a script']],
+      load: async () => (await import('./commands/output.ts')).output,
+    },
+    {
+      usage: 'history [RUN]',
+      summary: 'list past runs, or show what one did and overwrote',
+      examples: [['history 7', 'run 7, with the live values that it kept']],
+      load: async () => (await import('./commands/history.ts')).history,
+    },
+    {
+      usage: 'hold [ADDRESS]',
+      summary: 'stop all writes to a resource for a while, or list the holds',
+      flags: ['for', 'reason', 'release'],
+      examples: [
+        ['hold app-config --for 2h --reason "incident 41"', 'keep a hotfix in place'],
+        ['hold app-config --release', 'end it early'],
+      ],
+      load: async () => (await import('./commands/hold.ts')).hold,
+    },
+    {
+      usage: 'state list',
+      summary: 'list the records',
+      examples: [['state list --target web1', 'those on one host']],
+      load: async () => (await import('./commands/state.ts')).list,
+    },
+    {
+      usage: 'state show <ADDRESS>',
+      summary: 'print a record',
+      examples: [['state show app-config@web1', 'on one of its targets']],
+      load: async () => (await import('./commands/state.ts')).show,
+    },
+    {
+      usage: 'state forget <ADDRESS>',
+      summary: 'drop a record, and leave its object',
+      flags: ['yes'],
+      examples: [['state forget app-config@web3', 'of a host that is gone']],
+      load: async () => (await import('./commands/state.ts')).forget,
+    },
+    {
+      usage: 'state move <FROM> <TO>',
+      summary: 'give a record another address',
+      examples: [['state move build app/build', 'after moving a task into an include']],
+      load: async () => (await import('./commands/state.ts')).move,
+    },
+    {
+      usage: 'state rekey',
+      summary: 'change the key to TRUEUP_NEW_STATE_KEY, or to a new key file',
+      examples: [['state rekey', 'after the key has been seen by others']],
+      load: async () => (await import('./commands/state.ts')).rekey,
+    },
+  ],
+};

@@ -1,0 +1,160 @@
+import { resolve } from 'node:path';
+import { ACTIONS, isWork, type Plan } from '../../engine/plan.ts';
+import { candidatesOf, matchAddress } from '../../engine/selection.ts';
+import { fail } from '../../model/diagnostic.ts';
+import { changeDocument, FORMAT_VERSION, planDocument, summaryOf } from '../../report/plan-document.ts';
+import { planText } from '../../report/plan-text.ts';
+import { showText } from '../../report/shown.ts';
+import { count } from '../../report/text.ts';
+import { type Applied, applyPlan, type Operator } from '../../workflows/apply.ts';
+import { Workbench } from '../../workflows/workbench.ts';
+import type { Flags } from '../flags.ts';
+import type { Invocation } from '../invocation.ts';
+import { PAST, ProgressDisplay } from '../progress.ts';
+import { planOptions, reading } from './plan.ts';
+
+export function apply(invocation: Invocation, planFile?: string): Promise<number> {
+  if (planFile !== undefined) return applySaved(invocation, planFile);
+  return Workbench.with(invocation.request, invocation.opening('apply'), async (bench) =>
+    conclude(invocation, bench, await carryOut(invocation, bench, 'apply', bench.plan(planOptions(invocation, bench)))),
+  );
+}
+
+export function destroy(invocation: Invocation): Promise<number> {
+  return Workbench.with(invocation.request, invocation.opening('destroy', 'optional'), async (bench) =>
+    conclude(
+      invocation,
+      bench,
+      await carryOut(invocation, bench, 'destroy', bench.plan(planOptions(invocation, bench, true))),
+    ),
+  );
+}
+
+export function run(invocation: Invocation, name: string): Promise<number> {
+  return Workbench.with(invocation.request, invocation.opening('run'), async (bench) => {
+    const { resources } = bench.stack;
+    const named = matchAddress(candidatesOf(bench.stack, undefined), name);
+    const tasks = named.filter((address) => resources.get(address)?.kind.type.kind === 'task');
+    if (tasks.length === 0) fail(`"${name}" is not a task`, `To apply it alone, use \`trueup apply --only ${name}\`.`);
+    const selected = bench.select({ ...invocation.selectors, only: tasks }, 'with-dependencies');
+    const planning = bench.plan({ ...planOptions(invocation, bench), selected, requested: new Set(tasks) });
+    return conclude(invocation, bench, await carryOut(invocation, bench, 'run', planning));
+  });
+}
+
+const SAVED_FLAGS: readonly (keyof Flags)[] = [
+  'param',
+  'onDrift',
+  'policy',
+  'only',
+  'exclude',
+  'tag',
+  'target',
+  'prefer',
+  'allowDelete',
+  'adopt',
+  'retarget',
+];
+
+async function applySaved(invocation: Invocation, planFile: string): Promise<number> {
+  const { flags, context, request } = invocation;
+  const { readSavedPlan, resumePlan } = await import('../../workflows/saved-plan.ts');
+  const saved = await readSavedPlan(resolve(context.cwd, planFile), context.env);
+  const { file, format, environment, params, defaults, options } = saved.terms;
+  const clash =
+    flags.env !== undefined && flags.env !== environment
+      ? 'env'
+      : SAVED_FLAGS.find((name) => flags[name] !== undefined);
+  if (clash) {
+    const spelt = clash.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    fail(`a saved plan has its own --${spelt}`, 'Leave it out, or give it to `trueup plan --out`.');
+  }
+  const opening = invocation.opening('apply', options.destroy ? 'optional' : 'required');
+  return Workbench.with(
+    { ...request, file: flags.file ?? file, format, environment, params, defaults },
+    opening,
+    async (bench) =>
+      conclude(invocation, bench, await carryOut(invocation, bench, 'apply', resumePlan(bench, saved), true)),
+  );
+}
+
+export async function carryOut(
+  invocation: Invocation,
+  bench: Workbench,
+  command: string,
+  planning: Promise<Plan>,
+  oneRound = false,
+): Promise<Applied> {
+  return applyPlan(bench, await reading(invocation, planning), {
+    command,
+    oneRound,
+    operator: operatorFor(invocation, bench),
+  });
+}
+
+function operatorFor(invocation: Invocation, { request, keys }: Workbench): Operator {
+  const { flags, terminal, context } = invocation;
+  return {
+    async approve(plan, round) {
+      const text = (paint: typeof terminal.paint): string[] => [
+        ...(round > 1 ? ['', paint('bold', `Round ${round}, for what was waiting:`), ''] : []),
+        ...planText(planDocument(plan, request.environment, keys), paint, context.cwd),
+      ];
+      if (!flags.json) terminal.print(text(terminal.paint));
+      else if (!flags.yes) terminal.note(text(terminal.paintNote));
+      return !plan.changes.some(isWork) || invocation.confirm(plan.options.destroy ? 'Destroy these?' : 'Go ahead?');
+    },
+    async supervise(plan, work) {
+      const total = [...plan.steps.keys()].filter(isWork).length;
+      if (total > 0 && !flags.json) terminal.note(['']);
+      const display = new ProgressDisplay(terminal, keys.secrets, total);
+      return invocation.gently(() => work(display)).finally(() => display.close());
+    },
+  };
+}
+
+function conclude(invocation: Invocation, bench: Workbench, applied: Applied): number {
+  invocation.result(invocation.flags.json && appliedDocument(bench, applied), () => appliedText(invocation, applied));
+  return applied.status === 'succeeded' ? 0 : 1;
+}
+
+export function appliedDocument({ request, stack, keys }: Workbench, { changes, runs, status }: Applied): object {
+  const documents = changes.map(({ change, outcome }) => ({
+    ...changeDocument(outcome?.change ?? change, keys),
+    result: outcome?.result,
+    error: outcome?.detail === undefined ? undefined : showText(outcome.detail, keys.secrets),
+  }));
+  const summary = summaryOf(
+    documents.filter(({ result }) => result === undefined || result === 'done' || result === 'unneeded'),
+  );
+  return {
+    formatVersion: FORMAT_VERSION,
+    stack: stack.source.name,
+    environment: request.environment ?? null,
+    status,
+    runs,
+    summary,
+    changes: documents,
+  };
+}
+
+export function appliedText({ terminal: { paint } }: Invocation, { changes, runs, kept, status }: Applied): string[] {
+  if (runs.length === 0 && status === 'declined') return ['Nothing was changed.'];
+  if (!changes.some(({ outcome }) => outcome)) return [];
+  const done = summaryOf(changes.flatMap(({ outcome }) => (outcome?.result === 'done' ? [outcome.change] : [])));
+  const ended = (result: string): number =>
+    changes.filter(({ change, outcome }) => (outcome?.result ?? change.action) === result).length;
+  const tally = [
+    ...ACTIONS.map((action) => [done[action], action === 'run' ? 'run' : PAST[action]] as const),
+    ...(['unneeded', 'failed', 'skipped', 'postponed', 'blocked'] as const).map(
+      (result) => [ended(result), result] as const,
+    ),
+    [ended('interrupted'), 'not started'] as const,
+  ].flatMap(([amount, word]) => (amount > 0 ? [`${amount} ${word}`] : []));
+  const heading = { succeeded: 'Done', failed: 'Not complete', interrupted: 'Stopped', declined: 'Stopped' }[status];
+  const keeping = kept.map(
+    ({ run: id, values }) =>
+      `Run ${id} kept ${count(values, 'overwritten live value')}: \`trueup capture --from-history ${id}\` brings ${values === 1 ? 'it' : 'them'} back.`,
+  );
+  return ['', paint(status === 'succeeded' ? 'bold' : 'red', `${heading}: ${tally.join(', ')}.`), ...keeping];
+}

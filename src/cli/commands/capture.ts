@@ -1,0 +1,72 @@
+import { type CaptureDocument, captureDocument, editsText, refusalsText } from '../../report/capture-report.ts';
+import { FORMAT_VERSION } from '../../report/plan-document.ts';
+import { count } from '../../report/text.ts';
+import { prepareCapture, writeCapture } from '../../workflows/capture.ts';
+import { Workbench } from '../../workflows/workbench.ts';
+import type { Invocation } from '../invocation.ts';
+import { whileBusy } from '../progress.ts';
+import { planOptions } from './plan.ts';
+
+interface Captured extends CaptureDocument {
+  readonly status: 'written' | 'dry-run' | 'declined' | 'nothing';
+}
+
+export function capture(invocation: Invocation): Promise<number> {
+  const { flags, terminal } = invocation;
+  return Workbench.with(invocation.request, invocation.opening(flags.dryRun ? undefined : 'capture'), async (bench) => {
+    const captured = await captureInto(invocation, bench, false);
+    invocation.result(captured, () => [terminal.paint('bold', summaryOf(captured))]);
+    return isComplete(captured) ? 0 : 1;
+  });
+}
+
+export function sync(invocation: Invocation): Promise<number> {
+  const { flags, terminal, context } = invocation;
+  return Workbench.with(invocation.request, invocation.opening('sync'), async (bench) => {
+    const { appliedDocument, appliedText, carryOut } = await import('./apply.ts');
+    // Chosen first, as pruning may take away what a selector names.
+    const options = planOptions(invocation, bench);
+    const captured = await captureInto(invocation, bench, true);
+    if (!flags.json && (captured.status !== 'nothing' || !isComplete(captured)))
+      terminal.print([terminal.paint('bold', summaryOf(captured)), '']);
+    if (captured.status === 'declined' || context.signal.aborted) {
+      invocation.result({ formatVersion: FORMAT_VERSION, capture: captured, apply: null }, () => []);
+      return 1;
+    }
+    if (captured.status === 'written') await bench.reload();
+    const applied = await carryOut(invocation, bench, 'sync', bench.plan(options));
+    invocation.result(
+      flags.json && { formatVersion: FORMAT_VERSION, capture: captured, apply: appliedDocument(bench, applied) },
+      () => appliedText(invocation, applied),
+    );
+    return isComplete(captured) && applied.status === 'succeeded' ? 0 : 1;
+  });
+}
+
+async function captureInto(invocation: Invocation, bench: Workbench, byPolicy: boolean): Promise<Captured> {
+  const { flags, terminal, context, selectors } = invocation;
+  const preparing = prepareCapture(bench, { ...flags, selectors, allEnvironments: flags.allEnvs, byPolicy });
+  const prepared = await whileBusy(terminal, 'Reading the targets and proving the edits', preparing);
+  const document = await captureDocument(prepared, context.secrets);
+  if (!flags.json) terminal.print(editsText(document, terminal.paint, context.cwd));
+  else if (!flags.yes && !flags.dryRun) terminal.note(editsText(document, terminal.paintNote, context.cwd));
+  terminal.note(refusalsText(document, terminal.paintNote, context.cwd));
+
+  const hasEdits = prepared.captured.length > 0;
+  if (flags.dryRun) return { ...document, status: hasEdits ? 'dry-run' : 'nothing' };
+  if (hasEdits && !(await invocation.confirm('Write these edits?'))) return { ...document, status: 'declined' };
+  await invocation.gently(() => writeCapture(bench, prepared));
+  return { ...document, status: hasEdits ? 'written' : 'nothing' };
+}
+
+function isComplete({ status, refused }: Captured): boolean {
+  return status !== 'declined' && refused.length === 0;
+}
+
+function summaryOf({ status, captured, files, refused }: Captured): string {
+  const edits = `${count(captured.length, 'edit')} into ${count(files.length, 'file')}`;
+  const rest = refused.length > 0 ? `; ${refused.length} refused.` : '.';
+  if (status === 'declined') return 'Nothing was changed.';
+  if (status === 'nothing') return refused.length > 0 ? `Nothing was captured${rest}` : 'Nothing to capture.';
+  return status === 'written' ? `Captured ${edits}${rest}` : `Dry run: would capture ${edits}${rest}`;
+}

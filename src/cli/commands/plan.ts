@@ -1,0 +1,79 @@
+import { resolve } from 'node:path';
+import { isWork, type Plan, type PlanOptions } from '../../engine/plan.ts';
+import { problem } from '../../model/diagnostic.ts';
+import { driftDocument, FORMAT_VERSION, planDocument } from '../../report/plan-document.ts';
+import { driftText, planText } from '../../report/plan-text.ts';
+import { statusRows, statusText } from '../../report/status.ts';
+import { Workbench } from '../../workflows/workbench.ts';
+import type { Invocation } from '../invocation.ts';
+import { whileBusy } from '../progress.ts';
+
+/** The options that flags give to every command that plans. */
+export function planOptions(
+  { flags, selectors }: Invocation,
+  bench: Workbench,
+  destroy: boolean | undefined = flags.destroy,
+): Omit<PlanOptions, 'now'> {
+  const { prefer, allowDelete, adopt, retarget, offline } = flags;
+  const selected = bench.select(selectors, destroy ? 'exactly' : 'with-dependencies');
+  return { destroy, prefer, allowDelete, adopt, retarget, offline, selected };
+}
+
+export function reading({ terminal }: Invocation, planning: Promise<Plan>): Promise<Plan> {
+  return whileBusy(terminal, 'Reading the targets', planning);
+}
+
+export function plan(invocation: Invocation): Promise<number> {
+  const { flags, terminal, context } = invocation;
+  return Workbench.with(
+    invocation.request,
+    invocation.opening(undefined, flags.destroy ? 'optional' : 'required'),
+    async (bench) => {
+      const options = { ...planOptions(invocation, bench), baseline: await bench.baseline(flags.baseline) };
+      const planned = await reading(
+        invocation,
+        flags.out === undefined
+          ? bench.plan(options)
+          : (await import('../../workflows/saved-plan.ts')).savePlan(bench, options, resolve(context.cwd, flags.out)),
+      );
+      const document = planDocument(planned, flags.env, bench.keys);
+      invocation.result(document, () => planText(document, terminal.paint, context.cwd));
+      if (flags.out !== undefined) terminal.note([`Saved in ${flags.out}. Give that to \`trueup apply\`.`]);
+      if (document.summary.blocked > 0) return 1;
+      return flags.detailedExitcode && planned.changes.some(isWork) ? 2 : 0;
+    },
+  );
+}
+
+async function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
+  const { flags, selectors } = invocation;
+  const baseline = await bench.baseline(flags.baseline);
+  return reading(
+    invocation,
+    bench.plan({ asIs: true, retarget: flags.retarget, baseline, selected: bench.select(selectors, 'exactly') }),
+  );
+}
+
+export function drift(invocation: Invocation): Promise<number> {
+  return Workbench.with(invocation.request, invocation.opening(), async (bench) => {
+    const document = driftDocument(await observe(invocation, bench), invocation.flags.env, bench.keys);
+    invocation.result(document, () => driftText(document, invocation.terminal.paint));
+    const { changes } = document;
+    return (changes.some((change) => change.unobserved) ? 1 : 0) + (changes.some((change) => change.drift) ? 2 : 0);
+  });
+}
+
+export function status(invocation: Invocation): Promise<number> {
+  const { terminal, context } = invocation;
+  return Workbench.with(invocation.request, invocation.opening(), async (bench) => {
+    const heldUntil = (address: string): string | undefined =>
+      bench.ledger.state.activeHold(address, context.now())?.until;
+    const resources = statusRows(await observe(invocation, bench), heldUntil, bench.keys);
+    invocation.result({ formatVersion: FORMAT_VERSION, resources }, () => statusText(resources, terminal.paint));
+    const unread = resources.flatMap(({ address, detail }) =>
+      detail === undefined ? [] : [problem(`${address}: ${detail}`)],
+    );
+    terminal.report(unread);
+    return unread.length > 0 ? 1 : 0;
+  });
+}

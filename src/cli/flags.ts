@@ -1,0 +1,106 @@
+import { Option } from 'commander';
+import { ON_DRIFT, type OnDrift, POLICIES, type Policy } from '../model/lifecycle.ts';
+
+/** The flags of all commands, as commander names them. */
+export type Flags = CommonFlags & OwnFlags;
+
+interface CommonFlags {
+  readonly directory?: string;
+  readonly file?: string;
+  readonly format?: string;
+  readonly env?: string;
+  readonly param?: readonly string[];
+  readonly onDrift?: OnDrift;
+  readonly policy?: Policy;
+  readonly only?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly tag?: readonly string[];
+  readonly target?: readonly string[];
+  readonly json?: boolean;
+}
+
+interface OwnFlags {
+  readonly yes?: boolean;
+  readonly prefer?: 'source' | 'live';
+  readonly allowDelete?: boolean;
+  readonly adopt?: boolean;
+  readonly retarget?: boolean;
+  readonly baseline?: string;
+  readonly out?: string;
+  readonly offline?: boolean;
+  readonly destroy?: boolean;
+  readonly detailedExitcode?: boolean;
+  readonly dryRun?: boolean;
+  readonly prune?: boolean;
+  readonly from?: string;
+  readonly perTarget?: boolean;
+  readonly fromHistory?: string;
+  readonly allEnvs?: boolean;
+  readonly allowSensitive?: boolean;
+  readonly dot?: boolean;
+  readonly reveal?: boolean;
+  readonly for?: string;
+  readonly reason?: string;
+  readonly release?: boolean;
+}
+
+const flag = (names: string, description: string): Option => new Option(names, description);
+
+const repeatable = (names: string, description: string): Option =>
+  flag(names, description).argParser((value: string, earlier: string[] | undefined) => [...(earlier ?? []), value]);
+
+/** Every command takes these, before or after its name. */
+export const commonFlags = (): Option[] => [
+  flag('-C, --directory <DIR>', 'work as if started in DIR'),
+  flag('-f, --file <PATH>', "the stack's file or folder (default: trueup.yaml)"),
+  flag('--format <NAME>', 'read PATH as this format, rather than detect it'),
+  flag('--env <NAME>', 'the environment, which has its own state'),
+  repeatable('--param <NAME=VALUE>', 'set a param'),
+  flag('--on-drift <MODE>', 'the default onDrift').choices(ON_DRIFT),
+  flag('--policy <POLICY>', 'the default policy').choices(POLICIES),
+  repeatable('--only <ADDRESS>', 'only this resource or include'),
+  repeatable('--exclude <ADDRESS>', 'all but this resource or include'),
+  repeatable('--tag <TAG>', 'only resources with this tag'),
+  repeatable('--target <NAME>', 'only resources on this target'),
+  flag('--json', 'print the result as one JSON document'),
+];
+
+export type FlagName = keyof OwnFlags;
+
+const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description: string]>> = {
+  yes: ['-y, --yes', 'go ahead without asking'],
+  prefer: ['--prefer <SIDE>', 'which side wins a conflict'],
+  allowDelete: ['--allow-delete', 'delete what went with a whole target, include or "when"'],
+  adopt: ['--adopt', 'write to objects that another tool manages'],
+  retarget: ['--retarget', 'accept that a target or object is another one than was recorded'],
+  baseline: ['--baseline <GITREF>', 'take the source at this commit for records that are missing'],
+  out: ['--out <FILE>', 'save the plan, for `trueup apply FILE`'],
+  offline: ['--offline', 'compare the source with the record alone'],
+  destroy: ['--destroy', 'plan what `trueup destroy` would do'],
+  detailedExitcode: ['--detailed-exitcode', 'exit with 2 if there is work'],
+  dryRun: ['--dry-run', 'show the edits and write nothing'],
+  prune: ['--prune', 'remove the declarations of objects that were deleted live'],
+  from: ['--from <TARGET>', "take this target's values for all targets of a declaration"],
+  perTarget: ['--per-target', 'write an override for each target that drifted'],
+  fromHistory: ['--from-history <RUN>', 'capture the live values that this run overwrote'],
+  allEnvs: ['--all-envs', 'let a captured field change in other environments too'],
+  allowSensitive: ['--allow-sensitive', 'capture text that looks like a credential'],
+  dot: ['--dot', 'print Graphviz DOT rather than Mermaid'],
+  reveal: ['--reveal', 'print secret values in clear'],
+  for: ['--for <TIME>', 'how long, such as 90m, 2h or 3d (default: 1h)'],
+  reason: ['--reason <TEXT>', 'shown to whoever runs into the hold'],
+  release: ['--release', 'end the hold'],
+};
+
+const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
+  out: ['offline', 'baseline'],
+  from: ['perTarget'],
+  fromHistory: ['baseline', 'prune', 'prefer'],
+  release: ['for', 'reason'],
+};
+
+export function ownFlag(name: FlagName): Option {
+  const [names, description] = OWN_FLAGS[name];
+  const option = flag(names, description).conflicts([...(CONFLICTS[name] ?? [])]);
+  return name === 'prefer' ? option.choices(['source', 'live']) : option;
+}

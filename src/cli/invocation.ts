@@ -1,0 +1,100 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Selectors } from '../engine/selection.ts';
+import type { Context } from '../model/context.ts';
+import { fail } from '../model/diagnostic.ts';
+import { localStore } from '../state/local-store.ts';
+import { createContext } from '../support/context.ts';
+import { realPath } from '../support/source-files.ts';
+import type { StackRequest } from '../workflows/locate.ts';
+import { createRegistry } from '../workflows/registry.ts';
+import type { Opening } from '../workflows/workbench.ts';
+import type { Flags } from './flags.ts';
+import { Terminal } from './terminal.ts';
+import type { World } from './world.ts';
+
+/** Returns the exit status. */
+export type Handler = (invocation: Invocation, ...args: string[]) => Promise<number>;
+
+/** One run of one command. */
+export class Invocation {
+  readonly flags: Flags;
+  readonly context: Context;
+  readonly terminal: Terminal;
+  readonly #world: World;
+  readonly #stop = new AbortController();
+
+  constructor(world: World, flags: Flags) {
+    const cwd = realPath(resolve(world.cwd, flags.directory ?? '.'));
+    this.flags = flags;
+    this.context = createContext({
+      cwd,
+      env: world.env,
+      signal: this.#stop.signal,
+      ...(world.now && { now: world.now }),
+    });
+    this.terminal = new Terminal(world, cwd, this.context.secrets);
+    this.#world = world;
+  }
+
+  checkDirectory(): void {
+    const { cwd } = this.context;
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
+      fail(`${cwd} is not a folder`, 'Check the path given to -C.');
+  }
+
+  get request(): StackRequest {
+    const { file, format, env, param = [], onDrift, policy } = this.flags;
+    const { registry = createRegistry(), openStore = localStore } = this.#world;
+    const defaults = { ...(onDrift && { onDrift }), ...(policy && { policy }) };
+    return {
+      context: this.context,
+      registry,
+      openStore,
+      file,
+      format,
+      environment: env,
+      params: Object.fromEntries(param.map(splitParam)),
+      defaults,
+    };
+  }
+
+  get selectors(): Selectors {
+    const { only, exclude, tag, target } = this.flags;
+    return { only, exclude, tags: tag, targets: target };
+  }
+
+  /** For a command that only reads, or with `writer` one that takes the lock. */
+  opening(writer?: string, secrets?: Opening['secrets']): Opening {
+    return { writer, secrets, warn: (diagnostics) => this.terminal.report(diagnostics) };
+  }
+
+  /** Prints a result as JSON or as text, as was asked. */
+  result(document: unknown, text: () => readonly string[]): void {
+    if (this.flags.json) this.terminal.printJson(document);
+    else this.terminal.print(text());
+  }
+
+  async confirm(question: string): Promise<boolean> {
+    return this.flags.yes === true || this.terminal.confirm(question);
+  }
+
+  /** While `work` runs, one Ctrl-C asks it to stop rather than ending the process. */
+  async gently<T>(work: () => Promise<T>): Promise<T> {
+    const release = this.#world.onInterrupt(() => {
+      this.terminal.note(['Stopping: what is under way is finished and recorded. Ctrl-C again stops at once.']);
+      this.#stop.abort();
+    });
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+}
+
+function splitParam(text: string): [name: string, value: string] {
+  const at = text.indexOf('=');
+  if (at < 1) fail('--param needs a name and a value', 'Write it as --param port=8080.');
+  return [text.slice(0, at), text.slice(at + 1)];
+}

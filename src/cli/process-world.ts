@@ -1,0 +1,57 @@
+import { messageOf } from '../model/diagnostic.ts';
+import { main } from './main.ts';
+import type { World } from './world.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export function runAsProcess(args: readonly string[], overrides: Partial<World> = {}): Promise<number> {
+  const { stdout, stderr } = process;
+  // A reader that has gone away, as after `| head`, must not end an apply halfway.
+  for (const stream of [stdout, stderr]) stream.on('error', () => {});
+  process.on('uncaughtException', (error) => {
+    // The message is not shown, as nothing here could mask a secret in it.
+    stderr.write(`error: trueup met a fault of its own (${error.name}); what it had done is recorded\n`);
+    if (process.env['TRUEUP_DEBUG']) stderr.write(`${error.stack ?? messageOf(error)}\n`);
+    process.exit(1);
+  });
+  return main(args, {
+    cwd: process.cwd(),
+    env: process.env,
+    stdout,
+    stderr,
+    ask: isatty() ? ask : undefined,
+    onInterrupt,
+    ...overrides,
+  });
+
+  function isatty(): boolean {
+    return process.getBuiltinModule('node:tty').isatty(0);
+  }
+
+  async function ask(question: string): Promise<string> {
+    const { createInterface } = await import('node:readline');
+    // The terminal keeps its own line editing, so that Ctrl-C stays a signal.
+    const lines = createInterface({ input: process.stdin, terminal: false });
+    stderr.write(question);
+    try {
+      for await (const line of lines) return line;
+      stderr.write('\n');
+      return '';
+    } finally {
+      lines.close();
+    }
+  }
+}
+
+/** Only the first signal is caught: a second one ends the process at once. */
+function onInterrupt(listener: () => void): () => void {
+  const release = (): void => {
+    for (const signal of STOP_SIGNALS) process.off(signal, caught);
+  };
+  const caught = (): void => {
+    release();
+    listener();
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, caught);
+  return release;
+}

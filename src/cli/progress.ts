@@ -1,0 +1,109 @@
+import type { Outcome, Progress } from '../engine/executor.ts';
+import type { Action, Change } from '../engine/plan.ts';
+import type { KnownSecrets } from '../model/secrets.ts';
+import { showText } from '../report/shown.ts';
+import { indent, printable, printableLines } from '../report/text.ts';
+import type { Terminal } from './terminal.ts';
+
+const REDRAW_MS = 100;
+/** Where lines cannot be redrawn, a step that takes this long says that it is still there. */
+const REMINDER_MS = 10_000;
+/** Shorter times are not worth a word. */
+const NOTABLE_MS = 1000;
+
+export const PAST: Readonly<Record<Action, string>> = {
+  create: 'created',
+  update: 'updated',
+  replace: 'replaced',
+  delete: 'deleted',
+  adopt: 'adopted',
+  forget: 'forgotten',
+  move: 'moved',
+  run: 'ran',
+  blocked: 'blocked',
+  none: 'unchanged',
+};
+
+const secondsSince = (start: number): string => `${Math.round((performance.now() - start) / 1000)}s`;
+
+/** Says that `work` is going on, if it takes long enough for somebody to wonder. */
+export async function whileBusy<T>(terminal: Terminal, activity: string, work: Promise<T>): Promise<T> {
+  const start = performance.now();
+  const text = (): string => `${activity} (${secondsSince(start)})`;
+  const timer = terminal.isLive
+    ? setInterval(() => terminal.status(text()), NOTABLE_MS)
+    : setInterval(() => terminal.note([text()]), REMINDER_MS);
+  try {
+    return await work;
+  } finally {
+    clearInterval(timer);
+    terminal.status('');
+  }
+}
+
+/** A line for each step as it ends and, on a terminal, a status line below them. */
+export class ProgressDisplay implements Progress {
+  readonly #terminal: Terminal;
+  readonly #secrets: KnownSecrets;
+  readonly #total: number;
+  readonly #running = new Map<Change, number>();
+  readonly #timer: NodeJS.Timeout;
+  #lines: string[] = [];
+  #ended = 0;
+
+  constructor(terminal: Terminal, secrets: KnownSecrets, total: number) {
+    this.#terminal = terminal;
+    this.#secrets = secrets;
+    this.#total = total;
+    this.#timer = terminal.isLive
+      ? setInterval(() => terminal.status(this.#status()), REDRAW_MS)
+      : setInterval(() => terminal.note([this.#status()]), REMINDER_MS);
+  }
+
+  started(step: Change): void {
+    this.#running.set(step, performance.now());
+  }
+
+  notice({ address }: Change, text: string): void {
+    this.#say(`${this.#terminal.paintNote('yellow', 'notice')} ${printable(address)}`, text);
+  }
+
+  ended(step: Change, { change, result, detail }: Outcome): void {
+    const paint = this.#terminal.paintNote;
+    const start = this.#running.get(step) ?? performance.now();
+    this.#running.delete(step);
+    this.#ended++;
+    if (result === 'interrupted') return;
+    const word =
+      result === 'done' ? paint('green', PAST[change.action]) : paint(result === 'failed' ? 'red' : 'dim', result);
+    const name = step.resource || step.identity === undefined ? step.address : `${step.address} (${step.identity})`;
+    const took = performance.now() - start > NOTABLE_MS ? paint('dim', ` (${secondsSince(start)})`) : '';
+    this.#say(`${word} ${printable(name)}${took}`, detail);
+  }
+
+  close(): void {
+    clearInterval(this.#timer);
+    this.#flush();
+    this.#terminal.status('');
+  }
+
+  #say(heading: string, detail: string | undefined): void {
+    // Steps that end together are written together.
+    if (this.#lines.length === 0) setImmediate(() => this.#flush());
+    const [first, ...rest] = detail === undefined ? [] : printableLines(showText(detail, this.#secrets));
+    this.#lines.push(first === undefined ? heading : `${heading}: ${first}`, ...indent(rest, 4));
+  }
+
+  #flush(): void {
+    this.#terminal.note(this.#lines);
+    this.#lines = [];
+  }
+
+  #status(): string {
+    const running = [...this.#running]
+      .slice(0, 3)
+      .map(([{ address }, start]) => `${printable(address)} (${secondsSince(start)})`);
+    const more = this.#running.size > running.length ? ` and ${this.#running.size - running.length} more` : '';
+    return `${this.#ended} of ${this.#total} done${running.length > 0 ? `; at work on ${running.join(', ')}${more}` : ''}`;
+  }
+}

@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import type { Plain, PlainMap } from '../model/value.ts';
+import type { ProbeRecord, ResourceRecord } from '../state/entries.ts';
+import type { Keys } from './compare.ts';
+import type { Change } from './plan.ts';
+import { fieldRecords, keptOf, lifecycleRecord, sealKept } from './records.ts';
+
+/** What a change has found out or brought about. What is left out stays as `from` has it. */
+export interface News {
+  /** The record that it carries on. Without one it gets a new key. */
+  readonly from: ResourceRecord | undefined;
+  readonly key?: string | undefined;
+  readonly standing?: ResourceRecord['standing'];
+  readonly readBack?: PlainMap | undefined;
+  readonly id?: string | undefined;
+  readonly data?: Plain | undefined;
+  readonly outputs?: PlainMap | undefined;
+  readonly probe?: ProbeRecord | undefined;
+  /** Conflicts that were not written become plain drift. */
+  readonly acceptsLive?: boolean | undefined;
+}
+
+/** The record of a declared resource once its change is made. */
+export function nextRecord(change: Change, news: News, keys: Keys): ResourceRecord {
+  const { address, type, target, identity, resource, place } = change;
+  const { from, standing = from?.standing ?? 'adopted' } = news;
+  const kept = keptOf(from, keys.cipher);
+  const dependsOn = resource?.dependencies ?? [];
+  return {
+    key: news.key ?? from?.key ?? randomUUID(),
+    address,
+    type,
+    target,
+    pin: place?.pin ?? from?.pin,
+    identity,
+    id: news.id ?? from?.id,
+    standing,
+    lifecycle: resource && lifecycleRecord(resource.declaration.lifecycle),
+    dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
+    fields: standing === 'absent' ? {} : fieldRecords(change, news.readBack, news.acceptsLive ?? false, keys),
+    probe: news.probe ?? from?.probe,
+    kept: sealKept({ data: news.data ?? kept.data, outputs: { ...kept.outputs, ...news.outputs } }, from, keys.cipher),
+  };
+}

@@ -1,0 +1,111 @@
+import type { Context } from '../model/context.ts';
+import { messageOf } from '../model/diagnostic.ts';
+import { type Connection, Unreachable } from '../model/platform.ts';
+import type { NotObserved, StackFacts } from '../model/resource-type.ts';
+import { cached, groupBy } from '../support/collections.ts';
+import { Limiter } from '../support/limiter.ts';
+import { retrying } from './retry.ts';
+import { type Answer, type Destination, placeOf, type Question, Survey } from './survey.ts';
+
+const CONNECTS_AT_ONCE = 32;
+
+export type FactsOf = (target: string) => StackFacts;
+
+/** Puts the planner's questions to the targets, over one connection each and in one call for each type. */
+export class Observer {
+  readonly #context: Context;
+  readonly #links = new Map<string, Promise<Connection>>();
+  readonly #connecting = new Limiter(CONNECTS_AT_ONCE);
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  /** Runs a pure function again and again, until the targets have answered all that it asks. */
+  async survey<T>(think: (survey: Survey) => T, factsOf: FactsOf): Promise<T> {
+    const answers = new Map<string, Answer>();
+    for (;;) {
+      const survey = new Survey(answers);
+      const thought = think(survey);
+      if (survey.open.size === 0) return thought;
+      const byDestination = groupBy(survey.open.values(), ({ destination }) => destination.key);
+      await Promise.all([...byDestination.values()].map((questions) => this.#ask(questions, factsOf, answers)));
+    }
+  }
+
+  link(destination: Destination): Promise<Connection> {
+    const connect = (): Promise<Connection> => destination.platform.connect(destination, this.#context);
+    return cached(this.#links, destination.key, () =>
+      this.#connecting.run(() => retrying(connect, this.#context.signal)),
+    );
+  }
+
+  async close(): Promise<void> {
+    const links = [...this.#links.values()];
+    this.#links.clear();
+    await Promise.allSettled(links.map(async (link) => (await link).close()));
+  }
+
+  async #ask(
+    questions: readonly [Question, ...Question[]],
+    factsOf: FactsOf,
+    answers: Map<string, Answer>,
+  ): Promise<void> {
+    const [{ destination }] = questions;
+    let link: Connection;
+    try {
+      link = await this.link(destination);
+    } catch (error) {
+      for (const { key } of questions) answers.set(key, { result: notObserved(error), place: placeOf(destination) });
+      return;
+    }
+    const place = placeOf(destination, link.pin, link.place);
+    const batches = groupBy(questions, (question) => batchOf(question));
+    await Promise.all(
+      [...batches.values()].map(async (batch) => {
+        const results = await retrying(() => put(batch, link, factsOf(destination.name)), this.#context.signal).catch(
+          (error: unknown) => batch.map(() => notObserved(error)),
+        );
+        for (const [index, { key }] of batch.entries()) {
+          answers.set(key, { result: results[index] ?? notObserved('the target gave no answer for it'), place });
+        }
+      }),
+    );
+  }
+}
+
+/** Questions with the same text go in one call. */
+function batchOf(question: Question): string {
+  return question.ask === 'read' || question.ask === 'probe' ? question.type.name : question.key;
+}
+
+async function put(
+  batch: readonly [Question, ...Question[]],
+  link: Connection,
+  facts: StackFacts,
+): Promise<readonly Answer['result'][]> {
+  const [first] = batch;
+  const alike = <Q extends Question>(_first: Q): readonly Q[] => batch as readonly Question[] as readonly Q[];
+  switch (first.ask) {
+    case 'reach':
+      return [{ status: 'absent' }];
+    case 'read':
+      return first.type.read(
+        link,
+        alike(first).map(({ request }) => request()),
+        facts,
+      );
+    case 'probe':
+      return first.type.probe(
+        link,
+        alike(first).map(({ request }) => request()),
+      );
+    case 'preview':
+      return [{ status: 'previewed', preview: (await first.type.preview?.(link, first.request())) ?? { changes: [] } }];
+  }
+}
+
+function notObserved(error: unknown): NotObserved {
+  const reason = error instanceof Unreachable ? error.reason : 'read-failed';
+  return { status: 'not-observed', reason, detail: messageOf(error) };
+}

@@ -1,0 +1,203 @@
+import { valueAt, withValueAt } from '../model/field-path.ts';
+import type { Connection } from '../model/platform.ts';
+import {
+  type ObjectType,
+  type Operation,
+  type Present,
+  type StackFacts,
+  type TaskType,
+  Untouched,
+  type Written,
+} from '../model/resource-type.ts';
+import type { Plain, PlainMap, Value } from '../model/value.ts';
+import type { Effects, Entry, Intent, ResourceRecord } from '../state/entries.ts';
+import type { Ledger } from '../state/ledger.ts';
+import { isSourceChanged, type Keys } from './compare.ts';
+import { firstDifference, probeRecord } from './decide-task.ts';
+import { type News, nextRecord } from './next-record.ts';
+import type { Change, Situation } from './plan.ts';
+import { checkpointOf, handleOf } from './records.ts';
+import { retrying } from './retry.ts';
+
+export interface Means {
+  readonly ledger: Ledger;
+  readonly keys: Keys;
+  readonly link: Connection;
+  readonly facts: StackFacts;
+  readonly signal: AbortSignal;
+  readonly acceptsLive: boolean;
+  readonly notice: (text: string) => void;
+}
+
+/** Makes one change on its target, with its intent journaled before and its result after. */
+export class Performance {
+  readonly #change: Change;
+  readonly #situation: Situation;
+  readonly #means: Means;
+  readonly #spec: PlainMap;
+  #checkpoint: Plain | undefined;
+
+  constructor(change: Change, means: Means) {
+    this.#change = change;
+    this.#situation = change.situation as Situation;
+    this.#means = means;
+    this.#spec = (this.#situation.resolved?.spec ?? {}) as PlainMap;
+  }
+
+  /** Gives the record that it leaves, if any. */
+  async perform(): Promise<ResourceRecord | undefined> {
+    const { action, identity, record } = this.#change;
+    const { kind, live } = this.#situation;
+    const { type } = kind;
+    if (type.kind === 'task') return this.#run(type);
+    if (action === 'update') return this.#update(type, live as Present);
+    if (action === 'delete') return this.#delete(type, live as Present);
+    if (action === 'create' || live.status !== 'present') return this.#create(type, { drop: record?.key });
+    if (identity === undefined) return this.#create(type, { supersede: record?.key });
+    await this.#delete(type, live);
+    return this.#create(type, {});
+  }
+
+  async #create(type: ObjectType, displaced: Effects): Promise<ResourceRecord> {
+    const { identity, fields, action } = this.#change;
+    const { record, live, preview } = this.#situation;
+    const { keys, link } = this.#means;
+    const resumed = action === 'create' && record?.unfinished && !fields.some(isSourceChanged) ? record : undefined;
+    this.#checkpoint = resumed && checkpointOf(resumed, keys.cipher);
+    const found = live.status === 'absent' || (live.status === 'present' && resumed) ? live.data : undefined;
+    const data = found ?? handleOf(resumed, identity, keys.cipher).data;
+
+    const news = { from: resumed, standing: 'created', data } as const;
+    const intent: Intent = {
+      action: 'create',
+      record: this.#record(news),
+      effects: { ...displaced, ...this.#signals() },
+      checkpoint: resumed?.unfinished?.checkpoint,
+    };
+    const { key: token, id } = intent.record;
+    const request = { identity, id, data, token, spec: this.#spec, preview };
+    const written = await this.#attempt(intent, (operation) =>
+      type.create(link, { ...request, checkpoint: this.#checkpoint }, operation),
+    );
+    return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: token }));
+  }
+
+  async #update(type: ObjectType, live: Present): Promise<ResourceRecord> {
+    const { identity, fields, writes, record: displaced } = this.#change;
+    const { record, preview, trigger } = this.#situation;
+    const { keys, link, acceptsLive } = this.#means;
+    const data = live.data ?? handleOf(record, identity, keys.cipher).data;
+    const news = { from: record, id: live.id, data, outputs: live.outputs, acceptsLive };
+    const intent: Intent = {
+      action: 'update',
+      record: this.#record(news),
+      writes: writes.map(({ field }) => field.key),
+      effects: { drop: record ? undefined : displaced?.key, ...this.#signals() },
+    };
+    // Whatever is not being written keeps its live value: drift that is left, and what is ignored or a controller's.
+    const untouched = fields.filter((comparison) => !writes.includes(comparison) && !comparison.field.traits.writeOnly);
+    const spec = untouched.reduce<Value | undefined>(
+      (value, { field, side, isWatched }) =>
+        side || !isWatched ? withValueAt(value, field.path, valueAt(live.value, field.path)) : value,
+      this.#spec,
+    ) as PlainMap;
+    const changed = writes.map(({ field }) => field.path);
+    const request = {
+      identity,
+      id: intent.record.id,
+      data,
+      spec,
+      changed,
+      live,
+      triggered: trigger !== undefined,
+      preview,
+    };
+    const written = await this.#attempt(intent, (operation) => type.update(link, request, operation));
+    return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: intent.record.key }));
+  }
+
+  async #delete(type: ObjectType, live: Present): Promise<ResourceRecord | undefined> {
+    const { identity, resource, record: displaced } = this.#change;
+    const { record } = this.#situation;
+    const { keys, link } = this.#means;
+    const declaredAbsent = resource?.declaration.absent ?? false;
+    const tombstone = resource && this.#record({ from: undefined, standing: 'absent' });
+    const intent: Intent = {
+      action: 'delete',
+      record: (record ?? tombstone) as ResourceRecord,
+      effects: { drop: displaced?.key, fire: this.#signals().fire },
+    };
+    const handle = handleOf(record, identity, keys.cipher);
+    const request = { identity, id: live.id ?? handle.id, data: live.data ?? handle.data, live, declaredAbsent };
+    await this.#attempt(intent, (operation) => type.delete(link, request, operation));
+    return this.#conclude(intent, declaredAbsent ? tombstone : undefined);
+  }
+
+  async #run(type: TaskType): Promise<ResourceRecord> {
+    const { address, record: displaced } = this.#change;
+    const { record, live } = this.#situation;
+    const { keys, link } = this.#means;
+    const signals = this.#signals();
+    const news = { from: record, standing: 'created' } as const;
+    // Cut short, a task with no check has to run again. One with a check may not, so its dependants are told now.
+    const mayNotRerun = type.isManual(this.#spec) || (live.status === 'probed' && live.checkPassed !== undefined);
+    const intent: Intent = {
+      action: 'run',
+      record: this.#record(news),
+      effects: { fire: mayNotRerun ? signals.fire : [address] },
+    };
+    const ran = await this.#attempt(intent, (operation) => type.run(link, this.#spec, operation));
+
+    const probe = probeRecord(ran.probe, keys.cipher);
+    const before = record?.probe?.outputs ?? {};
+    const isRepeat = Object.keys(before).length > 0 && firstDifference(before, probe.outputs) === undefined;
+    const effects = {
+      drop: record ? undefined : displaced?.key,
+      clear: signals.clear,
+      fire: isRepeat ? undefined : signals.fire,
+    };
+    return this.#conclude(
+      { ...intent, effects },
+      this.#record({ ...news, key: intent.record.key, probe, outputs: ran.outputs }),
+    );
+  }
+
+  #record(news: News): ResourceRecord {
+    return nextRecord(this.#change, news, this.#means.keys);
+  }
+
+  #signals(): Effects {
+    const { address, resource, record } = this.#change;
+    const { triggered } = this.#means.ledger.state;
+    const clear = [address, record?.address ?? address].filter((owing) => triggered.has(owing));
+    return { fire: resource?.fires.length ? resource.fires : undefined, clear: clear.length > 0 ? clear : undefined };
+  }
+
+  async #attempt<T>(intent: Intent, call: (operation: Operation) => Promise<T>): Promise<T> {
+    const { ledger, keys, facts, signal, notice } = this.#means;
+    const { key } = intent.record;
+    const checkpoint = async (value: Plain): Promise<void> => {
+      await ledger.record([{ op: 'checkpoint', key, checkpoint: keys.cipher.seal(value) }]);
+      this.#checkpoint = value;
+    };
+    await ledger.record([{ op: 'intent', intent }]);
+    try {
+      return await retrying(() => call({ names: facts.names, notice, checkpoint }), signal);
+    } catch (error) {
+      if (ledger.isBroken) throw error;
+      if (error instanceof Untouched) await ledger.record([{ op: 'result', close: key }]);
+      else if (intent.action === 'run') await ledger.record([{ op: 'result', close: key, ...intent.effects }]);
+      throw error;
+    }
+  }
+
+  async #conclude<R extends ResourceRecord | undefined>({ record, effects }: Intent, put: R): Promise<R> {
+    const result: Entry = { op: 'result', close: record.key, ...effects, put };
+    await this.#means.ledger.record([result]);
+    return put;
+  }
+}
+
+function newsOf({ value, id, data, outputs }: Written, before: Pick<News, 'id' | 'data' | 'outputs'>): Partial<News> {
+  return { readBack: value, id: id ?? before.id, data: data ?? before.data, outputs: outputs ?? before.outputs };
+}

@@ -1,0 +1,283 @@
+import { sha256 } from '../model/bytes.ts';
+import { UserError } from '../model/diagnostic.ts';
+import type { Observation, Probe } from '../model/resource-type.ts';
+import { canonical, type PlainMap, referencesOf, Unknown } from '../model/value.ts';
+import type { ResourceRecord } from '../state/entries.ts';
+import { baselineRecord } from './baseline.ts';
+import { Claims } from './claims.ts';
+import { decide, guard, isDeletable, overrule } from './guards.ts';
+import { Influences } from './influences.ts';
+import { bare, blocked, type Cause, type Change, isWork, type Situation, UNREAD, type Verdict } from './plan.ts';
+import { planRemoval } from './plan-removal.ts';
+import { isSelected, type Planning, reach, read, retargeted, unobserved } from './planning.ts';
+import { handleOf, keptOf, lifecycleOf } from './records.ts';
+import { outputsOf, type Resolved, resolveSpec } from './resolve.ts';
+import type { Resource } from './stack.ts';
+import { type Answer, type Destination, type Previewed, questionKey } from './survey.ts';
+
+const POSTPONED: Verdict = { action: 'none', reason: 'postponed', detail: 'its work is left for a later plan' };
+const OWED: Cause = { detail: 'an earlier run left it due', isCertain: true };
+
+/** A declaration with its spec resolved, on the way to becoming a change. */
+interface Subject {
+  readonly resource: Resource;
+  readonly resolved: Resolved;
+  readonly identity: string | undefined;
+  readonly record: ResourceRecord | undefined;
+}
+
+/** Plans every declaration, each after those that it depends on. */
+export class DeclaredPlanner {
+  readonly claims: Claims;
+  readonly #planning: Planning;
+  readonly #stalls: ReadonlyMap<string, Verdict>;
+  readonly #influences = new Influences();
+  readonly #changes = new Map<string, Change>();
+  readonly #unsettled: ReadonlySet<string>;
+
+  /** `stalls` blocks the addresses whose old object cannot go. */
+  constructor(planning: Planning, stalls: ReadonlyMap<string, Verdict>) {
+    this.#planning = planning;
+    this.#stalls = stalls;
+    this.claims = new Claims(planning);
+    this.#unsettled = new Set(Array.from(planning.state.intents.values(), ({ record }) => record.address));
+  }
+
+  planAll(): ReadonlyMap<string, Change> {
+    for (const [address, resource] of this.#planning.stack.resources) {
+      const change = this.#plan(resource);
+      if (change !== undefined) this.#changes.set(address, change);
+    }
+    return this.#changes;
+  }
+
+  #plan(resource: Resource): Change | undefined {
+    const planning = this.#planning;
+    const { declaration, kind } = resource;
+    const address = declaration.address.text;
+    let resolved = resource.resolved;
+    let destination: Destination | undefined;
+    let invalid: UserError | undefined;
+    try {
+      if (resource.isDeferred) resolved = resolveSpec(declaration, kind, planning.stack.root, planning.lookup);
+      destination = planning.destinations.declared(declaration.address.target, kind.platform);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      invalid = error;
+    }
+    const identity = typeof resolved.identity === 'string' ? resolved.identity : undefined;
+    const subject = { resource, resolved, identity, record: this.claims.claim(resource, resolved.identity) };
+
+    if (!isSelected(planning, address)) {
+      this.claims.passOver(resource, resolved.identity, subject.record, destination);
+      this.#publishOutputs(subject, undefined);
+      return undefined;
+    }
+    const obstacle = invalid ? invalidVerdict(invalid) : this.#obstacle(subject, destination);
+    const planned = obstacle
+      ? { ...this.#stopped(subject, obstacle), origin: invalid?.diagnostics[0]?.origin }
+      : this.#observe(subject, destination as Destination);
+    const change = this.#influences.pass(resource, planned);
+    this.#publishOutputs(subject, change);
+    return change;
+  }
+
+  /** Why the resource cannot even be read yet. */
+  #obstacle({ resource, resolved }: Subject, destination: Destination | undefined): Verdict | undefined {
+    const { address, spec } = resource.declaration;
+    const { type } = resource.kind;
+    const waitFor = (what: string, references: readonly string[]): Verdict => {
+      const awaited = [...new Set(references)].join(' and ') || 'a secret';
+      return blocked('waiting', `${what} is not known until ${awaited} has been applied`);
+    };
+    if (destination === undefined) {
+      return waitFor(
+        `target ${address.target}`,
+        referencesOf(this.#planning.stack.targets.get(address.target)?.settings ?? {}),
+      );
+    }
+    if (resolved.identity instanceof Unknown) return waitFor('its name', referencesOf(spec));
+    if (!resolved.isKnown && type.kind === 'object' && type.preview) return waitFor('its own plan', referencesOf(spec));
+    return undefined;
+  }
+
+  #observe(subject: Subject, destination: Destination): Change {
+    const planning = this.#planning;
+    const { resource, resolved, identity } = subject;
+    const { kind, declaration } = resource;
+    const answer = planning.options.offline ? undefined : this.#ask(subject, destination);
+    const place = answer?.place;
+    let live: Situation['live'] | Observation = answer?.result ?? UNREAD;
+    if (live.status === 'not-observed' && live.reason === 'unsupported-kind' && this.#awaitsCreation(resource)) {
+      live = { status: 'absent' };
+    }
+    if (live.status === 'not-observed') return this.#stopped(subject, unobserved(live));
+    if (this.#unsettled.has(declaration.address.text) && !planning.options.offline) {
+      return this.#stopped(
+        subject,
+        blocked('read-failed', 'an earlier run was cut short, and how far it got cannot be read'),
+      );
+    }
+
+    const isObject = live.status === 'present' || live.status === 'absent';
+    const record =
+      place && identity !== undefined && isObject
+        ? this.claims.sight(resource, identity, place, live as Observation, subject.record)
+        : subject.record;
+    const elsewhere = record && place && retargeted(record, place, live.status === 'present' ? live.id : undefined);
+    if (elsewhere && !planning.options.retarget) return this.#stopped({ ...subject, record }, elsewhere);
+
+    // An object of another type under this name goes first, if it is trueup's to delete.
+    const former = record && record.type !== declaration.type && !elsewhere && !declaration.absent ? record : undefined;
+    const removal = former && planRemoval(planning, former, { successor: resource });
+    const replaces = removal?.action === 'delete' || removal?.action === 'blocked' ? removal : undefined;
+    if (replaces) live = { status: 'absent' };
+
+    const fits = record !== undefined && !elsewhere && describes(record, declaration, live);
+    const standIn = record === undefined ? baselineRecord(planning, resource, identity) : undefined;
+    const situation: Situation = {
+      address: declaration.address.text,
+      kind,
+      lifecycle: declaration.lifecycle,
+      resolved,
+      absent: declaration.absent,
+      record: fits ? record : standIn && describes(standIn, declaration, live) ? standIn : undefined,
+      live: kind.type.kind === 'task' && live.status === 'absent' ? UNREAD : live,
+      trigger: this.#triggerOf(resource, record),
+      disturbedBy: this.#disturbance(resource, resolved, record),
+      requested: planning.options.requested?.has(declaration.address.text),
+    };
+    const found = { record: replaces ? undefined : record, place, replaces, isBaseline: standIn !== undefined };
+    return { ...this.#decide({ ...subject, record }, situation, destination), ...found };
+  }
+
+  #ask(
+    { resource: { kind }, resolved, identity, record }: Subject,
+    destination: Destination,
+  ): Answer<Observation | Probe> | undefined {
+    const planning = this.#planning;
+    const { type } = kind;
+    if (type.kind === 'object') {
+      const own = record?.type === type.name ? record : undefined;
+      // What has appeared where nothing should be is read whole, so that history can keep it.
+      const spec = own?.standing === 'absent' && this.#isAbsent(own) ? undefined : resolved.spec;
+      return read(planning, destination, { kind, identity, record: own, spec });
+    }
+    const isManual = type.isManual(resolved.spec);
+    if (isManual && !planning.options.requested) return undefined;
+    if (isManual || !resolved.isKnown) return reach(planning, destination);
+    const key = questionKey('probe', destination, type.name, sha256(canonical(resolved.spec)));
+    return planning.survey.ask({ ask: 'probe', key, destination, type, request: () => resolved.spec as PlainMap });
+  }
+
+  #isAbsent(record: ResourceRecord): boolean {
+    return this.#planning.stack.resources.get(record.address)?.declaration.absent === true;
+  }
+
+  #decide(subject: Subject, unpreviewed: Situation, destination: Destination): Change {
+    const { state, options, keys } = this.#planning;
+    const previewed = this.#preview(unpreviewed, subject.identity, destination);
+    if (previewed?.status === 'not-observed') return this.#stopped(subject, unobserved(previewed));
+    const situation = previewed ? { ...unpreviewed, preview: previewed.preview } : unpreviewed;
+    const decision = guard(decide(situation, options.prefer, keys), situation, state, options);
+    const stall = this.#stalls.get(situation.address);
+    const isPostponed = options.approved?.has(situation.address) === false;
+    const verdict = isWork(decision) && (isPostponed ? POSTPONED : stall);
+    return { ...headOf(subject), ...(verdict ? overrule(decision, verdict) : decision), situation };
+  }
+
+  #preview(situation: Situation, identity: string | undefined, destination: Destination): Previewed | undefined {
+    const { address, kind, resolved, record, live, absent } = situation;
+    const { type } = kind;
+    if (type.kind === 'task' || !type.preview || absent || (live.status !== 'present' && live.status !== 'absent'))
+      return undefined;
+    return this.#planning.survey.ask({
+      ask: 'preview',
+      key: questionKey('preview', destination, type.name, address),
+      destination,
+      type,
+      request: () => ({
+        ...handleOf(record, identity, this.#planning.keys.cipher),
+        spec: resolved?.spec as PlainMap,
+        live,
+      }),
+    }).result;
+  }
+
+  #stopped(subject: Subject, verdict: Verdict): Change {
+    this.claims.passOver(subject.resource, subject.resolved.identity, subject.record, undefined);
+    return { ...headOf(subject), ...bare(verdict) };
+  }
+
+  /** Its kind or its parent is made by this same plan. */
+  #awaitsCreation({ dependencies }: Resource): boolean {
+    return dependencies.some((address) => this.#changes.get(address)?.action === 'create');
+  }
+
+  #triggerOf(
+    { declaration: { address }, kind: { type } }: Resource,
+    record: ResourceRecord | undefined,
+  ): Cause | undefined {
+    const { triggered } = this.#planning.state;
+    const isOwed = triggered.has(address.text) || (record !== undefined && triggered.has(record.address));
+    return isOwed && (type.kind === 'task' || type.restartable) ? OWED : this.#influences.triggerOf(address.text);
+  }
+
+  #disturbance(resource: Resource, resolved: Resolved, record: ResourceRecord | undefined): string | undefined {
+    const { type } = resource.kind;
+    if (type.kind !== 'task' || !type.isWatchful(resolved.spec)) return undefined;
+    const { matching, catalog } = this.#planning;
+    const isLeaving = (other: ResourceRecord): boolean => {
+      const kind = catalog.kind(other.type);
+      return (
+        matching.unclaimed.has(other) && !!kind && isDeletable({ kind, lifecycle: lifecycleOf(other), record: other })
+      );
+    };
+    return (
+      this.#influences.writeBefore(resource) ??
+      record?.dependsOn?.find((address) => matching.at(address).some(isLeaving))
+    );
+  }
+
+  #publishOutputs({ resource, resolved, record: claimed }: Subject, change: Change | undefined): void {
+    const record = change ? change.situation?.record : claimed;
+    const live = change?.situation?.live;
+    const current = (): PlainMap => ({
+      ...keptOf(record, this.#planning.keys.cipher).outputs,
+      ...(live?.status === 'present' && live.outputs),
+    });
+    const isCurrent = this.#planning.options.asIs && (record !== undefined || live?.status === 'present');
+    const outputs = outputsOf(resource.kind, resolved, current, isCurrent ? 'nothing' : pendingIn(change, record));
+    this.#planning.outputs.set(resource.declaration.address.text, outputs);
+  }
+}
+
+function headOf({
+  resource,
+  identity,
+  record,
+}: Subject): Pick<Change, 'address' | 'type' | 'target' | 'identity' | 'resource' | 'record'> {
+  const { address, type } = resource.declaration;
+  return { address: address.text, type, target: address.target, identity, resource, record };
+}
+
+function invalidVerdict({ diagnostics }: UserError): Verdict {
+  return blocked('invalid', diagnostics.map(({ message }) => message).join('; '));
+}
+
+/** Whether the record is a past version of this declaration and of the object that is there. */
+function describes(
+  record: ResourceRecord,
+  { type, absent }: Resource['declaration'],
+  live: Situation['live'],
+): boolean {
+  if (record.type !== type || (record.standing === 'absent' && !absent)) return false;
+  return !record.unfinished || live.status !== 'present' || live.attempt !== undefined;
+}
+
+function pendingIn(change: Change | undefined, record: ResourceRecord | undefined): 'nothing' | 'update' | 'anything' {
+  if (change?.action === 'update') return 'update';
+  if (change === undefined || change.action === 'blocked' || change.reason === 'postponed')
+    return record ? 'nothing' : 'anything';
+  return change.action === 'none' || change.action === 'adopt' || change.action === 'move' ? 'nothing' : 'anything';
+}

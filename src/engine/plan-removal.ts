@@ -1,0 +1,111 @@
+import { Address, LOCAL_TARGET } from '../model/address.ts';
+import type { Lifecycle } from '../model/lifecycle.ts';
+import type { ResourceRecord } from '../state/entries.ts';
+import { cached } from '../support/collections.ts';
+import type { Claimant, Claims } from './claims.ts';
+import { decideDeletion } from './decide-object.ts';
+import { guard, isDeletable, overrule } from './guards.ts';
+import { bare, blocked, type Change, type Situation, UNREAD, type Verdict } from './plan.ts';
+import { type Planning, readRecorded, retargeted } from './planning.ts';
+import { lifecycleOf } from './records.ts';
+import type { Resource, Stack } from './stack.ts';
+
+export interface Circumstances {
+  /** The declaration that now stands at the record's address or name. */
+  readonly successor?: Resource | undefined;
+  /** Left out when no declaration can stand in the way. */
+  readonly claims?: Claims | undefined;
+}
+
+const FORGET = 'if it is gone for good, use `trueup state forget`';
+
+/** What becomes of a record that no declaration has claimed, and of its object. */
+export function planRemoval(planning: Planning, record: ResourceRecord, { successor, claims }: Circumstances): Change {
+  const { stack, state, catalog, options, keys } = planning;
+  const { address, type, target, identity } = record;
+  const head = { address, type, target, identity, record };
+  const only = (verdict: Verdict): Change => ({ ...head, ...bare(verdict) });
+  // Capture has taken the declaration out because the object was gone, so that is no news.
+  const forget = (reason: 'kept' | 'gone', detail: string): Change =>
+    only({ action: record.pruned ? 'none' : 'forget', reason, detail });
+
+  if (stack.source.incomplete.some((part) => Address.from(address).matches(part))) {
+    return only(blocked('invalid', 'the part of the source that declares it did not load'));
+  }
+  if (record.standing === 'absent') return only({ action: 'none', reason: 'gone', detail: 'it does not exist' });
+  const kind = catalog.kind(type);
+  if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
+
+  const lifecycle = lifecycleFor(record, successor, options.destroy);
+  const cause = causeOf(record, successor, options.destroy);
+  if (!isDeletable({ kind, lifecycle, record })) {
+    if (kind.type.kind === 'task') return forget('kept', `${cause.detail}; what it did stays`);
+    const why = record.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';
+    return forget('kept', `${cause.detail}; it stays, as ${why}`);
+  }
+
+  const answer = options.offline ? undefined : readRecorded(planning, kind, record);
+  if (answer === undefined && !options.offline)
+    return only(blocked('no-binding', `target ${target} is not known; ${FORGET}`));
+  const live = answer?.result ?? UNREAD;
+  if (live.status === 'not-observed') return only(blocked(live.reason, `${live.detail}; ${FORGET}`));
+  const elsewhere = answer && retargeted(record, answer.place, live.status === 'present' ? live.id : undefined);
+  if (elsewhere)
+    return options.retarget ? forget('kept', `${cause.detail}; what is there now is not its own`) : only(elsewhere);
+  const isOthers = record.unfinished && live.status === 'present' && live.attempt === undefined;
+  if (live.status === 'absent' || isOthers) return forget('gone', `${cause.detail}, and it is gone already`);
+
+  const claimant = answer && claims?.claimantOf(record, answer.place, answer.result);
+  if (claimant?.certainty === 'sure') return forget('kept', `${claimant.address} declares it now`);
+
+  const situation: Situation = { address, kind, lifecycle, resolved: undefined, absent: false, record, live };
+  const decision = guard(decideDeletion(situation, cause, options.prefer, keys), situation, state, options);
+  const isPlain = options.allowDelete || cause.reason !== 'undeclared';
+  const doubt =
+    decision.action === 'delete' &&
+    (claimant ? mayBeClaimed(claimant) : !isPlain && sweeping(stack, planning.matching.addressOf(record)));
+  return { ...head, ...(doubt ? overrule(decision, doubt) : decision), situation, place: answer?.place };
+}
+
+function causeOf(record: ResourceRecord, successor: Resource | undefined, destroy: boolean | undefined): Verdict {
+  if (destroy) return { action: 'delete', reason: 'destroyed', detail: 'the stack is being destroyed' };
+  if (successor || record.superseded)
+    return { action: 'delete', reason: 'superseded', detail: 'another object takes its place' };
+  return { action: 'delete', reason: 'undeclared', detail: 'it is no longer declared' };
+}
+
+/** A successor speaks for the old object too, but cannot take away the protection that it had. */
+function lifecycleFor(
+  record: ResourceRecord,
+  successor: Resource | undefined,
+  destroy: boolean | undefined,
+): Lifecycle {
+  const recorded = lifecycleOf(record);
+  const declared = successor?.declaration.lifecycle;
+  if (declared === undefined) return recorded;
+  if (destroy) return declared;
+  const onRemove = recorded.onRemove === 'keep' ? 'keep' : declared.onRemove;
+  return { ...declared, onRemove, protect: declared.protect || recorded.protect };
+}
+
+function mayBeClaimed({ address, certainty }: Claimant): Verdict {
+  return certainty === 'waiting'
+    ? blocked('waiting', `${address} may turn out to name the same object`)
+    : blocked('dependency', `${address} may name the same object, and has not been read`);
+}
+
+const declaredItems = new WeakMap<Stack, Set<string>>();
+
+/** Says so if the declaration went with a whole target, include or condition, which one slip can take away. */
+function sweeping(stack: Stack, recorded: string): Verdict | undefined {
+  const address = Address.from(recorded);
+  const { includes, switchedOff, declarations } = stack.source;
+  const refuse = (why: string): Verdict => blocked('needs-allow-delete', `${why}; give --allow-delete to delete it`);
+  const include = address.scope.join('/');
+  if (address.target !== LOCAL_TARGET && !stack.targets.has(address.target))
+    return refuse(`target ${address.target} is no longer declared`);
+  if (include !== '' && !includes.includes(include)) return refuse(`include ${include} is no longer in effect`);
+  if (switchedOff.some((part) => address.matches(part))) return refuse('its "when" no longer holds');
+  const items = cached(declaredItems, stack, () => new Set(declarations.map(({ address: other }) => other.item)));
+  return items.has(address.item) ? refuse(`it is no longer declared for target ${address.target}`) : undefined;
+}

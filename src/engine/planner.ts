@@ -1,0 +1,99 @@
+import type { ResourceRecord } from '../state/entries.ts';
+import type { Claims } from './claims.ts';
+import { isDeletable } from './guards.ts';
+import { declaredNames, nameKey } from './matching.ts';
+import { bare, blocked, type Change, type Plan, type Situation, type Verdict } from './plan.ts';
+import { DeclaredPlanner } from './plan-declared.ts';
+import { planRemoval } from './plan-removal.ts';
+import { isSelected, type PlanInputs, type Planning, startPlanning } from './planning.ts';
+import { arrangeSteps, type Removal } from './steps.ts';
+import type { Survey } from './survey.ts';
+
+/**
+ * A pure function of the source, the state and what the targets have answered.
+ * The plan holds only if it leaves no question open in `survey`.
+ */
+export function makePlan(inputs: PlanInputs, survey: Survey, stalls: ReadonlyMap<string, Verdict> = new Map()): Plan {
+  const planning = startPlanning(inputs, survey);
+  const { stack, state, options } = inputs;
+  const planner = options.destroy ? undefined : new DeclaredPlanner(planning, stalls);
+  const declared = new Map(planner?.planAll());
+  const removals = [
+    ...replacedObjects(declared),
+    ...(planner ? leftovers(planning, planner.claims) : everything(planning)),
+    ...unsettledCreates(planning),
+  ];
+  const planned = new Set([...declared.values(), ...removals.map(({ change }) => change)].map(({ record }) => record));
+  const bystanders = removals.length > 0 ? [...state.records.values()].filter((record) => !planned.has(record)) : [];
+
+  const arranged = arrangeSteps(declared, removals, bystanders);
+  const isNew = [...arranged.stalls.keys()].some((address) => !stalls.has(address));
+  if (isNew) return makePlan(inputs, survey, new Map([...stalls, ...arranged.stalls]));
+  return { stack, options, changes: arranged.changes, steps: arranged.steps, outputs: planning.lookup };
+}
+
+/** Takes the old objects out of the changes that replace them, as each is a step of its own. */
+function replacedObjects(declared: Map<string, Change>): Removal[] {
+  return [...declared].flatMap(([successor, change]): Removal[] => {
+    if (change.replaces) {
+      declared.set(successor, { ...change, replaces: undefined });
+      return [{ change: change.replaces, successor, goesFirst: true }];
+    }
+    const isRenewed = change.action === 'replace' && change.identity === undefined;
+    return isRenewed ? [{ change: supersededBy(change, change.situation as Situation), successor }] : [];
+  });
+}
+
+/** An object that the target names is made anew before the old one goes. */
+function supersededBy({ address, type, target, record, place, reason }: Change, situation: Situation): Change {
+  const detail = 'another object takes its place';
+  const verdict: Verdict =
+    isDeletable(situation) || reason === 'unfinished'
+      ? { action: 'delete', reason: 'superseded', detail }
+      : { action: 'forget', reason: 'superseded', detail: `${detail}; it stays, as it is set to be kept` };
+  return { address, type, target, identity: undefined, record, place, situation, ...bare(verdict) };
+}
+
+function isIncluded(planning: Planning, record: ResourceRecord, address: string): boolean {
+  const { approved } = planning.options;
+  const names = [address, record.address];
+  return names.some((name) => isSelected(planning, name)) && names.some((name) => approved?.has(name) ?? true);
+}
+
+function leftovers(planning: Planning, claims: Claims): Removal[] {
+  const { stack, matching } = planning;
+  return [...matching.unclaimed].flatMap((record) => {
+    const address = matching.addressOf(record);
+    if (!isIncluded(planning, record, address)) return [];
+    const successor = stack.resources.get(address);
+    return [{ change: planRemoval(planning, record, { successor, claims }), successor: successor && address }];
+  });
+}
+
+/** For `destroy`. A declaration that is still there says how its object may be treated. */
+function everything(planning: Planning): Removal[] {
+  const { stack, state, matching } = planning;
+  const names = declaredNames(stack);
+  return [...state.records.values()].flatMap((record) => {
+    const named = record.identity === undefined ? undefined : names.get(nameKey(record.target, record.identity));
+    const address = named ?? matching.addressOf(record);
+    if (!isIncluded(planning, record, address)) return [];
+    const declared = stack.resources.get(address);
+    const isItsOwn = named !== undefined || typeof declared?.resolved.identity !== 'string';
+    return [{ change: planRemoval(planning, record, { successor: isItsOwn ? declared : undefined }) }];
+  });
+}
+
+/** An object that may have been made, whose declaration has gone and whose target cannot be asked. */
+function unsettledCreates(planning: Planning): Removal[] {
+  const { stack, state, options } = planning;
+  const detail = 'an earlier run began to create it, and how far it got cannot be read';
+  return [...state.intents.values()]
+    .map(({ record }) => record)
+    .filter(({ key, address }) => !state.records.has(key) && (options.destroy || !stack.resources.has(address)))
+    .filter(({ address }) => isSelected(planning, address))
+    .map((record) => {
+      const { address, type, target, identity } = record;
+      return { change: { address, type, target, identity, record, ...bare(blocked('read-failed', detail)) } };
+    });
+}

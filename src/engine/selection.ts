@@ -1,0 +1,113 @@
+import { Address, type AddressParts, parseAddress } from '../model/address.ts';
+import { type Diagnostic, didYouMean, problem, UserError } from '../model/diagnostic.ts';
+import type { State } from '../state/state.ts';
+import type { Stack } from './stack.ts';
+
+/** Within one list any entry may match; a resource has to pass every list that is given. */
+export interface Selectors {
+  readonly only?: readonly string[] | undefined;
+  readonly exclude?: readonly string[] | undefined;
+  readonly tags?: readonly string[] | undefined;
+  readonly targets?: readonly string[] | undefined;
+}
+
+export interface Candidate {
+  readonly address: Address;
+  readonly tags: readonly string[];
+}
+
+/** What is declared, and what is only recorded. */
+export function candidatesOf(stack: Stack | undefined, state: State | undefined): Candidate[] {
+  const candidates = new Map<string, Candidate>();
+  const pending = Array.from(state?.intents.values() ?? [], ({ record }) => record);
+  for (const { address, lifecycle } of [...pending, ...(state?.records.values() ?? [])]) {
+    candidates.set(address, { address: Address.from(address), tags: lifecycle?.tags ?? [] });
+  }
+  for (const [text, { declaration }] of stack?.resources ?? []) {
+    candidates.set(text, { address: declaration.address, tags: declaration.lifecycle.tags });
+  }
+  return [...candidates.values()];
+}
+
+export function hasSelectors({ only = [], exclude = [], tags = [], targets = [] }: Selectors): boolean {
+  return only.length + exclude.length + tags.length + targets.length > 0;
+}
+
+/**
+ * The selected addresses. Given `dependenciesIn`, `--only` and `--tag` bring along what their resources depend on.
+ * Throws a `UserError` for each selector that matches nothing.
+ */
+export function select(candidates: readonly Candidate[], selectors: Selectors, dependenciesIn?: Stack): Set<string> {
+  const problems: Diagnostic[] = [];
+  const matching = (
+    flag: string,
+    given: readonly string[] = [],
+    test: (text: string) => (candidate: Candidate) => boolean,
+    namesOf: (candidate: Candidate) => readonly string[],
+  ): Set<string> | undefined => {
+    const found = given.flatMap((text) => {
+      const matched = candidates.filter(test(text));
+      if (matched.length === 0) problems.push(unmatched(`${flag} ${text}`.trim(), text, candidates.flatMap(namesOf)));
+      return matched.map(({ address }) => address.text);
+    });
+    return given.length > 0 ? new Set(found) : undefined;
+  };
+  const only = matching('--only', selectors.only, byAddress, addressNames);
+  const excluded = matching('--exclude', selectors.exclude, byAddress, addressNames);
+  const tagged = matching(
+    '--tag',
+    selectors.tags,
+    (tag) =>
+      ({ tags }) =>
+        tags.includes(tag),
+    ({ tags }) => tags,
+  );
+  const placed = matching(
+    '--target',
+    selectors.targets,
+    (name) =>
+      ({ address }) =>
+        address.target === name,
+    ({ address }) => [address.target],
+  );
+  if (problems.length > 0) throw new UserError(problems);
+
+  const isAllowed = (address: string): boolean => (placed?.has(address) ?? true) && !excluded?.has(address);
+  const isWanted = (address: string): boolean => (only?.has(address) ?? true) && (tagged?.has(address) ?? true);
+  const selected = new Set(
+    candidates.map(({ address }) => address.text).filter((text) => isWanted(text) && isAllowed(text)),
+  );
+  if (selected.size === 0)
+    throw new UserError([problem('no resource matches all of the selectors', 'Leave one of them out.')]);
+  for (const address of selected) {
+    for (const dependency of dependenciesIn?.resources.get(address)?.dependencies ?? []) {
+      if (isAllowed(dependency)) selected.add(dependency);
+    }
+  }
+  return selected;
+}
+
+/** For an address that a command takes as its argument. */
+export function matchAddress(candidates: readonly Candidate[], text: string, hint?: string): string[] {
+  const matched = candidates.filter(byAddress(text)).map(({ address }) => address.text);
+  if (matched.length === 0) throw new UserError([unmatched(`"${text}"`, text, candidates.flatMap(addressNames), hint)]);
+  return matched;
+}
+
+function byAddress(text: string): (candidate: Candidate) => boolean {
+  const parts: AddressParts | undefined = parseAddress(text);
+  return ({ address }) => parts !== undefined && address.matches(parts);
+}
+
+function addressNames({ address }: Candidate): string[] {
+  return [address.declaration, address.text];
+}
+
+function unmatched(
+  selector: string,
+  text: string,
+  known: readonly string[],
+  hint = '`trueup render` lists the resources.',
+): Diagnostic {
+  return problem(`${selector} matches no resource`, didYouMean(text, new Set(known)) ?? hint);
+}

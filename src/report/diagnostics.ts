@@ -1,0 +1,47 @@
+import { relative } from 'node:path';
+import { type Diagnostic, isError, type Origin } from '../model/diagnostic.ts';
+import type { KnownSecrets } from '../model/secrets.ts';
+import { count, indent, type Paint, printable, printableLines } from './text.ts';
+
+/** Past this, more of them only hide the first. */
+const MOST_SHOWN = 200;
+
+/** A path as the user would type it from `cwd`. */
+export function pathText(file: string, cwd: string): string {
+  const near = relative(cwd, file);
+  return printable(near === '' || near.startsWith('../..') ? file : near);
+}
+
+export function originText({ file, line, column }: Origin, cwd: string): string {
+  return `${pathText(file, cwd)}:${line}:${column}`;
+}
+
+/** In file order, each once: a declaration with many items or targets would repeat its problem for each. */
+export function diagnosticsText(
+  diagnostics: readonly Diagnostic[],
+  paint: Paint,
+  cwd: string,
+  secrets: KnownSecrets,
+): string[] {
+  const keyOf = ({ origin, message }: Diagnostic): string => `${origin && originText(origin, cwd)}\0${message}`;
+  const distinct = [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()].toSorted(
+    inFileOrder,
+  );
+  const lines = distinct.slice(0, MOST_SHOWN).flatMap(({ severity, message, hint, origin }) => {
+    const [first, ...rest] = printableLines(secrets.scrub(message));
+    const where = origin ? `${paint('bold', originText(origin, cwd))}: ` : '';
+    const advice = hint === undefined ? [] : printableLines(secrets.scrub(hint)).map((line) => paint('dim', line));
+    return [
+      `${where}${paint(severity === 'error' ? 'red' : 'yellow', severity)}: ${first}`,
+      ...indent([...rest, ...advice], 2),
+    ];
+  });
+  const errors = distinct.filter(isError).length;
+  const unshown = distinct.length > MOST_SHOWN ? `; the first ${MOST_SHOWN} are shown` : '';
+  return errors > 1 ? [...lines, `${count(errors, 'error')}${unshown}.`] : lines;
+}
+
+function inFileOrder({ origin: a }: Diagnostic, { origin: b }: Diagnostic): number {
+  if (a === undefined || b === undefined) return Number(a !== undefined) - Number(b !== undefined);
+  return a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1;
+}

@@ -1,0 +1,157 @@
+import { type Comparison, isDrifted, type Keys } from '../engine/compare.ts';
+import {
+  ACTIONS,
+  type Action,
+  type Change,
+  isUnobserved,
+  isWrite,
+  overwrites,
+  type Plan,
+  type Reason,
+  stepsOf,
+} from '../engine/plan.ts';
+import type { Origin } from '../model/diagnostic.ts';
+import type { NestedChange } from '../model/resource-type.ts';
+import { MASK } from '../model/secrets.ts';
+import type { Value } from '../model/value.ts';
+import { isDigest, keptValue, matchesStored } from '../state/stored.ts';
+import { NOT_KEPT, type Shown, show, showText } from './shown.ts';
+
+export const FORMAT_VERSION = 1;
+
+/** What `--json` prints, and what the text is made from. Everything in it is masked. */
+export interface PlanDocument {
+  readonly formatVersion: number;
+  readonly stack: string;
+  readonly environment: string | null;
+  readonly offline: boolean;
+  readonly summary: Readonly<Record<Action, number>>;
+  readonly changes: readonly ChangeDocument[];
+}
+
+export interface ChangeDocument {
+  readonly address: string;
+  readonly type: string;
+  readonly target: string;
+  readonly identity: string | undefined;
+  readonly action: Action;
+  readonly reason: Reason;
+  readonly detail: string;
+  /** Only those that are not agreed. */
+  readonly fields: readonly FieldDocument[];
+  readonly drift: Change['drift'];
+  readonly conditional: true | undefined;
+  readonly irreversible: true | undefined;
+  readonly unobserved: true | undefined;
+  readonly nested: readonly NestedChange[] | undefined;
+  readonly changedAt: string | undefined;
+  readonly changedBy: string | undefined;
+  readonly origin: Origin | undefined;
+}
+
+export interface FieldDocument {
+  readonly path: string;
+  readonly side: 'source' | 'live' | 'both';
+  readonly declared: Shown;
+  readonly recorded: Shown;
+  readonly live: Shown;
+  /** The action sets it, or takes it along. */
+  readonly written: boolean;
+  readonly secret: true | undefined;
+}
+
+export function planDocument(plan: Plan, environment: string | undefined, keys: Keys): PlanDocument {
+  return documentOf(
+    plan,
+    environment,
+    plan.changes.map((change) => changeDocument(change, keys)),
+  );
+}
+
+/** What has changed live, and what could not be read. */
+export function driftDocument(plan: Plan, environment: string | undefined, keys: Keys): PlanDocument {
+  const changes = plan.changes
+    .flatMap(stepsOf)
+    .filter(
+      (change, index, all) =>
+        (change.drift || isUnobserved(change)) && change.situation !== (all[index - 1]?.situation ?? null),
+    )
+    .map((change) => changeDocument({ ...change, fields: change.fields.filter(isDrifted) }, keys));
+  return documentOf(plan, environment, changes);
+}
+
+function documentOf(
+  { stack, options }: Plan,
+  environment: string | undefined,
+  changes: readonly ChangeDocument[],
+): PlanDocument {
+  const offline = options.offline ?? false;
+  return {
+    formatVersion: FORMAT_VERSION,
+    stack: stack.source.name,
+    environment: environment ?? null,
+    offline,
+    summary: summaryOf(changes),
+    changes,
+  };
+}
+
+export function summaryOf(changes: readonly { readonly action: Action }[]): Record<Action, number> {
+  const summary = Object.fromEntries(ACTIONS.map((action) => [action, 0])) as Record<Action, number>;
+  for (const { action } of changes) summary[action]++;
+  return summary;
+}
+
+export function changeDocument(change: Change, keys: Keys): ChangeDocument {
+  const { address, type, target, identity, action, reason, situation, origin } = change;
+  const drift = change.drift ?? change.replaces?.drift;
+  const live = drift && situation?.live.status === 'present' ? situation.live : undefined;
+  return {
+    address,
+    type,
+    target,
+    identity,
+    action,
+    reason,
+    detail: reason === 'agreed' ? change.detail : showText(change.detail, keys.secrets),
+    fields: stepsOf(change).flatMap((step) => fieldDocuments(step, keys)),
+    drift,
+    conditional: change.conditional || undefined,
+    irreversible: isIrreversible(change) || undefined,
+    unobserved: isUnobserved(change) || undefined,
+    nested: situation?.preview?.changes,
+    changedAt: live?.changedAt,
+    changedBy: live?.changedBy,
+    origin,
+  };
+}
+
+/** History keeps what is overwritten, but no secret. */
+function isIrreversible(change: Change): boolean {
+  const destroys = ({ action }: { readonly action: Action }): boolean => action === 'delete' || action === 'replace';
+  if (!isWrite(change.action)) return false;
+  const nested = change.situation?.preview?.changes ?? [];
+  return (
+    change.action === 'run' ||
+    destroys(change) ||
+    nested.some(destroys) ||
+    overwrites(change).some(({ secret }) => secret)
+  );
+}
+
+function fieldDocuments({ fields, writes, drift }: Change, keys: Keys): FieldDocument[] {
+  return fields.flatMap((comparison) => {
+    const { field, side, declared, live, secret } = comparison;
+    if (side === undefined || (field.traits.implied && (live === undefined || drift === 'deleted'))) return [];
+    const shown = (value: Value | undefined): Shown =>
+      secret && value !== undefined ? MASK : show(value, field.key, keys.secrets);
+    const values = { declared: shown(declared), recorded: shown(recordedValue(comparison, keys)), live: shown(live) };
+    return [{ path: field.key, side, ...values, written: writes.includes(comparison), secret: secret || undefined }];
+  });
+}
+
+/** Where the record has only a digest, the side that has not moved tells what it stands for. */
+function recordedValue({ recorded, declared, live }: Comparison, { cipher }: Keys): Value | undefined {
+  if (recorded === undefined || !isDigest(recorded.declared)) return recorded && keptValue(recorded.declared);
+  return [declared, live].find((value) => matchesStored(value, recorded.declared, cipher)) ?? NOT_KEPT;
+}

@@ -1,0 +1,27 @@
+import { Bytes } from '../model/bytes.ts';
+import { CREDENTIAL_MASK, isCredentialField, maskCredentials } from '../model/credentials.ts';
+import { type KnownSecrets, MASK } from '../model/secrets.ts';
+import { isList, isMap, mapValues, type Scalar, Secret, type Value } from '../model/value.ts';
+
+/** A value that is fit to print. */
+export type Shown = Scalar | readonly Shown[] | { readonly [key: string]: Shown };
+
+export const NOT_KNOWN = '(known after apply)';
+export const NOT_KEPT = '(not kept)';
+
+/** The one way in which a value reaches a report. `path` is its field, whose name may mark it as a credential. */
+export function show(value: Value | undefined, path: string, secrets: KnownSecrets): Shown {
+  if (value === undefined || value === null) return null;
+  if (value instanceof Secret) return MASK;
+  if (value instanceof Bytes) return `(${value.size} bytes, sha256 ${value.sha256.slice(0, 12)})`;
+  if (isList(value)) return value.map((item) => show(item, path, secrets));
+  if (isMap(value)) return mapValues(value, (item, key) => show(item, key, secrets));
+  if (typeof value === 'object') return NOT_KNOWN;
+  if (typeof value !== 'string') return secrets.foundIn(value) ? MASK : value;
+  return isCredentialField(path, value) ? CREDENTIAL_MASK : showText(value, secrets);
+}
+
+/** For text that may quote a target, such as an error. */
+export function showText(text: string, secrets: KnownSecrets): string {
+  return maskCredentials(secrets.scrub(text));
+}

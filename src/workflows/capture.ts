@@ -1,0 +1,68 @@
+import { type Capture, proveCapture } from '../capture/capture.ts';
+import { commitEdits } from '../capture/commit.ts';
+import { captureEntries } from '../capture/marks.ts';
+import type { Loader } from '../capture/proof.ts';
+import { type CaptureOptions, wantsOfDrift, wantsOfHistory } from '../capture/wants.ts';
+import type { Selectors } from '../engine/selection.ts';
+import { computeOutputs, outputEntries, storedOutputs } from '../engine/stack-outputs.ts';
+import { didYouMean, fail } from '../model/diagnostic.ts';
+import { canonical } from '../model/value.ts';
+import type { Entry } from '../state/entries.ts';
+import { readRun } from '../state/history.ts';
+import { loadStack } from './load.ts';
+import type { Workbench } from './workbench.ts';
+
+export interface CaptureRequest extends CaptureOptions {
+  readonly selectors: Selectors;
+  /** A Git ref. */
+  readonly baseline?: string | undefined;
+  /** The run whose overwritten values are captured, in place of what is live. */
+  readonly fromHistory?: string | undefined;
+  readonly retarget?: boolean | undefined;
+}
+
+/** Finds and proves the edits. It changes nothing. */
+export async function prepareCapture(bench: Workbench, request: CaptureRequest): Promise<Capture> {
+  const { selectors, fromHistory, from, retarget } = request;
+  const targets = [...bench.stack.targets.keys()];
+  if (from !== undefined && !targets.includes(from)) {
+    fail(`--from ${from} names no target`, didYouMean(from, targets) ?? `The targets are: ${targets.join(', ')}.`);
+  }
+  const run = fromHistory === undefined ? undefined : await readRun(bench.ledger, fromHistory);
+  if (run?.overwritten.length === 0)
+    fail(`run ${run.run.id} kept no live value`, '`trueup history` shows which runs did.');
+
+  const selected = bench.select(selectors, 'exactly');
+  const baseline = await bench.baseline(request.baseline);
+  const plan = await bench.plan({ asIs: true, offline: run !== undefined, selected, baseline, retarget });
+  const wanted = run ? wantsOfHistory(plan, run.overwritten) : wantsOfDrift(plan, request);
+  return proveCapture(plan, wanted, loaderOf(bench), bench.request.context, request);
+}
+
+/** Writes the files first: a record that ran ahead of the source would hide the drift. */
+export async function writeCapture(bench: Workbench, capture: Capture): Promise<void> {
+  const { ledger, keys } = bench;
+  await commitEdits(capture.files, ledger);
+  if (capture.plan.options.offline) return;
+  await ledger.record([...captureEntries(capture, ledger.state, keys), ...movedOutputs(bench, capture)]);
+}
+
+function loaderOf({ request, location, catalog }: Workbench): Loader {
+  return {
+    environment: request.environment,
+    load: (files, environment) =>
+      loadStack({ ...request, environment }, location, catalog, {
+        files,
+        secrets: environment === request.environment ? 'required' : 'optional',
+      }),
+  };
+}
+
+/** An output that is made from a captured value follows it, as the world already has. */
+function movedOutputs({ ledger: { state }, keys }: Workbench, { views }: Capture): Entry[] {
+  const [before, after] = views?.map(({ stack, outputs }) => computeOutputs(stack, outputs, keys)) ?? [];
+  const moved = [...(after ?? [])].filter(
+    ([name, { value }]) => canonical(value) !== canonical(before?.get(name)?.value),
+  );
+  return outputEntries([...storedOutputs(state, keys.cipher).keys()], new Map(moved), state, keys.cipher);
+}

@@ -1,0 +1,33 @@
+import type { Catalog } from '../engine/catalog.ts';
+import { buildStack, type Stack } from '../engine/stack.ts';
+import type { SourceFiles } from '../model/context.ts';
+import type { LoadRequest } from '../model/format.ts';
+import type { Location, StackRequest } from './locate.ts';
+
+export interface Loading {
+  readonly secrets: LoadRequest['secrets'];
+  /** In place of the disk. */
+  readonly files?: SourceFiles | undefined;
+}
+
+/** Throws a `UserError` with every problem of the source. */
+export async function loadStack(
+  request: StackRequest,
+  location: Location,
+  catalog: Catalog,
+  loading: Loading,
+): Promise<Stack> {
+  const { registry, environment, params, defaults } = request;
+  const { secrets, files = request.context.files } = loading;
+  const context = { ...request.context, files };
+  const source = await location.format.load({
+    path: location.path,
+    context,
+    registry,
+    environment,
+    params,
+    secrets,
+    defaults,
+  });
+  return buildStack(source, location.root, catalog, registry);
+}

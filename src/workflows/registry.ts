@@ -1,0 +1,46 @@
+import { didYouMean, fail } from '../model/diagnostic.ts';
+import type { Format, Registry } from '../model/format.ts';
+import type { Platform } from '../model/platform.ts';
+
+export interface PlatformEntry {
+  readonly name: string;
+  /** What the names of its types start with. */
+  readonly prefix: string;
+  readonly load: () => Promise<Platform>;
+}
+
+export interface FormatEntry {
+  readonly name: string;
+  readonly load: () => Promise<Format>;
+}
+
+export const PLATFORMS: readonly PlatformEntry[] = [
+  { name: 'host', prefix: 'host.', load: async () => (await import('../platforms/host/platform.ts')).hostPlatform },
+];
+
+/** In the order in which they are asked to detect a path. */
+export const FORMATS: readonly FormatEntry[] = [
+  { name: 'stack', load: async () => (await import('../formats/stack/format.ts')).stackFormat },
+];
+
+export function createRegistry(
+  platforms: readonly PlatformEntry[] = PLATFORMS,
+  formats: readonly FormatEntry[] = FORMATS,
+): Registry {
+  const formatNames = formats.map(({ name }) => name);
+  return {
+    platformNames: platforms.map(({ name }) => name),
+    platformOf: (type) => platforms.find(({ prefix }) => type.startsWith(prefix))?.name,
+    platform: async (name) => platforms.find((entry) => entry.name === name)?.load(),
+    async format(path, files, name) {
+      for (const entry of formats) {
+        if (name !== undefined && name !== entry.name) continue;
+        const format = await entry.load();
+        if (name !== undefined || (await format.detect(path, files))) return format;
+      }
+      const known = `The formats are: ${formatNames.join(', ')}.`;
+      if (name !== undefined) fail(`there is no format called "${name}"`, didYouMean(name, formatNames) ?? known);
+      return fail(`${path} is in no format that trueup reads`, `${known} Name one to read it as that.`);
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import { hostname, userInfo } from 'node:os';
+import { finishSwap } from '../capture/commit.ts';
+import { Catalog } from '../engine/catalog.ts';
+import type { Keys } from '../engine/compare.ts';
+import { stackFacts } from '../engine/matching.ts';
+import { Observer } from '../engine/observer.ts';
+import type { Plan, PlanOptions } from '../engine/plan.ts';
+import { makePlan } from '../engine/planner.ts';
+import { candidatesOf, hasSelectors, type Selectors, select } from '../engine/selection.ts';
+import { settleIntents } from '../engine/settle.ts';
+import type { Stack } from '../engine/stack.ts';
+import type { Context } from '../model/context.ts';
+import { type Diagnostic, UserError, warning } from '../model/diagnostic.ts';
+import type { LoadRequest } from '../model/format.ts';
+import { Ledger } from '../state/ledger.ts';
+import { diskFiles } from '../support/source-files.ts';
+import { loadStack } from './load.ts';
+import { type Location, locate, type StackRequest } from './locate.ts';
+
+export interface Opening {
+  /** The command that takes the lock. Left out, the state is only read. */
+  readonly writer?: string | undefined;
+  readonly secrets?: LoadRequest['secrets'];
+  readonly warn: (diagnostics: readonly Diagnostic[]) => void;
+}
+
+/** A stack that is open for a command: its source, its state and its connections. */
+export class Workbench {
+  readonly location: Location;
+  readonly catalog: Catalog;
+  readonly ledger: Ledger;
+  readonly observer: Observer;
+  readonly keys: Keys;
+  request: StackRequest;
+  stack: Stack;
+
+  private constructor(request: StackRequest, location: Location, catalog: Catalog, stack: Stack, ledger: Ledger) {
+    this.request = request;
+    this.location = location;
+    this.catalog = catalog;
+    this.stack = stack;
+    this.ledger = ledger;
+    this.observer = new Observer(request.context);
+    this.keys = { cipher: ledger.cipher, secrets: request.context.secrets };
+  }
+
+  /** The source is checked before the lock is taken, so that a mistyped command leaves nothing behind. */
+  static async with<T>(request: StackRequest, opening: Opening, work: (bench: Workbench) => Promise<T>): Promise<T> {
+    const { writer, secrets = 'required', warn } = opening;
+    const location = await locate(request);
+    const catalog = new Catalog(request.registry);
+    const stack = await loadStack(request, location, catalog, { secrets });
+    warn(stack.warnings);
+    return withLedger(request, location, opening, async (ledger) => {
+      const bench = new Workbench(request, location, catalog, stack, ledger);
+      try {
+        const recovered = writer === undefined ? [] : await finishSwap(ledger);
+        warn(recovered);
+        if (recovered.length > 0) await bench.reload(secrets);
+        const { records, intents } = ledger.state;
+        await catalog.loadTypes([...records.values(), ...Array.from(intents.values(), ({ record }) => record)]);
+        return await work(bench);
+      } finally {
+        await bench.observer.close();
+      }
+    });
+  }
+
+  /** Reads the source from the disk again. */
+  async reload(secrets: LoadRequest['secrets'] = 'required'): Promise<void> {
+    this.request = { ...this.request, context: { ...this.request.context, files: diskFiles() } };
+    this.stack = await loadStack(this.request, this.location, this.catalog, { secrets });
+  }
+
+  /** Undefined selects everything. */
+  select(selectors: Selectors, scope: 'with-dependencies' | 'exactly'): Set<string> | undefined {
+    if (!hasSelectors(selectors)) return undefined;
+    return select(candidatesOf(this.stack, this.ledger.state), selectors, scope === 'exactly' ? undefined : this.stack);
+  }
+
+  /** The source at a commit, to stand in for missing records. */
+  async baseline(ref: string | undefined): Promise<Stack | undefined> {
+    if (ref === undefined) return undefined;
+    const { filesAtCommit } = await import('../git/commit-files.ts');
+    const files = await filesAtCommit(this.request.context, this.location.root, ref);
+    return loadStack(this.request, this.location, this.catalog, { secrets: 'optional', files }).catch(
+      (error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+        throw new UserError(error.diagnostics.map((found) => ({ ...found, message: `at ${ref}: ${found.message}` })));
+      },
+    );
+  }
+
+  /** Settles what an earlier run left open, reads the targets and plans. Without the lock, nothing is stored. */
+  async plan(options: Omit<PlanOptions, 'now'>): Promise<Plan> {
+    const { stack, catalog, keys, ledger, observer } = this;
+    const { state } = ledger;
+    const inputs = { stack, state, catalog, keys, options: { ...options, now: this.request.context.now() } };
+    if (state.intents.size > 0) {
+      const settled = await observer.survey((survey) => settleIntents(inputs, survey), stackFacts(stack, state));
+      if (ledger.isWritable) await ledger.record(settled);
+      else for (const entry of settled) state.advance(entry);
+    }
+    return observer.survey((survey) => makePlan(inputs, survey), stackFacts(stack, state));
+  }
+}
+
+/** For commands that need the state alone. */
+export async function withLedger<T>(
+  { context, openStore }: StackRequest,
+  { stateFolder }: Location,
+  { writer, warn }: Opening,
+  work: (ledger: Ledger) => Promise<T>,
+): Promise<T> {
+  const holder = writer && `trueup ${writer} by ${whoami(context)}`;
+  const ledger = await Ledger.open(openStore(stateFolder), context.env, holder);
+  try {
+    if (ledger.damage !== undefined) warn([warning(ledger.damage)]);
+    return await work(ledger);
+  } finally {
+    await ledger.close();
+  }
+}
+
+export function whoami({ env }: Context): string {
+  const name = (): string => {
+    try {
+      return userInfo().username;
+    } catch {
+      // A container may run as a user id that has no name.
+      return `uid ${process.getuid?.()}`;
+    }
+  };
+  return `${env['SUDO_USER'] || name()}@${hostname()}`;
+}
