@@ -34,8 +34,12 @@ export function decideTask(situation: Situation, type: TaskType, keys: Keys): De
   if (requested) return run('requested', 'you asked for it');
   if (type.isManual(resolved?.spec ?? {}))
     return rest({ action: 'none', reason: 'manual', detail: 'only `trueup run` starts it' });
-  if (record === undefined && !(probe?.checkPassed && stale === undefined)) return run('new', 'it has never run');
-  if (stale !== undefined) return run('stale', stale);
+  // A change before it may yet put back an input, or make its check pass.
+  const mayMend = disturbedBy !== undefined && !trigger?.isCertain;
+  if (record === undefined && !(probe?.checkPassed && stale === undefined)) {
+    return run('new', 'it has never run', mayMend && probe?.checkPassed !== undefined);
+  }
+  if (stale !== undefined) return run('stale', stale, mayMend);
 
   // With nothing else to go by, the check says whether the work is done, whichever command did it.
   const checkDecides = probe?.checkPassed && Object.keys({ ...probe.inputs, ...probe.outputs }).length === 0;

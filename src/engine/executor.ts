@@ -1,4 +1,4 @@
-import { messageOf } from '../model/diagnostic.ts';
+import { messageOf, UserError } from '../model/diagnostic.ts';
 import type { Probe } from '../model/resource-type.ts';
 import type { OutputLookup, PlainMap } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
@@ -14,7 +14,7 @@ import { Performance } from './perform.ts';
 import { type Change, isWork, isWrite, type Plan, type Situation } from './plan.ts';
 import { lookupIn } from './planning.ts';
 import { keptOf } from './records.ts';
-import { type Outputs, outputsOf, resolveSpec } from './resolve.ts';
+import { type Outputs, outputsOf, problemsIn, resolveSpec } from './resolve.ts';
 import { retrying } from './retry.ts';
 import type { Place } from './survey.ts';
 
@@ -90,7 +90,7 @@ class Executor {
     const outcome = setback
       ? heldUp(step, setback)
       : await this.#carryOut(step).catch(
-          (error: unknown): Outcome => ({ change: step, result: 'failed', detail: messageOf(error) }),
+          (error: unknown): Outcome => ({ change: step, result: 'failed', detail: describe(error, step) }),
         );
     if (isWork(step) || (outcome.result === 'failed' && !this.#hasFailed())) {
       this.#outcomes.set(step, outcome);
@@ -208,4 +208,8 @@ function heldUp(change: Change, { change: { address }, result }: Outcome): Outco
   if (result === 'interrupted') return { change, result };
   if (result === 'postponed') return { change, result, detail: `it comes after ${address}` };
   return { change, result: 'skipped', detail: `${address} failed` };
+}
+
+function describe(error: unknown, { resource }: Change): string {
+  return error instanceof UserError && resource ? problemsIn(error, resource.declaration) : messageOf(error);
 }

@@ -22,7 +22,10 @@ const PERMITTED: Readonly<Record<Policy, readonly Action[]>> = {
 
 export function decide(situation: Situation, prefer: PlanOptions['prefer'], keys: Keys): Decision {
   const { type } = situation.kind;
-  return type.kind === 'task' ? decideTask(situation, type, keys) : decideObject(situation, prefer, keys);
+  const decision = type.kind === 'task' ? decideTask(situation, type, keys) : decideObject(situation, prefer, keys);
+  const former = situation.record?.address;
+  const hidesMove = former !== undefined && former !== situation.address && isWrite(decision.action);
+  return hidesMove ? { ...decision, detail: `${decision.detail}; renamed from ${former}` } : decision;
 }
 
 /** Stops a write that the resource's policy, protection, hold, manager or type does not allow. */

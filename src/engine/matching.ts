@@ -1,3 +1,4 @@
+import type { Address } from '../model/address.ts';
 import type { StackFacts } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
@@ -15,11 +16,19 @@ export class Matching {
   readonly #byAddress = new Map<string, ResourceRecord[]>();
   readonly #addresses = new Map<ResourceRecord, string>();
   readonly #unclaimed: Set<ResourceRecord>;
+  /** The addresses and names that open intents are about. */
+  readonly #unsettled = new Set<string>();
 
   constructor(stack: Stack, state: State) {
     this.#unclaimed = new Set(state.records.values());
+    const follow = ({ address }: ResourceRecord): string =>
+      followMoves(address, stack.source.moves, (text) => stack.resources.has(text));
+    for (const { record } of state.intents.values()) {
+      this.#unsettled.add(follow(record));
+      if (record.identity !== undefined) this.#unsettled.add(nameKey(record.target, record.identity));
+    }
     for (const record of state.records.values()) {
-      const address = followMoves(record.address, stack.source.moves, (text) => stack.resources.has(text));
+      const address = follow(record);
       this.#addresses.set(record, address);
       if (record.superseded) continue;
       addTo(this.#byAddress, address, record);
@@ -47,6 +56,11 @@ export class Matching {
 
   claimAt(address: string, fits: (record: ResourceRecord) => boolean): ResourceRecord | undefined {
     return this.claim(this.#byAddress.get(address)?.find((record) => this.#unclaimed.has(record) && fits(record)));
+  }
+
+  /** Whether a change of it was cut short, and what came of that is still not known. */
+  isUnsettled({ text, target }: Pick<Address, 'text' | 'target'>, identity: string | undefined): boolean {
+    return this.#unsettled.has(text) || (identity !== undefined && this.#unsettled.has(nameKey(target, identity)));
   }
 
   /** Claimed or not. */

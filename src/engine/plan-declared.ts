@@ -11,7 +11,7 @@ import { bare, blocked, type Cause, type Change, isWork, type Situation, UNREAD,
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type Planning, reach, read, retargeted, unobserved } from './planning.ts';
 import { handleOf, keptOf, lifecycleOf } from './records.ts';
-import { outputsOf, type Resolved, resolveSpec } from './resolve.ts';
+import { outputsOf, problemsIn, type Resolved, resolveSpec } from './resolve.ts';
 import type { Resource } from './stack.ts';
 import { type Answer, type Destination, type Previewed, questionKey } from './survey.ts';
 
@@ -33,14 +33,12 @@ export class DeclaredPlanner {
   readonly #stalls: ReadonlyMap<string, Verdict>;
   readonly #influences = new Influences();
   readonly #changes = new Map<string, Change>();
-  readonly #unsettled: ReadonlySet<string>;
 
   /** `stalls` blocks the addresses whose old object cannot go. */
   constructor(planning: Planning, stalls: ReadonlyMap<string, Verdict>) {
     this.#planning = planning;
     this.#stalls = stalls;
     this.claims = new Claims(planning);
-    this.#unsettled = new Set(Array.from(planning.state.intents.values(), ({ record }) => record.address));
   }
 
   planAll(): ReadonlyMap<string, Change> {
@@ -73,7 +71,9 @@ export class DeclaredPlanner {
       this.#publishOutputs(subject, undefined);
       return undefined;
     }
-    const obstacle = invalid ? invalidVerdict(invalid) : this.#obstacle(subject, destination);
+    const obstacle = invalid
+      ? blocked('invalid', problemsIn(invalid, declaration))
+      : this.#obstacle(subject, destination);
     const planned = obstacle
       ? { ...this.#stopped(subject, obstacle), origin: invalid?.diagnostics[0]?.origin }
       : this.#observe(subject, destination as Destination);
@@ -112,7 +112,7 @@ export class DeclaredPlanner {
       live = { status: 'absent' };
     }
     if (live.status === 'not-observed') return this.#stopped(subject, unobserved(live));
-    if (this.#unsettled.has(declaration.address.text) && !planning.options.offline) {
+    if (planning.matching.isUnsettled(declaration.address, identity) && !planning.options.offline) {
       return this.#stopped(
         subject,
         blocked('read-failed', 'an earlier run was cut short, and how far it got cannot be read'),
@@ -259,10 +259,6 @@ function headOf({
 }: Subject): Pick<Change, 'address' | 'type' | 'target' | 'identity' | 'resource' | 'record'> {
   const { address, type } = resource.declaration;
   return { address: address.text, type, target: address.target, identity, resource, record };
-}
-
-function invalidVerdict({ diagnostics }: UserError): Verdict {
-  return blocked('invalid', diagnostics.map(({ message }) => message).join('; '));
 }
 
 /** Whether the record is a past version of this declaration and of the object that is there. */

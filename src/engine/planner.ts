@@ -54,6 +54,11 @@ function supersededBy({ address, type, target, record, place, reason }: Change, 
   return { address, type, target, identity: undefined, record, place, situation, ...bare(verdict) };
 }
 
+/** The journal's own order is that in which changes happened to end. */
+function byAddress(records: Iterable<ResourceRecord>): ResourceRecord[] {
+  return [...records].toSorted((a, b) => (a.address < b.address ? -1 : Number(a.address > b.address)));
+}
+
 function isIncluded(planning: Planning, record: ResourceRecord, address: string): boolean {
   const { approved } = planning.options;
   const names = [address, record.address];
@@ -62,7 +67,7 @@ function isIncluded(planning: Planning, record: ResourceRecord, address: string)
 
 function leftovers(planning: Planning, claims: Claims): Removal[] {
   const { stack, matching } = planning;
-  return [...matching.unclaimed].flatMap((record) => {
+  return byAddress(matching.unclaimed).flatMap((record) => {
     const address = matching.addressOf(record);
     if (!isIncluded(planning, record, address)) return [];
     const successor = stack.resources.get(address);
@@ -74,7 +79,7 @@ function leftovers(planning: Planning, claims: Claims): Removal[] {
 function everything(planning: Planning): Removal[] {
   const { stack, state, matching } = planning;
   const names = declaredNames(stack);
-  return [...state.records.values()].flatMap((record) => {
+  return byAddress(state.records.values()).flatMap((record) => {
     const named = record.identity === undefined ? undefined : names.get(nameKey(record.target, record.identity));
     const address = named ?? matching.addressOf(record);
     if (!isIncluded(planning, record, address)) return [];

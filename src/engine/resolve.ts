@@ -105,3 +105,8 @@ export function outputsOf(
     return value !== undefined && isSecret ? new Secret(value) : value;
   };
 }
+
+/** What is wrong with a spec, for a line that names the resource already. */
+export function problemsIn({ diagnostics }: UserError, { address }: Declaration): string {
+  return diagnostics.map(({ message }) => message.replace(`${address.declaration}: `, '')).join('; ');
+}
