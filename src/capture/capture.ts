@@ -1,19 +1,12 @@
 import type { Plan } from '../engine/plan.ts';
-import { type Content, digestOf } from '../model/bytes.ts';
+import { digestOf } from '../model/bytes.ts';
 import type { Context } from '../model/context.ts';
-import { type Loader, Prover } from './proof.ts';
+import type { FileEdit } from './edits.ts';
+import { type Loader, originalViews, Prover } from './proof.ts';
 import { Search } from './search.ts';
 import { sensitivityOf } from './sensitivity.ts';
 import type { View } from './view.ts';
 import { type CaptureOptions, type Refusal, refuse, type Want, type Wanted } from './wants.ts';
-
-export interface FileEdit {
-  /** Its real path. */
-  readonly file: string;
-  /** As it was read, and proven against. */
-  readonly before: Content;
-  readonly after: Content;
-}
 
 /** Proven edits. Nothing has been written yet. */
 export interface Capture {
@@ -32,6 +25,15 @@ export async function proveCapture(
   context: Context,
   options: CaptureOptions,
 ): Promise<Capture> {
+  const nothing = { plan, captured: [], refusals: wanted.refusals, files: [] };
+  if (wanted.wants.length === 0) return nothing;
+  // This comes first, as loading the other environments makes their secrets known.
+  const original = await originalViews(plan, loader, context.files);
+  if (typeof original === 'string') {
+    const unproven = (want: Want): Refusal => refuse(want, `no edit can be proven, as ${original}`, 'Mend that first.');
+    return { ...nothing, refusals: [...wanted.refusals, ...wanted.wants.map(unproven)] };
+  }
+
   const refusals = [...wanted.refusals];
   const wants: Want[] = [];
   for (const want of wanted.wants) {
@@ -39,22 +41,12 @@ export async function proveCapture(
     if (refusal) refusals.push(refusal);
     else wants.push(want);
   }
-  if (wants.length === 0) return { plan, captured: [], refusals, files: [] };
-
-  const prover = new Prover(plan, wants, loader, options);
-  const obstacle = await prover.prepare(context.files);
-  if (obstacle !== undefined) {
-    const unproven = wants.map((want) => refuse(want, `no edit can be proven, as ${obstacle}`, 'Mend that first.'));
-    return { plan, captured: [], refusals: [...refusals, ...unproven], files: [] };
-  }
-  const found = await new Search(prover, context, options).run(wants);
-  const files: FileEdit[] = [];
-  for (const [file, after] of found.edited) files.push({ file, before: await context.files.content(file), after });
+  const found = await new Search(new Prover(plan, original, loader, options), wants, context, options).run();
   return {
     plan,
     captured: wants.filter((want) => found.met.has(want)),
     refusals: [...refusals, ...found.refusals],
-    files: files.filter(({ before, after }) => digestOf(before) !== digestOf(after)),
-    views: [prover.original, found.view],
+    files: [...found.edited.values()].filter(({ before, after }) => digestOf(before) !== digestOf(after)),
+    views: [original.own, found.views.own],
   };
 }

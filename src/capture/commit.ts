@@ -1,11 +1,11 @@
-import { accessSync, constants, copyFileSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
-import { open, writeFile } from 'node:fs/promises';
+import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { copyFile, link, open, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { chunksOf, digestOf, sha256 } from '../model/bytes.ts';
-import { type Diagnostic, fail, UserError, warning } from '../model/diagnostic.ts';
+import { type Diagnostic, fail, warning } from '../model/diagnostic.ts';
 import type { Ledger } from '../state/ledger.ts';
 import { readContent, systemReason } from '../support/source-files.ts';
-import type { FileEdit } from './capture.ts';
+import type { FileEdit } from './edits.ts';
 
 /** Lists the files of a swap while it is under way, so that the next run can finish one that was killed. */
 const SWAP_BLOB = 'capture-swap';
@@ -23,38 +23,22 @@ const backupOf = (file: string): string => beside(file, 'old');
 
 /** Writes all of the files or none. It refuses if one of them has been edited since it was read. */
 export async function commitEdits(edits: readonly FileEdit[], ledger: Ledger): Promise<void> {
+  if (edits.length === 0) return;
   const swaps = edits.map(({ file, before }): Swap => ({ file, before: digestOf(before) }));
-  // One rename needs no help to be whole.
-  const isSeveral = swaps.length > 1;
-  let current = '';
+  await ledger.writeBlob(SWAP_BLOB, Buffer.from(JSON.stringify(swaps)));
   try {
-    for (const edit of edits) {
-      current = edit.file;
-      await draft(edit);
-      if (isSeveral) copyFileSync(current, backupOf(current), constants.COPYFILE_FICLONE);
+    for (const edit of edits) await draft(edit).catch((error: unknown) => cannotWrite(edit.file, error));
+    // The last file needs none: once it is in place, all are.
+    for (const { file } of swaps.slice(0, -1)) await backUp(file).catch((error: unknown) => cannotWrite(file, error));
+    await syncFolders(swaps);
+    for (const swap of swaps) {
+      if (!(await isUnchanged(swap)))
+        fail(`${swap.file} has been edited since it was read`, 'No file was changed. Capture again.');
     }
-    await refuseEdited(swaps);
-    if (isSeveral) {
-      await ledger.writeBlob(SWAP_BLOB, Buffer.from(JSON.stringify(swaps)));
-      await refuseEdited(swaps);
-    }
-    const swapped: string[] = [];
-    try {
-      for ({ file: current } of swaps) {
-        renameSync(draftOf(current), current);
-        swapped.push(current);
-      }
-    } catch (error) {
-      for (const file of swapped) renameSync(backupOf(file), file);
-      throw error;
-    }
-    for (const folder of new Set(swaps.map(({ file }) => dirname(file)))) await syncFolder(folder);
-  } catch (error) {
-    if (error instanceof UserError) throw error;
-    fail(`cannot write ${current}: ${systemReason(error)}`, 'No file was changed.');
+    swapAll(swaps);
+    await syncFolders(swaps);
   } finally {
-    tidy(swaps);
-    if (isSeveral) await ledger.deleteBlob(SWAP_BLOB);
+    await tidy(swaps, ledger);
   }
 }
 
@@ -63,17 +47,21 @@ export async function finishSwap(ledger: Ledger): Promise<Diagnostic[]> {
   const listed = await ledger.readBlob(SWAP_BLOB);
   if (listed === undefined) return [];
   const swaps = JSON.parse(listed.toString()) as Swap[];
-  const pending = swaps.filter(({ file }) => existsSync(draftOf(file)));
+  // A backup is made after its draft and removed before it, so only a swap leaves one on its own.
+  const hasBegun = swaps.some(({ file }) => existsSync(backupOf(file)) && !existsSync(draftOf(file)));
   const notes: Diagnostic[] = [];
-  for (const swap of pending.length < swaps.length ? pending : []) {
+  for (const swap of hasBegun ? swaps.filter(({ file }) => existsSync(draftOf(file))) : []) {
     const isIntact = await isUnchanged(swap);
     if (isIntact) renameSync(draftOf(swap.file), swap.file);
     const outcome = isIntact ? 'it has been written now' : 'it has been edited since, and is left alone';
     notes.push(warning(`a capture was cut short before it wrote ${swap.file}; ${outcome}`));
   }
-  tidy(swaps);
-  await ledger.deleteBlob(SWAP_BLOB);
+  await tidy(swaps, ledger);
   return notes;
+}
+
+function cannotWrite(file: string, error: unknown): never {
+  return fail(`cannot write ${file}: ${systemReason(error)}`, 'No file was changed.');
 }
 
 async function draft({ file, after }: FileEdit): Promise<void> {
@@ -92,22 +80,36 @@ async function draft({ file, after }: FileEdit): Promise<void> {
   }
 }
 
+/** A second name costs nothing and keeps the owner, where the file system has such names. */
+async function backUp(file: string): Promise<void> {
+  rmSync(backupOf(file), { force: true });
+  await link(file, backupOf(file)).catch(() => copyFile(file, backupOf(file)));
+}
+
+/** It never yields, so that as little as can be comes between the first rename and the last. */
+function swapAll(swaps: readonly Swap[]): void {
+  for (const [index, { file }] of swaps.entries()) {
+    try {
+      renameSync(draftOf(file), file);
+    } catch (error) {
+      for (const done of swaps.slice(0, index)) renameSync(backupOf(done.file), done.file);
+      cannotWrite(file, error);
+    }
+  }
+}
+
 async function isUnchanged({ file, before }: Swap): Promise<boolean> {
   return existsSync(file) && digestOf(await readContent(file)) === before;
 }
 
-async function refuseEdited(swaps: readonly Swap[]): Promise<void> {
-  for (const swap of swaps) {
-    if (!(await isUnchanged(swap)))
-      fail(`${swap.file} has been edited since it was read`, 'No file was changed. Capture again.');
+async function syncFolders(swaps: readonly Swap[]): Promise<void> {
+  for (const path of new Set(swaps.map(({ file }) => dirname(file)))) {
+    const folder = await open(path);
+    await folder.sync().finally(() => folder.close());
   }
 }
 
-async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path);
-  await folder.sync().finally(() => folder.close());
-}
-
-function tidy(swaps: readonly Swap[]): void {
-  for (const { file } of swaps) for (const path of [draftOf(file), backupOf(file)]) rmSync(path, { force: true });
+async function tidy(swaps: readonly Swap[], ledger: Ledger): Promise<void> {
+  for (const pathOf of [backupOf, draftOf]) for (const { file } of swaps) rmSync(pathOf(file), { force: true });
+  await ledger.deleteBlob(SWAP_BLOB);
 }

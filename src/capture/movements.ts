@@ -1,3 +1,4 @@
+import type { Field } from '../engine/fields.ts';
 import type { Address } from '../model/address.ts';
 import { type FieldPath, valueAt, withValueAt } from '../model/field-path.ts';
 import { canonical, equal, hasUnknown, isList, isMap, member, referencesOf, type Value } from '../model/value.ts';
@@ -5,11 +6,15 @@ import type { View, Viewed } from './view.ts';
 
 /** Something that differs between two views of a source. */
 export interface Movement {
-  /** Left out for a target's settings. */
+  readonly effect: 'change' | 'remove' | 'add' | 'reorder';
+  /** An address, or a target in words. */
+  readonly name: string;
   readonly address?: Address | undefined;
-  readonly path?: FieldPath | undefined;
-  /** In words, such as `mode of app@web2`. */
-  readonly what: string;
+  /** The resource's key in the views. */
+  readonly key?: string | undefined;
+  readonly field?: Field | undefined;
+  /** What the field has become. */
+  readonly value?: Value | undefined;
 }
 
 /** What an edit is allowed to do to one resource. */
@@ -18,30 +23,38 @@ export interface Leave {
   readonly mayGo: boolean;
 }
 
+export function movementOf(effect: Movement['effect'], viewed: Viewed, field?: Field): Movement {
+  const { address } = viewed.resource.declaration;
+  const value = field && valueAt(viewed.resolved.spec, field.path);
+  return { effect, name: address.text, address, key: viewed.key, field, value };
+}
+
 /** All that has moved from `before` to `after`, beyond what `leaveFor` allows. */
-export function movementsBetween(before: View, after: View, leaveFor: (key: string, was: Viewed) => Leave): Movement[] {
-  const movements: Movement[] = [];
+export function* movementsBetween(before: View, after: View, leaveFor: (was: Viewed) => Leave): Generator<Movement> {
   for (const [key, was] of before.resources) {
-    const { address } = was.resource.declaration;
     const now = after.resources.get(key);
     if (now === undefined) {
-      if (!leaveFor(key, was).mayGo) movements.push({ address, what: address.text });
-    } else if (!isSameDeclaration(was, now)) movements.push({ address, what: address.text });
+      if (!leaveFor(was).mayGo) yield movementOf('remove', was);
+    } else if (!isSameDeclaration(was, now)) yield movementOf('change', was);
+    else if (linksOf(was, before, after) !== linksOf(now, after, before)) yield movementOf('reorder', was);
     else if (!equal(was.resolved.spec, now.resolved.spec)) {
-      for (const path of movedPaths(was, now, leaveFor(key, was).paths)) {
-        movements.push({ address, path, what: `${was.resource.kind.fields.at(path).key} of ${address.text}` });
+      for (const path of movedPaths(was, now, leaveFor(was).paths)) {
+        yield movementOf('change', now, now.resource.kind.fields.at(path));
       }
     }
   }
-  for (const [key, { resource }] of after.resources) {
-    if (!before.resources.has(key))
-      movements.push({ address: resource.declaration.address, what: resource.declaration.address.text });
-  }
+  for (const [key, now] of after.resources) if (!before.resources.has(key)) yield movementOf('add', now);
   for (const name of new Set([...before.stack.targets.keys(), ...after.stack.targets.keys()])) {
     const settingsIn = ({ stack }: View): string => canonical(stack.targets.get(name)?.settings);
-    if (settingsIn(before) !== settingsIn(after)) movements.push({ what: `target ${name}` });
+    if (settingsIn(before) !== settingsIn(after)) yield { effect: 'change', name: `target ${name}` };
   }
-  return movements;
+}
+
+/** What a resource waits for and is triggered by, among what both views have. */
+function linksOf({ resource: { declaration } }: Viewed, view: View, other: View): string {
+  const keysOf = (addresses: readonly string[]): string[] =>
+    addresses.map((address) => view.byAddress.get(address)?.key ?? address).filter((key) => other.resources.has(key));
+  return JSON.stringify([declaration.dependsOn, declaration.triggers].map((links) => keysOf(links).toSorted()));
 }
 
 function isSameDeclaration(

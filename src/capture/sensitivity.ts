@@ -3,6 +3,8 @@ import { Bytes } from '../model/bytes.ts';
 import { credentialsIn } from '../model/credentials.ts';
 import { type KnownSecrets, MASK } from '../model/secrets.ts';
 import { contains, type Value } from '../model/value.ts';
+import { textOf } from '../support/source-files.ts';
+import type { FileEdits } from './edits.ts';
 import { type CaptureOptions, type Refusal, refuse, type Want } from './wants.ts';
 
 const USE_A_SECRET = 'Edit the source by hand, with a reference to the secret.';
@@ -34,7 +36,17 @@ export async function sensitivityOf(
   return isNew ? refuse(want, 'the live value holds what looks like a credential', ALLOW) : undefined;
 }
 
-export function countSecrets(value: Value | undefined, secrets: KnownSecrets): number {
+/** The last line of defence: whatever a format proposes, no text gains a known secret. */
+export async function gainsSecret(edited: FileEdits, secrets: KnownSecrets): Promise<boolean> {
+  for (const { file, before, after } of edited.values()) {
+    if (!secrets.foundIn(after)) continue;
+    const was = await textOf(file, before).catch(() => '');
+    if (countSecrets(after, secrets) > countSecrets(was, secrets)) return true;
+  }
+  return false;
+}
+
+function countSecrets(value: Value | undefined, secrets: KnownSecrets): number {
   let count = 0;
   contains(value, (part) => {
     if (typeof part === 'string' || typeof part === 'number')

@@ -7,12 +7,15 @@ import { hasUnknown, type OutputLookup } from '../model/value.ts';
 /** What a source means, resource by resource. Two views are compared to see what an edit has moved. */
 export interface View {
   readonly stack: Stack;
-  /** By target and identity where there is one, as an edit may shift the keys of a `forEach`. */
+  /** By key. */
   readonly resources: ReadonlyMap<string, Viewed>;
+  readonly byAddress: ReadonlyMap<string, Viewed>;
   readonly outputs: OutputLookup;
 }
 
 export interface Viewed {
+  /** Its target and identity where it has one, as an edit may shift the addresses of a `forEach`. */
+  readonly key: string;
   readonly resource: Resource;
   readonly resolved: Resolved;
 }
@@ -25,13 +28,14 @@ export function viewOf(stack: Stack, current: OutputLookup): View {
     const predicted = viewed && outputsOf(viewed.resource.kind, viewed.resolved, () => ({}), 'anything')(name);
     return predicted === undefined || hasUnknown(predicted) ? current(address, name) : predicted;
   };
-  for (const [address, resource] of stack.resources)
-    byAddress.set(address, { resource, resolved: resolvedNow(resource, stack, outputs) });
-  return { stack, outputs, resources: new Map(Array.from(byAddress.values(), (viewed) => [keyOf(viewed), viewed])) };
-}
-
-export function keyOf({ resource: { declaration }, resolved: { identity } }: Viewed): string {
-  return typeof identity === 'string' ? nameKey(declaration.address.target, identity) : declaration.address.text;
+  for (const [address, resource] of stack.resources) {
+    const resolved = resolvedNow(resource, stack, outputs);
+    const { identity } = resolved;
+    const key = typeof identity === 'string' ? nameKey(resource.declaration.address.target, identity) : address;
+    byAddress.set(address, { key, resource, resolved });
+  }
+  const resources = new Map(Array.from(byAddress.values(), (viewed) => [viewed.key, viewed]));
+  return { stack, outputs, resources, byAddress };
 }
 
 function resolvedNow(

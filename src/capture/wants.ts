@@ -1,7 +1,7 @@
 import { type Comparison, isDrifted } from '../engine/compare.ts';
 import { comparableAt, type Field, outermostMissing } from '../engine/fields.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
-import type { Resource } from '../engine/stack.ts';
+import type { Resource, Stack } from '../engine/stack.ts';
 import type { Origin } from '../model/diagnostic.ts';
 import { valueAt } from '../model/field-path.ts';
 import { equal, type Plain, type PlainMap } from '../model/value.ts';
@@ -58,17 +58,21 @@ export function refuse(
 /** The live edits of a plan. */
 export function wantsOfDrift({ changes, stack }: Plan, options: CaptureOptions): Wanted {
   const wanted: Wanted = { wants: [], refusals: [] };
-  const addresses = Array.from(stack.resources.values(), ({ declaration }) => declaration.address);
-  const led = new Set(addresses.filter(({ target }) => target === options.from).map(({ item }) => item));
+  const isFollower = followersOf(stack, options.from);
   for (const change of changes) {
     const { resource } = change;
     if (resource === undefined || resource.kind.type.kind === 'task') continue;
-    const { address, lifecycle } = resource.declaration;
-    if (options.byPolicy && lifecycle.onDrift !== 'capture') continue;
-    if (led.has(address.item) && address.target !== options.from) continue;
-    gather(change, resource, options, wanted);
+    if (options.byPolicy && resource.declaration.lifecycle.onDrift !== 'capture') continue;
+    if (!isFollower(resource)) gather(change, resource, options, wanted);
   }
   return wanted;
+}
+
+/** Tells the resources that share a declaration with one on `from`, and so take its values. */
+function followersOf({ resources }: Stack, from: string | undefined): (resource: Resource) => boolean {
+  const addresses = Array.from(resources.values(), ({ declaration }) => declaration.address);
+  const led = new Set(addresses.filter(({ target }) => target === from).map(({ item }) => item));
+  return ({ declaration: { address } }) => led.has(address.item) && address.target !== from;
 }
 
 const CHOOSE = 'Give --prefer live to capture it all the same, or --prefer source to leave it.';
@@ -133,7 +137,12 @@ function fieldWants(change: Change, resource: Resource, comparisons: readonly Co
 }
 
 /** The live values that an earlier run wrote over, for the resources that `plan` covers. */
-export function wantsOfHistory({ changes, options }: Plan, overwritten: readonly Overwritten[]): Wanted {
+export function wantsOfHistory(
+  { changes, options, stack }: Plan,
+  overwritten: readonly Overwritten[],
+  { from }: CaptureOptions,
+): Wanted {
+  const isFollower = followersOf(stack, from);
   const wanted: Wanted = { wants: [], refusals: [] };
   const byAddress = new Map(changes.filter(({ resource }) => resource).map((change) => [change.address, change]));
   for (const { address, path, value } of overwritten) {
@@ -147,7 +156,7 @@ export function wantsOfHistory({ changes, options }: Plan, overwritten: readonly
     }
     const field = resource.kind.fields.named(path);
     const spec = (change.situation?.resolved ?? resource.resolved).spec;
-    if (!equal(comparableAt(spec, field), value))
+    if (!isFollower(resource) && !equal(comparableAt(spec, field), value))
       wanted.wants.push({ change, resource, field, value, comparisons: [] });
   }
   return wanted;

@@ -1,64 +1,92 @@
-import { relative, sep } from 'node:path';
-import { contentOf } from '../model/bytes.ts';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { type Content, contentOf, digestOf, sha256 } from '../model/bytes.ts';
 import type { Context, SourceFiles } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import { batcher } from '../support/batcher.ts';
 import { cached } from '../support/collections.ts';
+import { Limiter } from '../support/limiter.ts';
 import { textOf } from '../support/source-files.ts';
 import { git } from './git.ts';
 
+const PROCESSES = 8;
+
 interface GitObject {
+  readonly id: string;
+  /** Also `missing`, or `symlink` for a link that leads out of the repository. */
   readonly type: string;
   readonly data: Buffer;
 }
 
-/** The files of the repository around `folder` as they were at `ref`. Those outside it are read from the disk. */
+/** The files of the repository around `folder` as a checkout of `ref` has them. Those outside it are read from the disk. */
 export async function filesAtCommit(context: Context, folder: string, ref: string): Promise<SourceFiles> {
-  const top = await git(context, folder, ['rev-parse', '--show-toplevel']);
-  if (top.status !== 0) fail(`${folder} is not in a Git repository`, '--baseline reads the source from a commit.');
-  const root = top.stdout.toString().replace(/\n$/, '');
-  const found = await git(context, root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
-  if (found.status !== 0) fail(`"${ref}" names no commit in ${root}`, 'In a shallow clone, fetch it first.');
-  const commit = found.stdout.toString().trim();
-
+  const { root, commit } = await findCommit(context, folder, ref);
+  const limiter = new Limiter(PROCESSES);
+  const catFile = async (args: readonly string[], input?: string): Promise<Buffer> => {
+    const { status, stdout, stderr } = await limiter.run(() => git(context, root, ['cat-file', ...args], input));
+    return status === 0 ? stdout : fail(`cannot read commit ${ref}: ${stderr.trim()}`);
+  };
   const fetch = batcher(async (names: readonly string[]) => {
     const input = names.map((name) => `${commit}:${name}\n`).join('');
-    const { status, stdout, stderr } = await git(context, root, ['cat-file', '--batch', '--follow-symlinks'], input);
-    return status === 0 ? [...objectsIn(stdout)] : fail(`cannot read commit ${ref}: ${stderr.trim()}`);
+    return [...objectsIn(await catFile(['--batch', '--follow-symlinks'], input))];
   });
   const objects = new Map<string, Promise<GitObject>>();
-  const objectAt = (path: string): Promise<GitObject> | undefined => {
+
+  /** The object, or else the path on the disk that stands for it. */
+  const find = async (path: string): Promise<GitObject | string> => {
     const name = relative(root, path);
-    if (name.split(sep)[0] === '..') return undefined;
+    if (name.split(sep)[0] === '..') return path;
     if (name.includes('\n'))
       fail(`cannot read ${JSON.stringify(name)} from a commit`, 'Rename it without the line break.');
-    return cached(objects, name, () => fetch(name));
+    const object = await cached(objects, name, () => fetch(name));
+    if (object.type !== 'symlink') return object;
+    // Git stops at the link, which may be a folder on the way.
+    const parent = await find(dirname(path));
+    return typeof parent === 'string' ? join(parent, basename(path)) : resolve(root, object.data.toString());
   };
-  const content: SourceFiles['content'] = async (path) => {
-    const object = await objectAt(path);
-    if (object === undefined) return context.files.content(path);
-    return object.type === 'blob'
-      ? contentOf(object.data)
-      : fail(`${path} is not in commit ${ref}`, 'Give a commit that has it.');
+
+  const read = async (path: string): Promise<Content> => {
+    const found = await find(path);
+    if (typeof found === 'string') return context.files.content(found);
+    if (found.type !== 'blob') fail(`${path} is not in commit ${ref}`, 'Give a commit that has it.');
+    const now = await context.files.content(path).catch(() => undefined);
+    if (now !== undefined && digestOf(now) === sha256(found.data)) return now;
+    // A checkout may convert line ends or run a filter, which Git does for one file at a time.
+    return contentOf(await catFile(['--filters', `--path=${relative(root, path)}`, found.id]));
   };
+  const contents = new Map<string, Promise<Content>>();
+  const content = (path: string): Promise<Content> => cached(contents, path, () => read(path));
+
   return {
     content,
     text: async (path) => textOf(path, await content(path)),
     async kind(path) {
-      const object = await objectAt(path);
-      if (object === undefined) return context.files.kind(path);
-      return object.type === 'blob' ? 'file' : object.type === 'tree' ? 'folder' : undefined;
+      const found = await find(path);
+      if (typeof found === 'string') return context.files.kind(found);
+      return found.type === 'blob' ? 'file' : found.type === 'tree' ? 'folder' : undefined;
     },
   };
 }
 
-/** Each answer is `NAME missing`, or a line that ends in a type and a size, then that many bytes and a line break. */
+async function findCommit(context: Context, folder: string, ref: string): Promise<{ root: string; commit: string }> {
+  const top = await git(context, folder, ['rev-parse', '--show-toplevel']);
+  if (top.status !== 0) {
+    const hint = `--baseline reads the source from a commit. Git says: ${top.stderr.split('\n', 1).join()}`;
+    fail(`${folder} is not in a Git repository`, hint);
+  }
+  const root = top.stdout.toString().replace(/\n$/, '');
+  const found = await git(context, root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
+  if (found.status !== 0) fail(`"${ref}" names no commit in ${root}`, 'In a shallow clone, fetch it first.');
+  return { root, commit: found.stdout.toString().trim() };
+}
+
+/** Each answer is `NAME missing`, or a line `[ID] TYPE SIZE`, then that many bytes and a line break. */
 function* objectsIn(output: Buffer): Generator<GitObject> {
   for (let at = 0; at < output.length; ) {
     const lineEnd = output.indexOf('\n', at);
-    const [, type = 'missing', size] = /(\w+) (\d+)$/.exec(output.toString('utf8', at, lineEnd)) ?? [];
+    const [, id = '', type = 'missing', size] =
+      /^(?:(\w+) )?(\w+) (\d+)$/.exec(output.toString('utf8', at, lineEnd)) ?? [];
     const end = lineEnd + 1 + Number(size ?? 0);
-    yield { type, data: output.subarray(lineEnd + 1, end) };
+    yield { id, type, data: output.subarray(lineEnd + 1, end) };
     at = size === undefined ? end : end + 1;
   }
 }

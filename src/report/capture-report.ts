@@ -1,7 +1,9 @@
-import type { Capture, FileEdit } from '../capture/capture.ts';
+import type { Capture } from '../capture/capture.ts';
+import type { FileEdit } from '../capture/edits.ts';
 import type { Refusal } from '../capture/wants.ts';
 import { type Content, sizeOf } from '../model/bytes.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
+import { groupBy } from '../support/collections.ts';
 import { textOf } from '../support/source-files.ts';
 import { originText, pathText } from './diagnostics.ts';
 import { type Hunk, hunkHeader, hunksBetween, paintHunk } from './line-diff.ts';
@@ -66,9 +68,12 @@ function maskedHunks(was: string, now: string, secrets: KnownSecrets): readonly 
 }
 
 export function editsText({ captured, files }: CaptureDocument, paint: Paint, cwd: string): string[] {
-  const list = captured.map(
-    ({ address, path }) =>
-      `${paint('cyan', '← capture')} ${paint('bold', printable(address))}  ${path === null ? 'its declaration is removed' : printable(path)}`,
+  const list = Array.from(
+    groupBy(captured, ({ address }) => address),
+    ([address, edits]) => {
+      const what = edits.map(({ path }) => path ?? 'deleted live, so no longer declared').join(', ');
+      return `${paint('cyan', '← capture')} ${paint('bold', printable(address))}  ${printable(what)}`;
+    },
   );
   const diffs = files.flatMap(({ file, size, hunks }) => {
     const body = hunks?.flatMap((hunk) => [

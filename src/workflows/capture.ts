@@ -35,7 +35,7 @@ export async function prepareCapture(bench: Workbench, request: CaptureRequest):
   const selected = bench.select(selectors, 'exactly');
   const baseline = await bench.baseline(request.baseline);
   const plan = await bench.plan({ asIs: true, offline: run !== undefined, selected, baseline, retarget });
-  const wanted = run ? wantsOfHistory(plan, run.overwritten) : wantsOfDrift(plan, request);
+  const wanted = run ? wantsOfHistory(plan, run.overwritten, request) : wantsOfDrift(plan, request);
   return proveCapture(plan, wanted, loaderOf(bench), bench.request.context, request);
 }
 

@@ -3,6 +3,7 @@ import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { count } from '../../report/text.ts';
 import { prepareCapture, writeCapture } from '../../workflows/capture.ts';
 import { Workbench } from '../../workflows/workbench.ts';
+import type { Flags } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
 import { planOptions } from './plan.ts';
@@ -15,7 +16,10 @@ export function capture(invocation: Invocation): Promise<number> {
   const { flags, terminal } = invocation;
   return Workbench.with(invocation.request, invocation.opening(flags.dryRun ? undefined : 'capture'), async (bench) => {
     const captured = await captureInto(invocation, bench, false);
-    invocation.result(captured, () => [terminal.paint('bold', summaryOf(captured))]);
+    invocation.result(captured, () => [
+      terminal.paint('bold', summaryOf(captured, flags)),
+      ...nextStep(invocation, captured),
+    ]);
     return isComplete(captured) ? 0 : 1;
   });
 }
@@ -28,7 +32,7 @@ export function sync(invocation: Invocation): Promise<number> {
     const options = planOptions(invocation, bench);
     const captured = await captureInto(invocation, bench, true);
     if (!flags.json && (captured.status !== 'nothing' || !isComplete(captured)))
-      terminal.print([terminal.paint('bold', summaryOf(captured)), '']);
+      terminal.print([terminal.paint('bold', summaryOf(captured, flags)), '']);
     if (captured.status === 'declined' || context.signal.aborted) {
       invocation.result({ formatVersion: FORMAT_VERSION, capture: captured, apply: null }, () => []);
       return 1;
@@ -63,10 +67,18 @@ function isComplete({ status, refused }: Captured): boolean {
   return status !== 'declined' && refused.length === 0;
 }
 
-function summaryOf({ status, captured, files, refused }: Captured): string {
+function summaryOf({ status, captured, files, refused }: Captured, { from }: Flags): string {
   const edits = `${count(captured.length, 'edit')} into ${count(files.length, 'file')}`;
   const rest = refused.length > 0 ? `; ${refused.length} refused.` : '.';
   if (status === 'declined') return 'Nothing was changed.';
-  if (status === 'nothing') return refused.length > 0 ? `Nothing was captured${rest}` : 'Nothing to capture.';
+  if (status === 'nothing' && refused.length > 0) return `Nothing was captured${rest}`;
+  if (status === 'nothing') return `Nothing to capture${from === undefined ? '' : ` from ${from}`}.`;
   return status === 'written' ? `Captured ${edits}${rest}` : `Dry run: would capture ${edits}${rest}`;
+}
+
+/** Values from history, or from one target of several, are not live everywhere yet. */
+function nextStep(invocation: Invocation, { status }: Captured): string[] {
+  const { fromHistory, from } = invocation.flags;
+  if (status !== 'written' || (fromHistory ?? from) === undefined) return [];
+  return [`Only the source has changed: ${invocation.suggest('apply')} brings the targets into line with it.`];
 }
