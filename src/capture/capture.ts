@@ -3,6 +3,7 @@ import { digestOf } from '../model/bytes.ts';
 import type { Context } from '../model/context.ts';
 import type { FileEdit } from './edits.ts';
 import { type Loader, originalViews, Prover } from './proof.ts';
+import { referrersOf } from './referrers.ts';
 import { Search } from './search.ts';
 import { sensitivityOf } from './sensitivity.ts';
 import type { View } from './view.ts';
@@ -35,9 +36,10 @@ export async function proveCapture(
   }
 
   const refusals = [...wanted.refusals];
+  const referrerOf = referrersOf(plan.stack, wanted.wants);
   const wants: Want[] = [];
   for (const want of wanted.wants) {
-    const refusal = await sensitivityOf(want, context.secrets, options);
+    const refusal = referrerOf(want) ?? (await sensitivityOf(want, context.secrets, options));
     if (refusal) refusals.push(refusal);
     else wants.push(want);
   }

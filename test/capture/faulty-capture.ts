@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { main } from '../../src/cli/main.ts';
 
-const [fault, nth] = process.argv.slice(2);
+const [fault, nth, ...flags] = process.argv.slice(2);
 const { renameSync } = fs;
 let drafts = 0;
 
@@ -18,4 +18,4 @@ syncBuiltinESMExports();
 
 const { stdout, stderr, env } = process;
 const world = { cwd: process.cwd(), env, stdout, stderr, ask: undefined, onInterrupt: () => () => {} };
-process.exitCode = await main(['capture', '--yes'], world);
+process.exitCode = await main(['capture', '--yes', ...flags], world);

@@ -37,17 +37,18 @@ it('captures edits that hold only together, whatever is refused between them', a
       'params: { port: 8080 }',
       listener('a'),
       file('needed', 'content: one'),
-      file('user', 'content: "${{ resources.needed.outputs.path }}"'),
+      file('user', 'content: two', `dependsOn: ["\${{ 'needed' }}"]`),
       listener('b'),
     ),
   });
   for (const id of ['a', 'b']) project.write(`live/${id}`, `port 9090\nname new-${id}\n`);
   project.remove('live/needed');
-  await expectRun(project, ['capture', '--yes', '--prune'], 1, [
+  const { stderr } = await expectRun(project, ['capture', '--yes', '--prune'], 1, [
     ['8080', '9090'],
     ['name a', 'name new-a'],
     ['name b', 'name new-b'],
   ]);
+  expect(stderr).toContain('refused: needed: the source would no longer load');
 });
 
 it('does not count a resource that the selection left out as having drifted', async () => {

@@ -37,7 +37,7 @@ it('removes a resource together with the one that refers to it, and refuses it a
   const user = file('b', 'content: "${{ resources.a.outputs.path }}"');
   const project = await applied(stack('', A, user, file('c', 'content: x')));
   project.remove('live/a');
-  expect(await refusalsOf(project, '--prune')).toMatch(/refused: a: the source would no longer load: .*"a"/);
+  expect(await refusalsOf(project, '--prune')).toContain('refused: a: it was deleted live, but b refers to it');
   project.remove('live/b');
   await expectCapture(project, [[A + user, '']], '--prune');
 });
@@ -63,6 +63,15 @@ it.each([
   await expectCapture(project, [[before, after]], '--prune');
   await project.apply();
   expect(deleted.filter((item) => project.has(`live/${item}`))).toEqual([]);
+});
+
+it('moves a hold along with an item that is renumbered', async () => {
+  const project = await applied(items('[{ n: a }, { n: b }, { n: c }]', 'each.value.n'));
+  await project.must('hold', 'site[2]');
+  project.remove('live/a');
+  await project.capture('--prune');
+  for (const item of ['b', 'c']) project.write(`live/${item}`, 'edited');
+  expect(await project.plan()).toEqual(['update site[0] (drift)', 'blocked site[1] (held)']);
 });
 
 it("removes a module's resource, and its mention in the file that includes it", async () => {

@@ -82,6 +82,14 @@ it('takes the undoing of a capture as a source change, once an apply has seen it
   expect(await project.plan()).toEqual(['update a (source-changed)']);
 });
 
+it('takes a further edit of a captured field as a conflict, until an apply has seen the capture', async () => {
+  const project = await applied(saying('one'));
+  project.write('live/a', 'two');
+  await project.capture();
+  project.write('trueup.yaml', saying('three'));
+  expect(await project.plan()).toEqual(['update a (conflict)']);
+});
+
 it('captures a hotfix that was undone live', async () => {
   const project = await applied(saying('one'));
   project.write('live/a', 'two');

@@ -20,8 +20,7 @@ const folderHosts: Platform<Host> = {
   },
 };
 
-export const ON_FOLDERS = {
-  registry: createRegistry([{ name: 'host', prefix: 'host.', load: async () => folderHosts }]),
-};
+export const FOLDER_HOSTS = [{ name: 'host', prefix: 'host.', load: async () => folderHosts }];
+export const ON_FOLDERS = { registry: createRegistry(FOLDER_HOSTS) };
 
 export const TARGETS = 'targets: { web1: { type: host }, web2: { type: host }, web3: { type: host } }';
