@@ -3,7 +3,7 @@ import type { StackFacts } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { addTo } from '../support/collections.ts';
-import { followMoves } from './moves.ts';
+import { moveFollower } from './moves.ts';
 import type { Stack } from './stack.ts';
 
 export function nameKey(target: string, identity: string): string {
@@ -21,14 +21,13 @@ export class Matching {
 
   constructor(stack: Stack, state: State) {
     this.#unclaimed = new Set(state.records.values());
-    const follow = ({ address }: ResourceRecord): string =>
-      followMoves(address, stack.source.moves, (text) => stack.resources.has(text));
+    const follow = moveFollower(stack.source.moves, (text) => stack.resources.has(text));
     for (const { record } of state.intents.values()) {
-      this.#unsettled.add(follow(record));
+      this.#unsettled.add(follow(record.address));
       if (record.identity !== undefined) this.#unsettled.add(nameKey(record.target, record.identity));
     }
     for (const record of state.records.values()) {
-      const address = follow(record);
+      const address = follow(record.address);
       this.#addresses.set(record, address);
       if (record.superseded) continue;
       addTo(this.#byAddress, address, record);

@@ -1,8 +1,6 @@
-import { Address, type AddressParts } from '../model/address.ts';
+import { Address, selectorText } from '../model/address.ts';
 import { type Diagnostic, didYouMean, problem } from '../model/diagnostic.ts';
 import type { Move, Source } from '../model/format.ts';
-
-const printed = (parts: AddressParts): string => new Address(parts).text;
 
 /** Where `address` is once the resource, item or include that `from` names is called `to`. */
 export function moveAddress(address: Address, { from, to }: Pick<Move, 'from' | 'to'>): Address {
@@ -17,42 +15,47 @@ export function moveAddress(address: Address, { from, to }: Pick<Move, 'from' | 
 }
 
 /** Follows a recorded address through `moves`, in whatever order they stand, until it meets a declared one. */
-export function followMoves(
-  recorded: string,
+export function moveFollower(
   moves: readonly Move[],
   isDeclared: (address: string) => boolean,
-): string {
-  if (moves.length === 0 || isDeclared(recorded)) return recorded;
-  const unused = new Set(moves);
-  let address = Address.from(recorded);
-  while (!isDeclared(address.text)) {
-    const current = address;
-    const move = [...unused].find(({ from }) => current.matches(from));
-    if (move === undefined) break;
-    unused.delete(move);
-    address = moveAddress(address, move);
-  }
-  return address.text;
+): (recorded: string) => string {
+  const byFrom = new Map(moves.map((move) => [selectorText(move.from), move]));
+  return (recorded) => {
+    if (byFrom.size === 0 || isDeclared(recorded)) return recorded;
+    const used = new Set<Move>();
+    let address = Address.from(recorded);
+    while (!isDeclared(address.text)) {
+      const move = address.selectors.map((text) => byFrom.get(text)).find((found) => found && !used.has(found));
+      if (move === undefined) break;
+      used.add(move);
+      address = moveAddress(address, move);
+    }
+    return address.text;
+  };
 }
 
 export function moveProblems({ moves, declarations, switchedOff, incomplete }: Source): Diagnostic[] {
+  if (moves.length === 0) return [];
+  const addresses = declarations.map(({ address }) => address);
+  const items = new Set(addresses.flatMap(({ item, target }) => [item, `${item}@${target}`]));
+  const declared = new Set(addresses.flatMap(({ selectors }) => selectors));
+  const excused = new Set(
+    [...switchedOff, ...incomplete, ...moves.map(({ from }) => from)].flatMap((parts) => new Address(parts).selectors),
+  );
   const seen = new Set<string>();
-  const others = [...switchedOff, ...incomplete, ...moves.map(({ from }) => from)].map((parts) => new Address(parts));
   return moves.flatMap((move) => {
-    const [from, to] = [printed(move.from), printed(move.to)];
+    const [from, to] = [selectorText(move.from), selectorText(move.to)];
     const refuse = (message: string, hint: string): Diagnostic[] => [problem(message, hint, move.locate())];
     if (seen.has(from)) return refuse(`"${from}" is moved twice`, 'Keep one entry for it.');
     seen.add(from);
     if (from === to) return refuse(`"${from}" is moved to itself`, 'Remove the entry.');
-    if (declarations.some(({ address }) => address.item === from && address.matches(move.from))) {
+    if (items.has(from))
       return refuse(`"${from}" is moved, but is still declared`, 'Remove the entry, or rename the declaration.');
-    }
-    const leadsSomewhere =
-      declarations.some(({ address }) => address.matches(move.to)) ||
-      others.some((other) => other.matches({ scope: move.to.scope, id: move.to.id }));
-    if (leadsSomewhere) return [];
+    if (declared.has(to) || excused.has(new Address(move.to).declaration)) return [];
     // Left unsaid, a slip here would turn the rename into a delete and a create.
-    const suggestion = didYouMean(to, new Set(declarations.map(({ address }) => address.item)));
-    return refuse(`"${from}" is moved to "${to}", which is not declared`, suggestion ?? 'Correct or remove the entry.');
+    return refuse(
+      `"${from}" is moved to "${to}", which is not declared`,
+      didYouMean(to, items) ?? 'Correct or remove the entry.',
+    );
   });
 }

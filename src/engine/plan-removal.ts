@@ -1,4 +1,4 @@
-import { Address, LOCAL_TARGET } from '../model/address.ts';
+import { Address, anyOf, LOCAL_TARGET } from '../model/address.ts';
 import type { Lifecycle } from '../model/lifecycle.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { cached } from '../support/collections.ts';
@@ -25,14 +25,14 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const { address, type, target, identity } = record;
   const head = { address, type, target, identity, record };
   const only = (verdict: Verdict): Change => ({ ...head, ...bare(verdict) });
-  // Capture has taken the declaration out because the object was gone, so that is no news.
-  const forget = (reason: 'kept' | 'gone', detail: string): Change =>
-    only({ action: record.pruned ? 'none' : 'forget', reason, detail });
+  const forget = (reason: 'kept' | 'gone', detail: string): Change => only({ action: 'forget', reason, detail });
 
-  if (stack.source.incomplete.some((part) => Address.from(address).matches(part))) {
+  if (outlineOf(stack).isIncomplete(Address.from(address))) {
     return only(blocked('invalid', 'the part of the source that declares it did not load'));
   }
-  if (record.standing === 'absent') return only({ action: 'none', reason: 'gone', detail: 'it does not exist' });
+  // It was seen to be gone, so whatever may be there now is not trueup's.
+  if (record.standing === 'absent' || record.pruned)
+    return only({ action: 'none', reason: 'gone', detail: 'it is gone' });
   const kind = catalog.kind(type);
   if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
 
@@ -94,18 +94,35 @@ function mayBeClaimed({ address, certainty }: Claimant): Verdict {
     : blocked('dependency', `${address} may name the same object, and has not been read`);
 }
 
-const declaredItems = new WeakMap<Stack, Set<string>>();
+/** What the source says of addresses that it does not declare. */
+interface Outline {
+  readonly isIncomplete: (address: Address) => boolean;
+  readonly isSwitchedOff: (address: Address) => boolean;
+  readonly includes: ReadonlySet<string>;
+  readonly items: ReadonlySet<string>;
+}
+
+const outlines = new WeakMap<Stack, Outline>();
+
+function outlineOf(stack: Stack): Outline {
+  const { incomplete, switchedOff, includes, declarations } = stack.source;
+  return cached(outlines, stack, () => ({
+    isIncomplete: anyOf(incomplete),
+    isSwitchedOff: anyOf(switchedOff),
+    includes: new Set(includes),
+    items: new Set(declarations.map(({ address }) => address.item)),
+  }));
+}
 
 /** Says so if the declaration went with a whole target, include or condition, which one slip can take away. */
 function sweeping(stack: Stack, recorded: string): Verdict | undefined {
   const address = Address.from(recorded);
-  const { includes, switchedOff, declarations } = stack.source;
+  const { includes, isSwitchedOff, items } = outlineOf(stack);
   const refuse = (why: string): Verdict => blocked('needs-allow-delete', `${why}; give --allow-delete to delete it`);
   const include = address.scope.join('/');
   if (address.target !== LOCAL_TARGET && !stack.targets.has(address.target))
     return refuse(`target ${address.target} is no longer declared`);
-  if (include !== '' && !includes.includes(include)) return refuse(`include ${include} is no longer in effect`);
-  if (switchedOff.some((part) => address.matches(part))) return refuse('its "when" no longer holds');
-  const items = cached(declaredItems, stack, () => new Set(declarations.map(({ address: other }) => other.item)));
+  if (include !== '' && !includes.has(include)) return refuse(`include ${include} is no longer in effect`);
+  if (isSwitchedOff(address)) return refuse('its "when" no longer holds');
   return items.has(address.item) ? refuse(`it is no longer declared for target ${address.target}`) : undefined;
 }

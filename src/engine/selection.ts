@@ -1,6 +1,7 @@
-import { Address, type AddressParts, parseAddress } from '../model/address.ts';
+import { Address } from '../model/address.ts';
 import { type Diagnostic, didYouMean, problem, UserError } from '../model/diagnostic.ts';
 import type { State } from '../state/state.ts';
+import { addTo } from '../support/collections.ts';
 import type { Stack } from './stack.ts';
 
 /** Within one list any entry may match; a resource has to pass every list that is given. */
@@ -39,37 +40,16 @@ export function hasSelectors({ only = [], exclude = [], tags = [], targets = [] 
  */
 export function select(candidates: readonly Candidate[], selectors: Selectors, dependenciesIn?: Stack): Set<string> {
   const problems: Diagnostic[] = [];
-  const matching = (
-    flag: string,
-    given: readonly string[] = [],
-    test: (text: string) => (candidate: Candidate) => boolean,
-    namesOf: (candidate: Candidate) => readonly string[],
-  ): Set<string> | undefined => {
-    const found = given.flatMap((text) => {
-      const matched = candidates.filter(test(text));
-      if (matched.length === 0) problems.push(unmatched(`${flag} ${text}`.trim(), text, candidates.flatMap(namesOf)));
-      return matched.map(({ address }) => address.text);
-    });
-    return given.length > 0 ? new Set(found) : undefined;
+  const matching = (flag: string, given: readonly string[] | undefined, namesOf: Naming): Set<string> | undefined => {
+    if (!given?.length) return undefined;
+    const index = indexBy(candidates, namesOf);
+    for (const text of given) if (!index.has(text)) problems.push(unmatched(`${flag} ${text}`, text, index));
+    return new Set(given.flatMap((text) => index.get(text) ?? []));
   };
-  const only = matching('--only', selectors.only, byAddress, addressNames);
-  const excluded = matching('--exclude', selectors.exclude, byAddress, addressNames);
-  const tagged = matching(
-    '--tag',
-    selectors.tags,
-    (tag) =>
-      ({ tags }) =>
-        tags.includes(tag),
-    ({ tags }) => tags,
-  );
-  const placed = matching(
-    '--target',
-    selectors.targets,
-    (name) =>
-      ({ address }) =>
-        address.target === name,
-    ({ address }) => [address.target],
-  );
+  const only = matching('--only', selectors.only, bySelector);
+  const excluded = matching('--exclude', selectors.exclude, bySelector);
+  const tagged = matching('--tag', selectors.tags, ({ tags }) => tags);
+  const placed = matching('--target', selectors.targets, ({ address }) => [address.target]);
   if (problems.length > 0) throw new UserError(problems);
 
   const isAllowed = (address: string): boolean => (placed?.has(address) ?? true) && !excluded?.has(address);
@@ -89,25 +69,28 @@ export function select(candidates: readonly Candidate[], selectors: Selectors, d
 
 /** For an address that a command takes as its argument. */
 export function matchAddress(candidates: readonly Candidate[], text: string, hint?: string): string[] {
-  const matched = candidates.filter(byAddress(text)).map(({ address }) => address.text);
-  if (matched.length === 0) throw new UserError([unmatched(`"${text}"`, text, candidates.flatMap(addressNames), hint)]);
+  const index = indexBy(candidates, bySelector);
+  const matched = index.get(text);
+  if (matched === undefined) throw new UserError([unmatched(`"${text}"`, text, index, hint)]);
   return matched;
 }
 
-function byAddress(text: string): (candidate: Candidate) => boolean {
-  const parts: AddressParts | undefined = parseAddress(text);
-  return ({ address }) => parts !== undefined && address.matches(parts);
-}
+/** The texts that select a candidate. */
+type Naming = (candidate: Candidate) => readonly string[];
 
-function addressNames({ address }: Candidate): string[] {
-  return [address.declaration, address.text];
+const bySelector: Naming = ({ address }) => address.selectors;
+
+function indexBy(candidates: readonly Candidate[], namesOf: Naming): Map<string, string[]> {
+  const index = new Map<string, string[]>();
+  for (const candidate of candidates) for (const name of namesOf(candidate)) addTo(index, name, candidate.address.text);
+  return index;
 }
 
 function unmatched(
   selector: string,
   text: string,
-  known: readonly string[],
+  index: ReadonlyMap<string, unknown>,
   hint = '`trueup render` lists the resources.',
 ): Diagnostic {
-  return problem(`${selector} matches no resource`, didYouMean(text, new Set(known)) ?? hint);
+  return problem(`${selector} matches no resource`, didYouMean(text, index.keys()) ?? hint);
 }

@@ -55,14 +55,28 @@ export class Address implements AddressParts {
     return new Address(parts);
   }
 
-  /** A selector names one resource, all items or targets of a declaration, or a whole include. */
-  matches(selector: AddressParts): boolean {
-    const own = [...this.scope, this.id];
-    const wanted = [...selector.scope, selector.id];
-    if (!wanted.every((name, depth) => name === own[depth])) return false;
-    if (selector.key !== undefined && (wanted.length !== own.length || selector.key !== this.key)) return false;
-    return selector.target === undefined || selector.target === this.target;
+  /** Every selector that names it, as `selectorText` prints them: itself, its declaration and its includes. */
+  get selectors(): string[] {
+    const includes = this.scope.map((_, depth) => this.scope.slice(0, depth + 1).join('/'));
+    const names = [...new Set([this.item, this.declaration, ...includes.reverse()])];
+    return names.flatMap((name) => [`${name}@${this.target}`, name]);
   }
+
+  matches(selector: AddressParts): boolean {
+    return this.selectors.includes(selectorText(selector));
+  }
+}
+
+/** Unlike an address, a selector with no target means every target, so it spells `@local` out. */
+export function selectorText(parts: AddressParts): string {
+  const { item } = new Address(parts);
+  return parts.target === undefined ? item : `${item}@${parts.target}`;
+}
+
+/** Tells whether any of many selectors names an address, at the cost of one. */
+export function anyOf(selectors: readonly AddressParts[]): (address: Address) => boolean {
+  const texts = new Set(selectors.map(selectorText));
+  return (address) => texts.size > 0 && address.selectors.some((text) => texts.has(text));
 }
 
 /** Returns undefined for text that is not an address. */

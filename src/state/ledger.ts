@@ -1,10 +1,12 @@
 import type { Environment } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Lease, Store, StoredEntry } from '../model/store.ts';
+import { member } from '../model/value.ts';
 import { Cipher } from './cipher.ts';
-import type { Entry } from './entries.ts';
+import type { Entry, ResourceRecord } from './entries.ts';
 import { type Envelope, newDataKey, unwrapKey, wrapKey } from './keys.ts';
 import { State } from './state.ts';
+import { isDigest, isStoredSecret } from './stored.ts';
 
 /** Entries that a journal may have beyond what its state needs, before it is compacted. */
 const SLACK = 200;
@@ -20,6 +22,8 @@ export class Ledger {
   #length: number;
   #keyed: Promise<void> | undefined;
   #broken = false;
+  /** Older lines of the journal have in clear what has since become a secret. */
+  #exposes = false;
   /** What was passed over at the end of the journal. */
   damage: string | undefined;
 
@@ -103,7 +107,7 @@ export class Ledger {
   async close(): Promise<void> {
     if (this.#lease === undefined) return;
     const snapshot = this.state.snapshot();
-    if (!this.#broken && this.#length > snapshot.length * 1.5 + SLACK) {
+    if (!this.#broken && (this.#exposes || this.#length > snapshot.length * 1.5 + SLACK)) {
       // The journal is whole as it is, so a disk too full for a second copy of it is no failure.
       await this.#compact(snapshot).catch(() => {});
     }
@@ -129,7 +133,11 @@ export class Ledger {
       this.#broken = true;
       throw error;
     }
-    for (const entry of entries) this.state.advance(entry);
+    for (const entry of entries) {
+      if (entry.op === 'result' && entry.put)
+        this.#exposes ||= hidesMore(entry.put, this.state.records.get(entry.put.key));
+      this.state.advance(entry);
+    }
     this.#length += entries.length;
   }
 
@@ -137,4 +145,10 @@ export class Ledger {
     if (this.#lease === undefined) throw new Error('the state was opened for reading');
     return this.#lease;
   }
+}
+
+function hidesMore({ fields }: ResourceRecord, before: ResourceRecord | undefined): boolean {
+  return Object.entries(before?.fields ?? {}).some(
+    ([key, { declared }]) => !isDigest(declared) && isStoredSecret(member(fields, key)?.declared),
+  );
 }

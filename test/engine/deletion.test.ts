@@ -297,3 +297,12 @@ describe('replacement', () => {
     expect([project.read('a/inner'), await project.plan()]).toEqual(['x', []]);
   });
 });
+
+it('never deletes what somebody put in the place of a pruned object', async () => {
+  const project = await ToyProject.applied({ a: file('a', 'x'), b: file('b', 'x') });
+  project.remove('a');
+  await project.capture('--prune');
+  project.write('a', 'x');
+  await project.apply();
+  expect([project.read('a'), await project.plan()]).toEqual(['x', []]);
+});

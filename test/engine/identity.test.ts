@@ -126,3 +126,37 @@ describe('a name that leads elsewhere', () => {
     expect([project.cloud.writes, await project.plan()]).toEqual([[], []]);
   });
 });
+
+describe('moved', () => {
+  it.each([
+    ['an item', { from: 'm', to: 'm[a]' }, { m: machine({}, { forEach: ['a'] }) }, 'move m[a]@cloud (renamed)'],
+    [
+      'two steps',
+      [
+        { from: 'n', to: 'o' },
+        { from: 'm', to: 'n' },
+      ],
+      { o: machine() },
+      'move o@cloud (renamed)',
+    ],
+  ])('follows %s', async (_, moved, resources, expected) => {
+    const project = await ToyProject.applied({ m: machine() });
+    project.declare(resources, { moved: [moved].flat() });
+    expect(await project.plan()).toEqual([expected]);
+  });
+
+  it.each([
+    [[{ from: 'old', to: 'servre' }], /which is not declared\n +Did you mean "server"/],
+    [[{ from: 'server', to: 'other' }], /is still declared/],
+    [
+      [
+        { from: 'old', to: 'server' },
+        { from: 'old', to: 'other' },
+      ],
+      /moved twice/,
+    ],
+  ])('refuses %j', async (moved, message) => {
+    const project = new ToyProject({ server: machine(), other: machine() }, { moved });
+    expect((await project.run('validate')).stderr).toMatch(message);
+  });
+});

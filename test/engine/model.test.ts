@@ -32,8 +32,11 @@ type Step = typeof step extends fc.Arbitrary<infer T> ? T : never;
 
 const WRITES = ['create', 'update', 'replace', 'delete'];
 const isAbout = ({ name }: Thing, { address }: { address: string }) => address.startsWith(`${name}-`);
-const isOnlyDrift = ({ action, reason, detail }: ChangeDocument) =>
-  action === 'none' || (['drift', 'triggered'].includes(reason) && !detail.includes('renamed from'));
+const isOnlyDrift = ({ action, reason, detail, fields }: ChangeDocument) =>
+  action === 'none' ||
+  (['drift', 'triggered'].includes(reason) &&
+    fields.every(({ side }) => side === 'live') &&
+    !detail.includes('renamed from'));
 
 /** Plays a history, and keeps only such knowledge as a user would have: who made what, and who typed which text. */
 class History extends ModelWorld {

@@ -191,3 +191,12 @@ describe("a type's traits", () => {
     expect(await project.plan()).toEqual([]);
   });
 });
+
+it('leaves no trace in the journal of a value that has become a secret', async () => {
+  const project = await ToyProject.applied({ a: file('a', 'open sesame') });
+  project.env.WORD = 'open sesame';
+  project.declare({ a: file('a', '${{ secrets.word }}') }, { secrets: { word: { env: 'WORD' } } });
+  expect(await project.plan()).toEqual([]);
+  await project.apply();
+  expect(project.read('.trueup/default/journal.jsonl')).not.toContain('sesame');
+});
