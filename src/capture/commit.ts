@@ -3,6 +3,7 @@ import { copyFile, link, open, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { chunksOf, digestOf, sha256 } from '../model/bytes.ts';
 import { type Diagnostic, fail, warning } from '../model/diagnostic.ts';
+import type { Store } from '../model/store.ts';
 import type { Ledger } from '../state/ledger.ts';
 import { readContent, systemReason } from '../support/source-files.ts';
 import type { FileEdit } from './edits.ts';
@@ -40,6 +41,10 @@ export async function commitEdits(edits: readonly FileEdit[], ledger: Ledger): P
   } finally {
     await tidy(swaps, ledger);
   }
+}
+
+export async function hasOpenSwap(store: Store): Promise<boolean> {
+  return (await store.readBlob(SWAP_BLOB)) !== undefined;
 }
 
 /** Finishes the swap of a capture that was killed halfway through it. Call it under the lock, before the source is read. */

@@ -1,5 +1,5 @@
 import { hostname, userInfo } from 'node:os';
-import { finishSwap } from '../capture/commit.ts';
+import { finishSwap, hasOpenSwap } from '../capture/commit.ts';
 import { Catalog } from '../engine/catalog.ts';
 import type { Keys } from '../engine/compare.ts';
 import { stackFacts } from '../engine/matching.ts';
@@ -45,18 +45,16 @@ export class Workbench {
   }
 
   /** The source is checked before the lock is taken, so that a mistyped command leaves nothing behind. */
-  static async with<T>(request: StackRequest, opening: Opening, work: (bench: Workbench) => Promise<T>): Promise<T> {
-    const { writer, secrets = 'required', warn } = opening;
-    const location = await locate(request);
+  static async with<T>(given: StackRequest, opening: Opening, work: (bench: Workbench) => Promise<T>): Promise<T> {
+    const { secrets = 'required', warn } = opening;
+    const location = await locate(given);
+    const request = await withWholeSource(given, location, opening);
     const catalog = new Catalog(request.registry);
     const stack = await loadStack(request, location, catalog, { secrets });
     warn(stack.warnings);
     return withLedger(request, location, opening, async (ledger) => {
       const bench = new Workbench(request, location, catalog, stack, ledger);
       try {
-        const recovered = writer === undefined ? [] : await finishSwap(ledger);
-        warn(recovered);
-        if (recovered.length > 0) await bench.reload(secrets);
         const { records, intents } = ledger.state;
         await catalog.loadTypes([...records.values(), ...Array.from(intents.values(), ({ record }) => record)]);
         return await work(bench);
@@ -67,9 +65,9 @@ export class Workbench {
   }
 
   /** Reads the source from the disk again. */
-  async reload(secrets: LoadRequest['secrets'] = 'required'): Promise<void> {
-    this.request = { ...this.request, context: { ...this.request.context, files: diskFiles() } };
-    this.stack = await loadStack(this.request, this.location, this.catalog, { secrets });
+  async reload(): Promise<void> {
+    this.request = withFreshFiles(this.request);
+    this.stack = await loadStack(this.request, this.location, this.catalog, { secrets: 'required' });
   }
 
   /** Undefined selects everything. */
@@ -103,6 +101,21 @@ export class Workbench {
     }
     return observer.survey((survey) => makePlan(inputs, survey), stackFacts(stack, state));
   }
+}
+
+/** A capture that was killed may have written only some of its files. A writer finishes it before it reads any. */
+async function withWholeSource(request: StackRequest, location: Location, opening: Opening): Promise<StackRequest> {
+  if (!(await hasOpenSwap(request.openStore(location.stateFolder)))) return request;
+  const unfinished = warning(
+    'a capture is writing the source, or was cut short',
+    'The next capture or apply finishes it.',
+  );
+  opening.warn(opening.writer === undefined ? [unfinished] : await withLedger(request, location, opening, finishSwap));
+  return withFreshFiles(request);
+}
+
+function withFreshFiles(request: StackRequest): StackRequest {
+  return { ...request, context: { ...request.context, files: diskFiles() } };
 }
 
 /** For commands that need the state alone. */

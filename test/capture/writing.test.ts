@@ -114,6 +114,15 @@ it('has the next run finish a capture that was killed halfway', async () => {
   }
 });
 
+it('finishes a killed capture whose half-written source does not load', async () => {
+  const project = await drifted();
+  (await faultyCapture())(project, 'kill', 2);
+  expect((await project.run('plan')).stderr).toContain('a capture is writing the source, or was cut short');
+  project.write('trueup.yaml', 'not: [a stack');
+  expect((await project.run('apply', '--yes')).status).toBe(1);
+  expect(project.read('files/c')).toBe(AFTER['files/c']);
+});
+
 it('has the next run clear away a capture that was killed before its first file', async () => {
   const project = await drifted();
   expect((await faultyCapture())(project, 'kill', 1).signal).toBe('SIGKILL');

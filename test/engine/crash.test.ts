@@ -27,9 +27,8 @@ function worldOf(project: ToyProject) {
     items: Array.from(items.values(), ({ value, ready }) =>
       JSON.stringify({ value, ready }).replace(`"${server?.id}"`, 'SERVER'),
     ).toSorted(),
-    files: files.map(([name, isFile]) => [name, isFile && project.read(name)]).toSorted(),
-    wasRestarted:
-      project.cloud.writes.includes('update machine') || project.machines.some(({ restarts }) => restarts > 0),
+    files: files.map(([name, isFile]) => (isFile ? `${name}: ${project.read(name)}` : `${name}/`)).toSorted(),
+    wasRestarted: project.machines.some(({ restarts }) => restarts > 0),
     wasAnnounced: project.cloud.writes.includes('run job announce'),
   };
 }
@@ -38,7 +37,7 @@ const SCENARIOS = {
   'a first apply': { command: 'apply', prepare: async () => new ToyProject(version('one')) },
   'updates, replacements and deletes': {
     command: 'apply',
-    async prepare() {
+    prepare: async () => {
       const project = await ToyProject.applied(version('one'));
       project.declare(version('two'));
       return project;

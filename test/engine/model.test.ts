@@ -1,4 +1,5 @@
-import fc from 'fast-check';
+/* oxlint-disable vitest/no-standalone-expect -- the methods of History run inside the test */
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Unreachable } from '../../src/model/platform.ts';
 import type { ChangeDocument } from '../../src/report/plan-document.ts';
