@@ -5,38 +5,47 @@ export const CREDENTIAL_MASK = '(sensitive)';
 const SECRET_WORD = '(?:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret|auth)[_-]?key)';
 const SECRET_NAME = new RegExp(`${SECRET_WORD}"?\\]?$`, 'i');
 
-/** Switches, paths and references to a secret kept elsewhere. */
-const HARMLESS = /^(?:true|false|yes|no|on|off|none|null|required?|optional|\d{1,3})$|^[$/<{%(~]|^\.\.?\//i;
+const WORD_END = String.raw`(?![^\s;,"'@)])`;
+const SWITCH = String.raw`(?:true|false|yes|no|on|off|none|null|required?|optional|\d{1,3})${WORD_END}`;
+const REFERENCE = String.raw`\$\$?[{(]|\$[a-z_]\w{0,80}${WORD_END}|\{[{%]|\{[\w.]{1,80}\}|%[({]|%\w{1,80}%|<[%\w]`;
+const PATH = String.raw`(?:~|\.\.?)/|/[\w.-]{1,80}/`;
+const MASKED = String.raw`\((?:secret|sensitive)\)${WORD_END}`;
+/** What may follow a credential's name without being one. */
+const HARMLESS = `(?:${SWITCH}|${REFERENCE}|${PATH}|${MASKED})`;
+const HARMLESS_VALUE = new RegExp(`^${HARMLESS}`, 'i');
 
-/** In each, the first group is what stays readable and the second is the credential. */
+/** A credential that is known only by what stands before it. */
+const after = (lead: string, credential: string): RegExp => new RegExp(`(${lead})(?!${HARMLESS})(${credential})`, 'gi');
+
+/**
+ * In each, the first group is what stays readable and the second is the credential. They run over whole live files,
+ * so a repetition either has a bound or cannot fail once it has begun.
+ */
 const PATTERNS = [
-  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----\s)([^]*?)(?=\s-----END |$)/g,
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n))([^]*?)(?=(?:\s|\\n)-----END |$)/g,
   /()\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/g,
-  /()\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_live_|sk-|AIza|npm_|AGE-SECRET-KEY-)[\w-]{20,})/g,
-  /()(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/g,
-  /()(\$(?:[156y]|2[aby]|apr1|argon2(?:id|i|d))\$[\w./$=,+]{20,})/g,
-  /(:\/\/[^\s:/@]{0,200}:)([^\s/@]{1,500})(?=@)/g,
-  /(\b(?:Bearer|Authorization:[ \t]{0,8}Basic)[ \t]{1,8})([\w.~+/=-]{12,})/g,
-  new RegExp(
-    String.raw`((?:${SECRET_WORD}|[_.-]pass)["']?[ \t]{0,40}(?:=>|[:=])[ \t]{0,40}["']?)([^\s"'][^\r\n"']{3,})`,
-    'gi',
+  /()\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_live_|sk-|AIza|npm_|AGE-SECRET-KEY-)[\w-]{20}[\w-]*)/g,
+  /()(?<![\w-])(eyJ[\w-]{8,2000}\.eyJ[\w.-]{16}[\w.-]*)/g,
+  /()(\$(?:[156y]|2[aby]|apr1|argon2(?:id|i|d))\$[\w./$=,+]{20}[\w./$=,+]*)/g,
+  after(String.raw`://[^\s:/@]{0,200}:`, String.raw`[^\s/@]{1,500}(?=@)`),
+  after(String.raw`\b(?:Bearer|Authorization:[ \t]{0,8}Basic)[ \t]{1,8}`, String.raw`[\w.~+/=-]{12}[\w.~+/=-]*`),
+  after(String.raw`\b(?:requirepass|masterauth)[ \t]{1,40}["']?`, String.raw`[^\s"']{4}[^\s"']*`),
+  after(
+    String.raw`(?:${SECRET_WORD}|[_.-]pass)["']?[ \t]{0,40}(?:=>|=(?!>)|:)[ \t]{0,40}["']?`,
+    String.raw`[^\s"'][^\r\n"']{3}[^\r\n"']*`,
   ),
 ];
 
 /** Hides what looks like a credential, though nobody declared it a secret. Lines keep their places. */
 export function maskCredentials(text: string): string {
-  return PATTERNS.reduce(
-    (masked, pattern) =>
-      masked.replace(pattern, (whole, lead: string, credential: string) =>
-        isHarmless(credential, lead) ? whole : lead + credential.replace(/[^\r\n]+/g, CREDENTIAL_MASK),
-      ),
-    text,
-  );
+  const mask = (_whole: string, lead: string, credential: string): string =>
+    lead + credential.replace(/[^\r\n]+/g, CREDENTIAL_MASK);
+  return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, mask), text);
 }
 
 /** Whether a field is called like a credential, such as `env.DB_PASSWORD`, and holds something that could be one. */
 export function isCredentialField(path: string, value: Value | undefined): boolean {
-  return typeof value === 'string' && value.length > 3 && SECRET_NAME.test(path) && !HARMLESS.test(value);
+  return typeof value === 'string' && value.length > 3 && SECRET_NAME.test(path) && !HARMLESS_VALUE.test(value);
 }
 
 /** Every part of a field's value that looks like a credential. */
@@ -45,16 +54,8 @@ export function credentialsIn(path: string, value: Value | undefined): string[] 
   const found: string[] = [];
   contains(value, (part) => {
     if (typeof part !== 'string') return false;
-    for (const pattern of PATTERNS) {
-      for (const [, lead = '', credential = ''] of part.matchAll(pattern)) {
-        if (!isHarmless(credential, lead)) found.push(credential);
-      }
-    }
+    for (const pattern of PATTERNS) for (const [, , credential = ''] of part.matchAll(pattern)) found.push(credential);
     return false;
   });
   return found;
-}
-
-function isHarmless(credential: string, lead: string): boolean {
-  return lead !== '' && !lead.startsWith('-----') && HARMLESS.test(credential.split(/[\s;,]/, 1).join());
 }

@@ -4,38 +4,58 @@ export const MASK = '(secret)';
 
 /** Shorter texts turn up everywhere by chance. A field made from one is still secret; it is only not searched for. */
 const SHORTEST_SECRET = 4;
-const SHORTEST_LINE = 12;
+/** The same for a piece of a secret, which is weaker evidence than the whole. */
+const SHORTEST_PIECE = 12;
+/** Where `base64` breaks its lines. */
+const BASE64_LINE = /.{1,76}/g;
 
 /** Every secret that a run has met, so that it is recognised in live text, errors and edits. */
 export class KnownSecrets {
-  readonly #texts = new Set<string>();
-  #longestFirst: string[] | undefined;
+  readonly #added = new Set<string>();
+  readonly #spellings = new Set<string>();
 
   /** Remembers each text in `value`, and the spellings that it commonly takes on the way somewhere. */
   add(value: Value): void {
     contains(value, (part) => {
-      if (typeof part === 'string' || typeof part === 'number') this.#addText(String(part).trim());
+      const text = textOf(part)?.trim() ?? '';
+      if (text.length >= SHORTEST_SECRET && !this.#added.has(text)) {
+        this.#added.add(text);
+        for (const spelling of spellingsOf(text)) this.#spellings.add(spelling);
+      }
       return false;
     });
   }
 
   foundIn(value: Value | undefined): boolean {
-    if (this.#texts.size === 0) return false;
+    if (this.#spellings.size === 0) return false;
     return contains(value, (part) => {
-      if (typeof part !== 'string' && typeof part !== 'number') return false;
-      const text = String(part);
-      return this.#sorted().some((secret) => text.includes(secret));
+      const text = textOf(part);
+      if (text === undefined) return false;
+      for (const spelling of this.#spellings) if (text.includes(spelling)) return true;
+      return false;
     });
   }
 
+  /** Secrets that overlap get one mask, so that no end of either is left. A mask that is there already stays. */
   scrub(text: string): string {
-    return this.#sorted().reduce((scrubbed, secret) => scrubbed.replaceAll(secret, MASK), text);
+    if (this.#spellings.size === 0) return text;
+    const spans: [start: number, end: number][] = [];
+    for (const spelling of [MASK, ...this.#spellings]) {
+      for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + spelling.length))
+        spans.push([at, at + spelling.length]);
+    }
+    let [scrubbed, done] = ['', 0];
+    for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+      if (start >= done) scrubbed += text.slice(done, start) + MASK;
+      done = Math.max(done, end);
+    }
+    return scrubbed + text.slice(done);
   }
 
   /** For content that is too large or too binary to be text. */
   async foundInStream(chunks: AsyncIterable<Uint8Array>): Promise<boolean> {
-    if (this.#texts.size === 0) return false;
-    const needles = [...this.#texts].map((text) => Buffer.from(text));
+    if (this.#spellings.size === 0) return false;
+    const needles = Array.from(this.#spellings, (text) => Buffer.from(text));
     const overlap = needles.reduce((longest, needle) => Math.max(longest, needle.length), 0);
     let tail = Buffer.alloc(0);
     for await (const chunk of chunks) {
@@ -45,26 +65,34 @@ export class KnownSecrets {
     }
     return false;
   }
+}
 
-  #addText(text: string): void {
-    if (text.length < SHORTEST_SECRET || this.#texts.has(text)) return;
-    const bytes = Buffer.from(text);
-    const spellings = [
-      text,
-      JSON.stringify(text).slice(1, -1),
-      encodeURIComponent(bytes.toString()),
-      bytes.toString('base64').slice(0, Math.floor((bytes.length * 4) / 3)),
-    ];
+function textOf(part: Value): string | undefined {
+  return typeof part === 'string' || typeof part === 'number' ? String(part) : undefined;
+}
+
+function spellingsOf(text: string): string[] {
+  const bytes = Buffer.from(text);
+  const base64 = base64After(0, bytes);
+  const pieces = [
     // A key is as good as lost when its lines are printed one by one; its armour is the same in every key.
-    const lines = text.split('\n').map((line) => line.trim());
-    const telling = lines.filter((line) => line.length >= SHORTEST_LINE && !line.startsWith('-----'));
-    for (const spelling of [...spellings, ...telling]) this.#texts.add(spelling);
-    this.#longestFirst = undefined;
-  }
+    ...text.split('\n').flatMap((line) => (line.trim().startsWith('-----') ? [] : line.trim())),
+    ...(base64.match(BASE64_LINE) ?? []),
+    base64After(1, bytes),
+    base64After(2, bytes),
+    bytes.toString('hex'),
+  ];
+  return [
+    text,
+    JSON.stringify(text).slice(1, -1),
+    encodeURIComponent(bytes.toString()),
+    base64,
+    ...pieces.filter((piece) => piece.length >= SHORTEST_PIECE),
+  ];
+}
 
-  /** Longest first, so that a secret which contains another is masked whole. */
-  #sorted(): readonly string[] {
-    this.#longestFirst ??= [...this.#texts].toSorted((a, b) => b.length - a.length);
-    return this.#longestFirst;
-  }
+/** The digits that `bytes` alone decide when they follow `offset` other bytes, as a password follows `user:`. */
+function base64After(offset: number, bytes: Buffer): string {
+  const shifted = Buffer.concat([Buffer.alloc(offset), bytes]);
+  return shifted.toString('base64').slice(Math.ceil((offset * 4) / 3), Math.floor((shifted.length * 4) / 3));
 }
