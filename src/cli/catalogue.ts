@@ -6,6 +6,8 @@ export interface CommandEntry {
   readonly usage: string;
   readonly summary: string;
   readonly flags?: readonly FlagName[];
+  /** It is not about single resources, so a selector is refused rather than ignored. */
+  readonly takesNoSelectors?: true;
   /** Each is a command line without `trueup`, and what it is for. */
   readonly examples: readonly (readonly [line: string, purpose: string])[];
   /** A command's code is loaded only when it runs. */
@@ -83,6 +85,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'init',
       summary: 'start a trueup.yaml',
+      takesNoSelectors: true,
       examples: [['init', 'in the working directory']],
       load: async () => (await import('./commands/init.ts')).init,
     },
@@ -108,6 +111,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'schema',
       summary: 'print the JSON Schema of trueup.yaml, for editors',
+      takesNoSelectors: true,
       examples: [['schema > trueup.schema.json', 'then point your editor at it']],
       load: async () => (await import('./commands/source.ts')).schema,
     },
@@ -122,6 +126,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'output [NAME]',
       summary: "print the stack's outputs as of the last apply",
+      takesNoSelectors: true,
       flags: ['reveal'],
       examples: [['output port', 'one value, bare, for a script']],
       load: async () => (await import('./commands/output.ts')).output,
@@ -129,7 +134,10 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'history [RUN]',
       summary: 'list past runs, or show what one did and overwrote',
-      examples: [['history 7', 'run 7, with the live values that it kept']],
+      examples: [
+        ['history 7', 'run 7, with the live values that it kept'],
+        ['history --only app-config', 'the runs that touched one resource'],
+      ],
       load: async () => (await import('./commands/history.ts')).history,
     },
     {
@@ -164,12 +172,14 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'state move <FROM> <TO>',
       summary: 'give a record another address',
+      takesNoSelectors: true,
       examples: [['state move build app/build', 'after moving a task into an include']],
       load: async () => (await import('./commands/state.ts')).move,
     },
     {
       usage: 'state rekey',
       summary: 'change the key to TRUEUP_NEW_STATE_KEY, or to a new key file',
+      takesNoSelectors: true,
       examples: [['state rekey', 'after the key has been seen by others']],
       load: async () => (await import('./commands/state.ts')).rekey,
     },

@@ -25,7 +25,8 @@ function* nodesOf(command: Command, path: string): Generator<Node> {
   for (const child of command.commands) yield* nodesOf(child, `${path} ${child.name()}`);
 }
 
-function operandsOf({ commands, registeredArguments }: Command): string[] {
+function operandsOf(command: Command): string[] {
+  const { commands, registeredArguments } = (command.name() === 'help' && command.parent) || command;
   return [
     ...commands.map((child) => child.name()),
     ...registeredArguments.flatMap(({ argChoices = [] }) => argChoices),
@@ -80,7 +81,7 @@ function fishLines(nodes: readonly Node[]): string[] {
       .map((word) => `__fish_seen_subcommand_from ${word}`);
     const when = (tests: readonly string[]): string =>
       `complete -c trueup${tests.length > 0 ? ` -n ${quoted(tests.join('; and '))}` : ''}`;
-    const operands = operandsOf(command);
+    const operands = operandsOf(command).filter((word) => word !== command.name());
     const describe = (word: string): string =>
       command.commands.find((child) => child.name() === word)?.description() ?? '';
     return [
@@ -88,9 +89,9 @@ function fishLines(nodes: readonly Node[]): string[] {
         (word) =>
           `${when([...inside, `not __fish_seen_subcommand_from ${operands.join(' ')}`])} -f -a ${word} -d ${quoted(describe(word))}`,
       ),
-      ...command.options.map(({ long = '', required, argChoices, description }) => {
+      ...command.options.map(({ short, long = '', required, argChoices, description }) => {
         const value = argChoices ? ` -x -a ${quoted(argChoices.join(' '))}` : required ? ' -r' : '';
-        return `${when(inside)} -l ${long.slice(2)}${value} -d ${quoted(description)}`;
+        return `${when(inside)} ${short ? `-s ${short.slice(1)} ` : ''}-l ${long.slice(2)}${value} -d ${quoted(description)}`;
       }),
     ];
   });

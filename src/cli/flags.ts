@@ -65,6 +65,8 @@ export const commonFlags = (): Option[] => [
   flag('--json', 'print the result as one JSON document'),
 ];
 
+export const SELECTORS = ['only', 'exclude', 'tag', 'target'] as const;
+
 export type FlagName = keyof OwnFlags;
 
 const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description: string]>> = {

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Selectors } from '../engine/selection.ts';
 import type { Context } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
+import { printable } from '../report/text.ts';
 import { localStore } from '../state/local-store.ts';
 import { createContext } from '../support/context.ts';
 import { realPath } from '../support/source-files.ts';
@@ -37,10 +37,9 @@ export class Invocation {
     this.#world = world;
   }
 
-  checkDirectory(): void {
-    const { cwd } = this.context;
-    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
-      fail(`${cwd} is not a folder`, 'Check the path given to -C.');
+  async checkDirectory(): Promise<void> {
+    const { cwd, files } = this.context;
+    if ((await files.kind(cwd)) !== 'folder') fail(`${cwd} is not a folder`, 'Check the path given to -C.');
   }
 
   get request(): StackRequest {
@@ -75,6 +74,13 @@ export class Invocation {
     else this.terminal.print(text());
   }
 
+  /** A command to quote in a message, with the flags that make it be about this same stack and state. */
+  suggest(command: string, { file, environment }: Pick<StackRequest, 'file' | 'environment'> = this.request): string {
+    const flags = Object.entries({ '-C': this.flags.directory, '-f': file, '--env': environment });
+    const words = flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, shellWord(value)]));
+    return printable(`\`${['trueup', command, ...words].join(' ')}\``);
+  }
+
   async confirm(question: string): Promise<boolean> {
     return this.flags.yes === true || this.terminal.confirm(question);
   }
@@ -91,6 +97,10 @@ export class Invocation {
       release();
     }
   }
+}
+
+export function shellWord(text: string): string {
+  return /^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 function splitParam(text: string): [name: string, value: string] {

@@ -29,7 +29,7 @@ async function invoke(
   const invocation = new Invocation(world, flags);
   const { terminal } = invocation;
   try {
-    invocation.checkDirectory();
+    await invocation.checkDirectory();
     return await (await load())(invocation, ...operands);
   } catch (error) {
     terminal.status('');

@@ -1,4 +1,4 @@
-import { messageOf } from '../model/diagnostic.ts';
+import { codeOf, messageOf } from '../model/diagnostic.ts';
 import { main } from './main.ts';
 import type { World } from './world.ts';
 
@@ -8,6 +8,12 @@ export function runAsProcess(args: readonly string[], overrides: Partial<World> 
   const { stdout, stderr } = process;
   // A reader that has gone away, as after `| head`, must not end an apply halfway.
   for (const stream of [stdout, stderr]) stream.on('error', () => {});
+  // Nor must a full disk, but then a result that somebody wanted is lost.
+  stdout.once('error', (error) => {
+    if (codeOf(error) === 'EPIPE') return;
+    stderr.write(`error: cannot write the result: ${messageOf(error)}\n`);
+    process.once('exit', () => (process.exitCode = 1));
+  });
   process.on('uncaughtException', (error) => {
     // The message is not shown, as nothing here could mask a secret in it.
     stderr.write(`error: trueup met a fault of its own (${error.name}); what it had done is recorded\n`);

@@ -1,7 +1,8 @@
 import { Argument, Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { didYouMean } from '../model/diagnostic.ts';
 import { COMMANDS, type CommandEntry } from './catalogue.ts';
-import { commonFlags, type Flags, ownFlag } from './flags.ts';
+import { commonFlags, type Flags, ownFlag, SELECTORS } from './flags.ts';
 import type { Handler } from './invocation.ts';
 import type { World } from './world.ts';
 
@@ -14,23 +15,40 @@ const FIRST_STEPS: CommandEntry['examples'] = [
   ['capture', 'write that into trueup.yaml'],
 ];
 
+const STATE_EXAMPLES: CommandEntry['examples'] = [
+  ['state list', 'what the state remembers'],
+  ['state show app-config', 'one record, field by field'],
+];
+
+const COMPLETION_EXAMPLES: CommandEntry['examples'] = [
+  ['completion bash > ~/.trueup.bash', 'source that in ~/.bashrc; likewise for zsh'],
+  ['completion fish | source', 'as a line of config.fish'],
+];
+
 export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Command {
   const program = new Command('trueup')
     .description(manifest.description)
-    .version(manifest.version)
+    .version(manifest.version, undefined, 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .helpCommand(false)
     .exitOverride()
     .showHelpAfterError('`trueup --help` and `trueup COMMAND --help` show what there is.')
     .configureHelp({
       showGlobalOptions: true,
       subcommandTerm: (command) => [command.name(), ...command.usage().split(' ').slice(1)].join(' '),
     })
-    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) })
+    .configureOutput({
+      writeOut: (text) => stdout.write(text),
+      writeErr: (text) => stderr.write(text),
+      getOutHelpWidth: () => stdout.columns || 80,
+      getErrHelpWidth: () => stderr.columns || 80,
+    })
     .addHelpText('after', examplesText(FIRST_STEPS));
   for (const option of commonFlags()) program.addOption(option);
 
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const { usage, summary, flags = [], examples, load } of entries) {
+    for (const { usage, summary, flags = [], takesNoSelectors, examples, load } of entries) {
       const command = usage.startsWith('state ')
         ? stateGroup(program).command(usage.slice('state '.length))
         : program.command(usage);
@@ -38,7 +56,12 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
       command
         .description(summary)
         .addHelpText('after', examplesText(examples))
-        .action(() => dispatch(load, command.optsWithGlobals(), command.args));
+        .action(() => {
+          const given = command.optsWithGlobals<Flags>();
+          const refused = takesNoSelectors && SELECTORS.find((name) => given[name] !== undefined);
+          if (refused) command.error(`error: '${command.name()}' is about the whole stack, and takes no --${refused}`);
+          return dispatch(load, given, command.args);
+        });
     }
   }
 
@@ -47,17 +70,34 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
     .command('completion')
     .description("print a shell's completion script")
     .addArgument(new Argument('<SHELL>').choices(['bash', 'zsh', 'fish']))
-    .addHelpText('after', examplesText([['completion bash >> ~/.bashrc', 'likewise for zsh and fish']]))
+    .addHelpText('after', examplesText(COMPLETION_EXAMPLES))
     .action(
       async (shell: string) => void stdout.write((await import('./completion.ts')).completionScript(program, shell)),
     );
-  return program.helpCommand('help [COMMAND]', "show a command's flags and examples");
+  program
+    .command('help [COMMAND...]')
+    .description("show a command's flags and examples")
+    .addHelpText('after', examplesText([['help state move', 'the same as `trueup state move --help`']]))
+    .action((words: string[]) => words.reduce(subcommand, program).help());
+  return program;
+}
+
+function subcommand(parent: Command, word: string): Command {
+  const names = parent.commands.map((command) => command.name());
+  return (
+    parent.commands[names.indexOf(word)] ??
+    parent.error([`error: unknown command '${word}'`, didYouMean(word, names)].filter(Boolean).join('\n'))
+  );
 }
 
 function stateGroup(program: Command): Command {
   return (
     program.commands.find((command) => command.name() === 'state') ??
-    program.command('state').description('list, show, forget or move records, or change the key')
+    program
+      .command('state')
+      .description('list, show, forget or move records, or change the key')
+      .helpCommand(false)
+      .addHelpText('after', examplesText(STATE_EXAMPLES))
   );
 }
 

@@ -1,8 +1,9 @@
 import type { Outcome, Progress } from '../engine/executor.ts';
-import type { Action, Change } from '../engine/plan.ts';
+import type { Change } from '../engine/plan.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
+import { DONE } from '../report/outcomes.ts';
 import { showText } from '../report/shown.ts';
-import { indent, printable, printableLines } from '../report/text.ts';
+import { indent, printable, printableLines, type Tone } from '../report/text.ts';
 import type { Terminal } from './terminal.ts';
 
 const REDRAW_MS = 100;
@@ -11,18 +12,7 @@ const REMINDER_MS = 10_000;
 /** Shorter times are not worth a word. */
 const NOTABLE_MS = 1000;
 
-export const PAST: Readonly<Record<Action, string>> = {
-  create: 'created',
-  update: 'updated',
-  replace: 'replaced',
-  delete: 'deleted',
-  adopt: 'adopted',
-  forget: 'forgotten',
-  move: 'moved',
-  run: 'ran',
-  blocked: 'blocked',
-  none: 'unchanged',
-};
+const WIDEST_WORD = 'postponed'.length;
 
 const secondsSince = (start: number): string => `${Math.round((performance.now() - start) / 1000)}s`;
 
@@ -65,20 +55,18 @@ export class ProgressDisplay implements Progress {
   }
 
   notice({ address }: Change, text: string): void {
-    this.#say(`${this.#terminal.paintNote('yellow', 'notice')} ${printable(address)}`, text);
+    this.#say('yellow', 'notice', printable(address), text);
   }
 
   ended(step: Change, { change, result, detail }: Outcome): void {
-    const paint = this.#terminal.paintNote;
     const start = this.#running.get(step) ?? performance.now();
     this.#running.delete(step);
     this.#ended++;
     if (result === 'interrupted') return;
-    const word =
-      result === 'done' ? paint('green', PAST[change.action]) : paint(result === 'failed' ? 'red' : 'dim', result);
     const name = step.resource || step.identity === undefined ? step.address : `${step.address} (${step.identity})`;
-    const took = performance.now() - start > NOTABLE_MS ? paint('dim', ` (${secondsSince(start)})`) : '';
-    this.#say(`${word} ${printable(name)}${took}`, detail);
+    const took = performance.now() - start > NOTABLE_MS ? ` (${secondsSince(start)})` : '';
+    if (result === 'done') this.#say('green', DONE[change.action], printable(name) + took, detail);
+    else this.#say(result === 'failed' ? 'red' : 'dim', result, printable(name) + took, detail);
   }
 
   close(): void {
@@ -87,7 +75,8 @@ export class ProgressDisplay implements Progress {
     this.#terminal.status('');
   }
 
-  #say(heading: string, detail: string | undefined): void {
+  #say(tone: Tone, word: string, subject: string, detail: string | undefined): void {
+    const heading = `${this.#terminal.paintNote(tone, word.padEnd(WIDEST_WORD))} ${subject}`;
     // Steps that end together are written together.
     if (this.#lines.length === 0) setImmediate(() => this.#flush());
     const [first, ...rest] = detail === undefined ? [] : printableLines(showText(detail, this.#secrets));

@@ -16,21 +16,31 @@ export function originText({ file, line, column }: Origin, cwd: string): string 
   return `${pathText(file, cwd)}:${line}:${column}`;
 }
 
-/** In file order, each once: a declaration with many items or targets would repeat its problem for each. */
+/** Masked, in file order, and each once: a declaration with many items or targets would repeat its problem for each. */
+export function shownDiagnostics(diagnostics: readonly Diagnostic[], secrets: KnownSecrets): Diagnostic[] {
+  const keyOf = ({ origin, message }: Diagnostic): string =>
+    [origin?.file, origin?.line, origin?.column, message].join('\0');
+  return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()]
+    .toSorted(inFileOrder)
+    .map(({ severity, message, hint, origin }) => ({
+      severity,
+      message: secrets.scrub(message),
+      hint: hint && secrets.scrub(hint),
+      origin,
+    }));
+}
+
 export function diagnosticsText(
   diagnostics: readonly Diagnostic[],
   paint: Paint,
   cwd: string,
   secrets: KnownSecrets,
 ): string[] {
-  const keyOf = ({ origin, message }: Diagnostic): string => `${origin && originText(origin, cwd)}\0${message}`;
-  const distinct = [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()].toSorted(
-    inFileOrder,
-  );
+  const distinct = shownDiagnostics(diagnostics, secrets);
   const lines = distinct.slice(0, MOST_SHOWN).flatMap(({ severity, message, hint, origin }) => {
-    const [first, ...rest] = printableLines(secrets.scrub(message));
+    const [first, ...rest] = printableLines(message);
     const where = origin ? `${paint('bold', originText(origin, cwd))}: ` : '';
-    const advice = hint === undefined ? [] : printableLines(secrets.scrub(hint)).map((line) => paint('dim', line));
+    const advice = hint === undefined ? [] : printableLines(hint).map((line) => paint('dim', line));
     return [
       `${where}${paint(severity === 'error' ? 'red' : 'yellow', severity)}: ${first}`,
       ...indent([...rest, ...advice], 2),

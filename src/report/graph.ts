@@ -1,4 +1,5 @@
 import type { Stack } from '../engine/stack.ts';
+import { printable } from './text.ts';
 
 export interface Graph {
   readonly nodes: readonly { readonly address: string; readonly type: string }[];
@@ -32,7 +33,7 @@ export function mermaidText({ nodes, edges }: Graph): string[] {
 }
 
 export function dotText({ nodes, edges }: Graph): string[] {
-  const escaped = (text: string): string => text.replace(/["\\]/g, '\\$&');
+  const escaped = (text: string): string => printable(text).replace(/["\\]/g, '\\$&');
   return [
     'digraph trueup {',
     '  rankdir=LR;',

@@ -1,149 +1,93 @@
-import { ACTIONS, type Action } from '../engine/plan.ts';
+import { ACTIONS, type Action, isWrite } from '../engine/plan.ts';
+import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.ts';
 import { originText } from './diagnostics.ts';
-import { fieldLines } from './field-text.ts';
+import { transitionLines } from './field-text.ts';
 import type { ChangeDocument, FieldDocument, PlanDocument } from './plan-document.ts';
-import { count, indent, type Paint, printable, printableLines, type Tone, timeText } from './text.ts';
+import { NOT_KNOWN } from './shown.ts';
+import { indent, listText, type Paint, printable, printableLines, type Tone } from './text.ts';
 
-const MARKS: Readonly<Record<Action, readonly [sign: string, tone: Tone]>> = {
-  create: ['+', 'green'],
-  update: ['~', 'yellow'],
-  replace: ['±', 'red'],
-  delete: ['-', 'red'],
-  adopt: ['=', 'cyan'],
-  forget: ['/', 'cyan'],
-  move: ['→', 'cyan'],
-  run: ['>', 'magenta'],
-  blocked: ['!', 'red'],
-  none: ['·', 'dim'],
+const LABELS: Readonly<Record<Action, readonly [tone: Tone, text: string]>> = {
+  create: ['green', '+ create '],
+  update: ['yellow', '~ update '],
+  replace: ['red', '± replace'],
+  delete: ['red', '- delete '],
+  adopt: ['cyan', '= adopt  '],
+  forget: ['cyan', '/ forget '],
+  move: ['cyan', '→ move   '],
+  run: ['magenta', '> run    '],
+  blocked: ['red', '! blocked'],
+  none: ['dim', '· leave  '],
 };
 
-const SIDES = { source: 'changed in the source', live: 'changed live', both: 'changed on both sides' } as const;
+const OFFLINE = 'Offline: the source was compared with the record alone, and nothing live was read.';
 
 export function planText(plan: PlanDocument, paint: Paint, cwd: string): string[] {
   const shown = plan.changes.filter(({ action, reason, drift }) => action !== 'none' || drift || reason === 'policy');
-  const offline = plan.offline
-    ? ['Offline: the source was compared with the record alone, and nothing live was read.']
-    : [];
-  const body = shown.flatMap((change) => [...changeLines(change, paint, cwd), '']);
-  return [...body, paint('bold', summaryLine(plan)), ...overwriteWarning(plan, paint), ...offline];
+  return [
+    ...paragraphs(shown, (change) => changeLines(change, paint, cwd)),
+    paint('bold', summaryLine(plan)),
+    ...overwriteWarning(plan).map((line) => paint('yellow', line)),
+    ...(plan.offline ? [OFFLINE] : []),
+  ];
 }
 
 function changeLines(change: ChangeDocument, paint: Paint, cwd: string): string[] {
-  const { action, reason, fields, nested = [], origin } = change;
-  const [sign, tone] = MARKS[action];
-  const remarks = [change.conditional && 'only if needed', change.irreversible && 'cannot be undone'].filter(Boolean);
-  const heading = `${paint(tone, `${sign} ${action}`)} ${subjectOf(change, paint)}${remarks.length > 0 ? paint(tone, `  [${remarks.join('; ')}]`) : ''}`;
-  const why = `${action === 'blocked' ? `${reason}: ` : ''}${origin ? `${originText(origin, cwd)}: ` : ''}${change.detail}`;
+  const { action, reason, detail, fields, nested = [], origin, conditional, irreversible } = change;
+  const [tone, label] = LABELS[action];
+  const remarks = [conditional && 'only if needed', irreversible && 'cannot be undone'].filter(Boolean).join('; ');
+  const why = [action === 'blocked' && reason, origin && originText(origin, cwd), detail].filter(Boolean).join(': ');
   const details = [
-    ...printableLines(why).map((line) => paint('dim', line)),
-    ...fields.flatMap((field) => plannedField(field, change, paint)),
-    ...nested.map(
-      (inner) =>
-        `${paint(MARKS[inner.action][1], `${MARKS[inner.action][0]} ${inner.action}`)} ${printable(inner.address)}`,
-    ),
+    ...printableLines(why).map((line) => (action === 'blocked' ? line : paint('dim', line))),
+    ...fields.flatMap((field) => fieldLines(field, change, paint)),
+    ...nested.map((inner) => `${paint(...LABELS[inner.action])} ${printable(inner.address)}`),
   ];
+  const heading = `${paint(tone, label)} ${subjectText(change, paint)}${remarks && paint(tone, `  [${remarks}]`)}`;
   return [heading, ...indent(details, 4)];
 }
 
-function subjectOf({ address, type, identity }: ChangeDocument, paint: Paint): string {
-  return `${paint('bold', printable(address))}  ${paint('dim', printable(identity === undefined ? type : `${type} ${identity}`))}`;
-}
-
-/** What is written reads from live to the source. What is left reads from the source to live, as drift does. */
-function plannedField(field: FieldDocument, { action, drift }: ChangeDocument, paint: Paint): string[] {
+function fieldLines(field: FieldDocument, { action, drift }: ChangeDocument, paint: Paint): string[] {
   const { path, side, declared, recorded, live, written } = field;
+  if (action === 'create') return written ? transitionLines(path, null, declared, '', paint) : [];
   if (drift === 'deleted' && !written) return [];
-  if (action === 'run')
-    return side === 'source' ? fieldLines(path, recorded, declared, recorded === null ? '' : SIDES.source, paint) : [];
   if (side === 'source' || drift === 'deleted') {
-    return fieldLines(
-      path,
-      live ?? (action === 'create' ? null : recorded),
-      declared,
-      action === 'create' || ((live ?? recorded) === null && action !== 'update') ? '' : SIDES.source,
-      paint,
-    );
+    const from = live ?? recorded;
+    const cause = declared === NOT_KNOWN ? 'follows an earlier change' : sideText(field);
+    return transitionLines(path, from, declared, from === null && action !== 'update' ? '' : cause, paint);
   }
-  if (!written) return driftedField(field, paint);
-  const sides = side === 'both' && recorded === null ? 'differs, with no record' : SIDES[side];
+  if (action === 'run') return [];
+  if (!written) return liveEditLines(field, sideText(field), paint);
   return declared === null && action !== 'update'
-    ? fieldLines(path, recorded, live, `${sides}; goes with it`, paint)
-    : fieldLines(path, live, declared, `${sides}; overwritten`, paint);
+    ? liveEditLines(field, `${sideText(field)}; the edit is deleted with it`, paint)
+    : transitionLines(path, live, declared, `${sideText(field)}; overwritten`, paint);
 }
 
-function driftedField({ path, side, declared, recorded, live }: FieldDocument, paint: Paint): string[] {
-  if (side === 'live') return fieldLines(path, declared ?? recorded, live, SIDES.live, paint);
-  return fieldLines(
-    path,
-    declared,
-    live,
-    `${recorded === null ? 'differs, with no record' : SIDES.both}; from source to live`,
-    paint,
-  );
-}
-
-function summaryLine({ summary, changes }: PlanDocument): string {
+function summaryLine({ summary, changes, environment }: PlanDocument): string {
   const work = ACTIONS.filter((action) => action !== 'none' && action !== 'blocked' && summary[action] > 0);
   const left = changes.filter(({ action, drift }) => action === 'none' && drift).length;
-  const others = [
+  const counts = [
+    ...work.map((action) => `${summary[action]} to ${action}`),
     summary.blocked > 0 && `${summary.blocked} blocked`,
     left > 0 && `${left} drifted and left`,
     summary.none > left && `${summary.none - left} unchanged`,
   ].filter(Boolean);
-  if (work.length === 0) return others.length === 0 ? 'Nothing to do.' : `Nothing to do: ${others.join(', ')}.`;
-  return `Plan: ${[...work.map((action) => `${summary[action]} to ${action}`), ...others].join(', ')}.`;
+  const verdict = work.length > 0 || summary.blocked > 0 ? 'Plan' : 'Nothing to do';
+  const heading = environment === null ? verdict : `${verdict} for ${printable(environment)}`;
+  return counts.length === 0 ? `${heading}.` : `${heading}: ${counts.join(', ')}.`;
 }
 
-function overwriteWarning({ changes }: PlanDocument, paint: Paint): string[] {
-  const overwriting = changes.filter(
+function overwriteWarning({ changes }: PlanDocument): string[] {
+  const undone = changes.filter(
     ({ action, drift, fields }) =>
-      (drift === 'edited' && fields.some(({ side, written }) => written && side !== 'source')) ||
-      (drift === 'appeared' && action === 'delete'),
+      isWrite(action) &&
+      (drift === 'deleted' ||
+        drift === 'appeared' ||
+        (drift === 'edited' && fields.some(({ side, written }) => written && side !== 'source'))),
   );
-  if (overwriting.length === 0) return [];
+  if (undone.length === 0) return [];
+  // Capture has nowhere to put an edit to an object that the source no longer wants.
+  const isCapturable = undone.some(({ action, drift }) => drift === 'edited' && action !== 'delete');
   return [
-    paint(
-      'yellow',
-      `This overwrites live edits to ${count(overwriting.length, 'resource')}. To keep them, run \`trueup capture\` first.`,
-    ),
+    `This overwrites live changes to ${listText(undone.map(({ address }) => address))}.`,
+    ...(isCapturable ? ['To keep an edit, run `trueup capture` first.'] : []),
   ];
-}
-
-const DRIFTS = {
-  edited: ['~', 'edited'],
-  deleted: ['-', 'deleted'],
-  appeared: ['+', 'appeared'],
-  stale: ['>', 'stale'],
-} as const;
-
-export function driftText({ changes }: PlanDocument, paint: Paint): string[] {
-  const body = changes.flatMap((change) => [...driftLines(change, paint), '']);
-  const unobserved = changes.filter((change) => change.unobserved).length;
-  const drifted = changes.length - unobserved;
-  const parts = [
-    drifted > 0 && `${count(drifted, 'resource')} drifted`,
-    unobserved > 0 && `${unobserved} not observed`,
-  ].filter(Boolean);
-  if (parts.length === 0) return [paint('bold', 'No drift.')];
-  const next = changes.some(({ drift }) => drift === 'edited')
-    ? ['`trueup capture` writes the edits into the source; `trueup plan` shows what an apply would do.']
-    : [];
-  return [...body, paint('bold', `Drift: ${parts.join(', ')}.`), ...next];
-}
-
-function driftLines(change: ChangeDocument, paint: Paint): string[] {
-  const { drift, fields, changedAt, changedBy, reason, detail } = change;
-  if (drift === undefined) {
-    return [
-      `${paint('red', '! not observed')} ${subjectOf(change, paint)}`,
-      ...indent(printableLines(`${reason}: ${detail}`), 4),
-    ];
-  }
-  const when = [changedAt && `at ${timeText(changedAt)}`, changedBy && `by ${printable(changedBy)}`].filter(Boolean);
-  const details = [
-    ...(drift === 'stale' ? printableLines(detail) : []),
-    ...(when.length > 0 ? [paint('dim', `last changed ${when.join(' ')}`)] : []),
-    ...(drift === 'edited' ? fields.flatMap((field) => driftedField(field, paint)) : []),
-  ];
-  return [`${paint('yellow', DRIFTS[drift].join(' '))} ${subjectOf(change, paint)}`, ...indent(details, 4)];
 }

@@ -3,15 +3,17 @@ import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import { showText } from './shown.ts';
 import { type Paint, table, timeText } from './text.ts';
 
-/** A longer version is a type's own bookkeeping, and may hold a bare hash of secret content. */
-const LONGEST_VERSION = 24;
+/** Any other version is a type's own bookkeeping, and may hold a bare hash of secret content. */
+const PLAIN_VERSION = /^[\w.-]{1,24}$/;
 
 export interface StatusRow {
   readonly address: string;
   readonly type: string;
   readonly target: string;
   readonly id: string | null;
-  readonly state: 'present' | 'drifted' | 'absent' | 'not-observed' | 'due' | 'done' | 'manual';
+  readonly state: 'present' | 'drifted' | 'absent' | 'not-observed' | 'not-read' | 'due' | 'done' | 'manual';
+  /** False for an object that only the record still names. */
+  readonly declared: boolean;
   readonly ready: boolean | null;
   readonly version: string | null;
   readonly changedAt: string | null;
@@ -37,11 +39,9 @@ export function statusRows(plan: Plan, heldUntil: (address: string) => string | 
       target,
       id: live?.id ?? record?.id ?? identity ?? null,
       state: stateOf(change),
+      declared: resource !== undefined,
       ready: live ? (live.ready ?? true) : null,
-      version:
-        version !== undefined && version.length > LONGEST_VERSION
-          ? keys.cipher.digest(version).slice(0, 8)
-          : (version ?? null),
+      version: version === undefined ? null : versionText(version, keys),
       changedAt: live?.changedAt ?? null,
       changedBy: live?.changedBy ?? null,
       ownership: live?.manager ?? (record && record.standing !== 'absent' ? record.standing : null),
@@ -52,9 +52,14 @@ export function statusRows(plan: Plan, heldUntil: (address: string) => string | 
   });
 }
 
+function versionText(version: string, { cipher }: Keys): string {
+  return PLAIN_VERSION.test(version) ? version : Buffer.from(cipher.digest(version), 'base64url').toString('hex', 0, 4);
+}
+
 function stateOf(change: Change): StatusRow['state'] {
   const { situation, reason, action, fields, drift } = change;
-  if (situation === undefined) return reason === 'gone' ? 'absent' : 'not-observed';
+  if (isUnobserved(change)) return 'not-observed';
+  if (situation === undefined) return reason === 'gone' ? 'absent' : 'not-read';
   if (situation.kind.type.kind === 'task')
     return reason === 'manual' ? 'manual' : drift || (action === 'run' && !change.conditional) ? 'due' : 'done';
   if (situation.live.status !== 'present') return 'absent';
@@ -62,11 +67,12 @@ function stateOf(change: Change): StatusRow['state'] {
 }
 
 export function statusText(rows: readonly StatusRow[], paint: Paint): string[] {
+  if (rows.length === 0) return ['The stack has no resources.'];
   const cells = rows.map(
-    ({ address, id, state, held, ready, version, changedAt, changedBy, ownership, references }) => [
+    ({ address, id, state, declared, held, ready, version, changedAt, changedBy, ownership, references }) => [
       address,
       id ?? '-',
-      held === null ? state : `${state}, held`,
+      [state, !declared && 'undeclared', held && 'held'].filter(Boolean).join(', '),
       ready === null ? '-' : ready ? 'yes' : 'no',
       version ?? '-',
       [changedAt && timeText(changedAt), changedBy].filter(Boolean).join(' by ') || '-',

@@ -16,7 +16,8 @@ const CODES: Readonly<Record<Tone, number>> = {
 export const colours: Paint = (tone, text) => (text === '' ? '' : `\x1b[${CODES[tone]}m${text}\x1b[0m`);
 export const plain: Paint = (_tone, text) => text;
 
-const UNPRINTABLE = /[^\P{Cc}\t]|[\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+const UNPRINTABLE = /[^\P{Cc}\t]|[\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]/gu;
+const MOST_NAMED = 5;
 
 /** One line of somebody else's text, with nothing in it that a terminal would obey or hide. */
 export function printable(text: string): string {
@@ -24,6 +25,11 @@ export function printable(text: string): string {
     if (character === '\r') return '\\r';
     return character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
+}
+
+/** The same for text that keeps its lines. The escapes are JSON's own, so a document keeps its meaning. */
+export function printableText(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => (character === '\n' ? character : printable(character)));
 }
 
 export function printableLines(text: string): string[] {
@@ -36,6 +42,13 @@ export function indent(lines: readonly string[], spaces: number): string[] {
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+/** `a, b and c`, with a count in place of the end of a long list. */
+export function listText(names: readonly string[]): string {
+  const named =
+    names.length > MOST_NAMED + 1 ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} more`] : names;
+  return printable([named.slice(0, -1).join(', '), named.at(-1)].filter(Boolean).join(' and '));
 }
 
 export function table(header: readonly string[], rows: readonly (readonly string[])[], paint: Paint): string[] {

@@ -5,12 +5,8 @@ import { Address, type AddressParts, parseAddress } from '../model/address.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Entry } from '../state/entries.ts';
 import type { Ledger } from '../state/ledger.ts';
-import type { State } from '../state/state.ts';
 
-/** The recorded addresses that `selector` names. */
-export function recordedAt(state: State, selector: string): string[] {
-  return matchAddress(candidatesOf(undefined, state), selector, '`trueup state list` shows what is recorded.');
-}
+export const NOT_RECORDED = '`trueup state list` shows what is recorded.';
 
 /** Drops records, and leaves their objects as they are. */
 export async function forgetRecords(ledger: Ledger, addresses: readonly string[]): Promise<void> {
@@ -31,7 +27,8 @@ export async function moveRecords(ledger: Ledger, from: string, to: string): Pro
   const partsOf = (text: string): AddressParts =>
     parseAddress(text) ?? fail(`"${text}" is not an address`, 'An address reads [include/]id[[key]][@target].');
   const move = { from: partsOf(from), to: partsOf(to) };
-  const moves = new Map(recordedAt(state, from).map((old) => [old, moveAddress(Address.from(old), move).text]));
+  const recorded = matchAddress(candidatesOf(undefined, state), from, NOT_RECORDED);
+  const moves = new Map(recorded.map((old) => [old, moveAddress(Address.from(old), move).text]));
 
   const open = [...state.intents.values()].find(({ record }) => moves.has(record.address));
   if (open) fail(`a change of ${open.record.address} was cut short`, 'Run `trueup apply` to settle it first.');

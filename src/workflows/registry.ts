@@ -40,7 +40,12 @@ export function createRegistry(
       }
       const known = `The formats are: ${formatNames.join(', ')}.`;
       if (name !== undefined) fail(`there is no format called "${name}"`, didYouMean(name, formatNames) ?? known);
-      return fail(`${path} is in no format that trueup reads`, `${known} Name one to read it as that.`);
+      if ((await files.kind(path)) === 'folder')
+        fail(`there is no trueup.yaml in ${path}`, 'Give -f or "path" the file itself.');
+      return fail(
+        `${path} is in no format that trueup reads`,
+        `${known} --format or "format" names one to read it as.`,
+      );
     },
   };
 }

@@ -1,16 +1,18 @@
 import { resolve } from 'node:path';
-import { ACTIONS, isWork, type Plan } from '../../engine/plan.ts';
+import { isWork, type Plan } from '../../engine/plan.ts';
 import { candidatesOf, matchAddress } from '../../engine/selection.ts';
 import { fail } from '../../model/diagnostic.ts';
+import { tallyText } from '../../report/outcomes.ts';
 import { changeDocument, FORMAT_VERSION, planDocument, summaryOf } from '../../report/plan-document.ts';
 import { planText } from '../../report/plan-text.ts';
 import { showText } from '../../report/shown.ts';
 import { count } from '../../report/text.ts';
 import { type Applied, applyPlan, type Operator } from '../../workflows/apply.ts';
+import type { StackRequest } from '../../workflows/locate.ts';
 import { Workbench } from '../../workflows/workbench.ts';
 import type { Flags } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
-import { PAST, ProgressDisplay } from '../progress.ts';
+import { ProgressDisplay } from '../progress.ts';
 import { planOptions, reading } from './plan.ts';
 
 export function apply(invocation: Invocation, planFile?: string): Promise<number> {
@@ -114,7 +116,9 @@ function operatorFor(invocation: Invocation, { request, keys }: Workbench): Oper
 }
 
 function conclude(invocation: Invocation, bench: Workbench, applied: Applied): number {
-  invocation.result(invocation.flags.json && appliedDocument(bench, applied), () => appliedText(invocation, applied));
+  invocation.result(invocation.flags.json && appliedDocument(bench, applied), () =>
+    appliedText(invocation, applied, bench.request),
+  );
   return applied.status === 'succeeded' ? 0 : 1;
 }
 
@@ -138,23 +142,19 @@ export function appliedDocument({ request, stack, keys }: Workbench, { changes, 
   };
 }
 
-export function appliedText({ terminal: { paint } }: Invocation, { changes, runs, kept, status }: Applied): string[] {
+const HEADINGS = { succeeded: 'Done', failed: 'Not complete', interrupted: 'Stopped', declined: 'Stopped' } as const;
+
+export function appliedText(
+  invocation: Invocation,
+  { changes, runs, kept, status }: Applied,
+  request: StackRequest = invocation.request,
+): string[] {
   if (runs.length === 0 && status === 'declined') return ['Nothing was changed.'];
   if (!changes.some(({ outcome }) => outcome)) return [];
-  const done = summaryOf(changes.flatMap(({ outcome }) => (outcome?.result === 'done' ? [outcome.change] : [])));
-  const ended = (result: string): number =>
-    changes.filter(({ change, outcome }) => (outcome?.result ?? change.action) === result).length;
-  const tally = [
-    ...ACTIONS.map((action) => [done[action], action === 'run' ? 'run' : PAST[action]] as const),
-    ...(['unneeded', 'failed', 'skipped', 'postponed', 'blocked'] as const).map(
-      (result) => [ended(result), result] as const,
-    ),
-    [ended('interrupted'), 'not started'] as const,
-  ].flatMap(([amount, word]) => (amount > 0 ? [`${amount} ${word}`] : []));
-  const heading = { succeeded: 'Done', failed: 'Not complete', interrupted: 'Stopped', declined: 'Stopped' }[status];
-  const keeping = kept.map(
-    ({ run: id, values }) =>
-      `Run ${id} kept ${count(values, 'overwritten live value')}: \`trueup capture --from-history ${id}\` brings ${values === 1 ? 'it' : 'them'} back.`,
-  );
-  return ['', paint(status === 'succeeded' ? 'bold' : 'red', `${heading}: ${tally.join(', ')}.`), ...keeping];
+  const ending = `${HEADINGS[status]}: ${tallyText(changes)}.`;
+  const keeping = kept.map(({ run: id, values }) => {
+    const command = invocation.suggest(`capture --from-history ${id}`, request);
+    return `Run ${id} kept ${count(values, 'overwritten live value')}: ${command} brings ${values === 1 ? 'it' : 'them'} back.`;
+  });
+  return ['', invocation.terminal.paint(status === 'succeeded' ? 'bold' : 'red', ending), ...keeping];
 }

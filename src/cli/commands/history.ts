@@ -1,70 +1,49 @@
-import { fieldLines } from '../../report/field-text.ts';
+import { candidatesOf, hasSelectors } from '../../engine/selection.ts';
+import { runDocument, runsText, runText } from '../../report/history.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
-import { show, showText } from '../../report/shown.ts';
-import { indent, type Paint, printable, table, timeText } from '../../report/text.ts';
-import type { RunRecord } from '../../state/entries.ts';
-import { readRun } from '../../state/history.ts';
+import { type RunDetails, readRun } from '../../state/history.ts';
 import type { Ledger } from '../../state/ledger.ts';
 import type { Invocation } from '../invocation.ts';
+import { bareCandidates, choose } from './choose.ts';
 import { withState } from './with-state.ts';
 
 export function history(invocation: Invocation, run?: string): Promise<number> {
   return withState(invocation, undefined, async (ledger) => {
-    if (run === undefined) listRuns(invocation, ledger);
+    if (run === undefined) await listRuns(invocation, ledger);
     else await showRun(invocation, ledger, run);
     return 0;
   });
 }
 
-function listRuns(invocation: Invocation, { state }: Ledger): void {
-  const runs = [...state.runs.values()].toSorted((a, b) => b.id - a.id);
-  invocation.result({ formatVersion: FORMAT_VERSION, runs }, () =>
-    runs.length === 0 ? ['No run has changed anything yet.'] : runTable(runs, invocation.terminal.paint),
-  );
-}
-
-function runTable(runs: readonly RunRecord[], paint: Paint): string[] {
-  const rows = runs.map(({ id, startedAt, command, by, outcome, counts, overwritten }) => {
-    const changes = Object.entries(counts).map(([action, amount]) => `${amount} ${action}`);
-    return [
-      String(id),
-      timeText(startedAt),
-      command,
-      by,
-      outcome,
-      changes.join(', ') || '-',
-      overwritten === 0 ? '-' : String(overwritten),
-    ];
-  });
-  return table(['RUN', 'STARTED', 'COMMAND', 'BY', 'OUTCOME', 'CHANGES', 'LIVE VALUES KEPT'], rows, paint);
+async function listRuns(invocation: Invocation, ledger: Ledger): Promise<void> {
+  let runs = [...ledger.state.runs.values()].toSorted((a, b) => b.id - a.id);
+  if (hasSelectors(invocation.selectors)) {
+    const all = await Promise.all(runs.map(({ id }) => readRun(ledger, String(id))));
+    runs = narrowed(invocation, ledger, all).flatMap(({ run, changes }) => (changes.length > 0 ? run : []));
+  }
+  invocation.result({ formatVersion: FORMAT_VERSION, runs }, () => runsText(runs, invocation.terminal.paint));
 }
 
 async function showRun(invocation: Invocation, ledger: Ledger, name: string): Promise<void> {
-  const { secrets } = invocation.context;
-  const { paint } = invocation.terminal;
-  const details = await readRun(ledger, name);
-  const changes = details.changes.map((change) => ({ ...change, detail: showText(change.detail ?? '', secrets) }));
-  const overwritten = details.overwritten.map(({ address, path, value }) => ({
-    address,
-    path,
-    value: show(value, path, secrets),
+  for (const details of narrowed(invocation, ledger, [await readRun(ledger, name)])) {
+    const document = runDocument(details, invocation.context.secrets);
+    const next = `${invocation.suggest(`capture --from-history ${details.run.id}`)} writes these values into the source.`;
+    invocation.result(document, () => [
+      ...runText(document, invocation.terminal.paint),
+      ...(document.overwritten.length > 0 ? ['', next] : []),
+    ]);
+  }
+}
+
+/** The runs with only what they did to the selected resources. */
+function narrowed({ selectors }: Invocation, { state }: Ledger, runs: readonly RunDetails[]): readonly RunDetails[] {
+  if (!hasSelectors(selectors)) return runs;
+  const touched = bareCandidates(runs.flatMap(({ changes }) => changes.map(({ address }) => address)));
+  const chosen = choose([...candidatesOf(undefined, state), ...touched], selectors);
+  const isChosen = ({ address }: { address: string }): boolean => chosen.has(address);
+  return runs.map(({ run, changes, overwritten }) => ({
+    run,
+    changes: changes.filter(isChosen),
+    overwritten: overwritten.filter(isChosen),
   }));
-  const kept = overwritten.flatMap(({ address, path, value }) => [
-    '',
-    `${paint('bold', printable(address))} had, live:`,
-    ...indent(fieldLines(path, null, value, '', paint), 4),
-  ]);
-  invocation.result({ formatVersion: FORMAT_VERSION, run: details.run, changes, overwritten }, () => [
-    ...runTable([details.run], paint),
-    '',
-    ...table(
-      ['ADDRESS', 'ACTION', 'RESULT', 'DETAIL'],
-      changes.map(({ address, action, result, detail }) => [address, action, result, detail.split('\n', 1).join()]),
-      paint,
-    ),
-    ...kept,
-    ...(kept.length > 0
-      ? ['', `\`trueup capture --from-history ${details.run.id}\` writes these values into the source.`]
-      : []),
-  ]);
 }

@@ -1,7 +1,6 @@
 import { Catalog } from '../../engine/catalog.ts';
-import { candidatesOf, hasSelectors, matchAddress, select } from '../../engine/selection.ts';
+import { candidatesOf, hasSelectors } from '../../engine/selection.ts';
 import type { Stack } from '../../engine/stack.ts';
-import { Address } from '../../model/address.ts';
 import { fail, UserError } from '../../model/diagnostic.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { printable, table, timeText } from '../../report/text.ts';
@@ -11,33 +10,30 @@ import { loadStack } from '../../workflows/load.ts';
 import { locate } from '../../workflows/locate.ts';
 import { whoami } from '../../workflows/workbench.ts';
 import type { Invocation } from '../invocation.ts';
+import { bareCandidates, choose } from './choose.ts';
 import { withState } from './with-state.ts';
 
 const MILLISECONDS_IN: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 export async function hold(invocation: Invocation, selector?: string): Promise<number> {
   const { flags, context, selectors } = invocation;
-  if (selector === undefined) {
-    if (flags.for !== undefined || flags.release)
-      fail('no resource is named', 'Give its address, as in `trueup hold app-config --for 2h`.');
+  const isAsked = flags.for !== undefined || flags.reason !== undefined || flags.release;
+  if (selector === undefined && !isAsked)
     return withState(invocation, undefined, ({ state }) => listHolds(invocation, state));
-  }
+  if (selector === undefined && !hasSelectors(selectors))
+    fail('no resource is named', 'Give its address, as in `trueup hold app-config --for 2h`.');
   const until = new Date(context.now().getTime() + millisecondsOf(flags.for ?? '1h')).toISOString();
   const stack = await loadIfSound(invocation);
   return withState(invocation, 'hold', async (ledger) => {
-    const held = Array.from(ledger.state.holds.keys(), (text) => ({ address: Address.from(text), tags: [] }));
-    const candidates = [...candidatesOf(stack, ledger.state), ...(flags.release ? held : [])];
-    const chosen = hasSelectors(selectors) ? select(candidates, selectors) : undefined;
-    const addresses = [...new Set(matchAddress(candidates, selector))].filter(
-      (address) => chosen?.has(address) ?? true,
-    );
-    if (addresses.length === 0) fail(`"${selector}" matches none of the selected resources`, 'Leave a selector out.');
+    const { state } = ledger;
+    const candidates = [...candidatesOf(stack, state), ...(flags.release ? bareCandidates(state.holds.keys()) : [])];
+    const named = [...choose(candidates, selectors, selector)];
+    const addresses = flags.release ? named.filter((address) => state.holds.has(address)) : named;
     const placed = flags.release ? undefined : { until, by: whoami(context), reason: flags.reason };
     await ledger.record(addresses.map((address): Entry => ({ op: 'hold', address, hold: placed })));
+    const news = placed ? `is held until ${timeText(until)}.` : 'is released.';
     invocation.result({ formatVersion: FORMAT_VERSION, addresses, hold: placed ?? null }, () =>
-      addresses.map((address) =>
-        printable(placed ? `${address} is held until ${timeText(until)}.` : `${address} is released.`),
-      ),
+      addresses.length === 0 ? ['It was not held.'] : addresses.map((address) => `${printable(address)} ${news}`),
     );
     return 0;
   });
@@ -45,8 +41,12 @@ export async function hold(invocation: Invocation, selector?: string): Promise<n
 
 function listHolds(invocation: Invocation, state: State): number {
   const now = invocation.context.now();
+  const chosen = choose(
+    [...candidatesOf(undefined, state), ...bareCandidates(state.holds.keys())],
+    invocation.selectors,
+  );
   const holds = [...state.holds]
-    .filter(([address]) => state.activeHold(address, now))
+    .filter(([address]) => chosen.has(address) && state.activeHold(address, now))
     .map(([address, held]) => ({ address, ...held }));
   const rows = holds.map(({ address, until, by, reason = '-' }) => [address, timeText(until), by, reason]);
   invocation.result({ formatVersion: FORMAT_VERSION, holds }, () =>

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
+import { load } from 'js-yaml';
 import { stackFileIn } from '../../formats/stack/detect.ts';
 import { codeOf, fail } from '../../model/diagnostic.ts';
 import { pathText } from '../../report/diagnostics.ts';
@@ -28,20 +29,26 @@ resources:
         Edit this line in hello.txt, then run "trueup capture".
 `;
 
+/** The folder's name, as far as YAML reads that as text. */
+function nameFor(path: string): string {
+  const word = /[a-z][\w-]*/i.exec(basename(dirname(path)))?.[0];
+  return word === undefined || /^(?:true|false|null)$/i.test(word) ? 'stack' : word;
+}
+
 export async function init(invocation: Invocation): Promise<number> {
   const { cwd, files } = invocation.context;
-  const { file } = invocation.flags;
-  const path =
-    file === undefined ? ((await stackFileIn(cwd, files)) ?? resolve(cwd, 'trueup.yaml')) : resolve(cwd, file);
-  const name = /[a-z][\w-]*/i.exec(basename(dirname(path)))?.[0] ?? 'stack';
-  await writeFile(path, starter(/^(?:true|false|null)$/i.test(name) ? 'stack' : name), { flag: 'wx' }).catch(
-    (error: unknown) =>
-      codeOf(error) === 'EEXIST'
-        ? fail(`${path} is there already`, 'It was left as it is.')
-        : fail(`cannot write ${path}: ${systemReason(error)}`, 'Check the folder.'),
+  const given = resolve(cwd, invocation.flags.file ?? '.');
+  const isFolder = (await files.kind(given)) === 'folder';
+  const path = isFolder ? ((await stackFileIn(given, files)) ?? resolve(given, 'trueup.yaml')) : given;
+  const yaml = starter(nameFor(path));
+  const text = path.endsWith('.json') ? `${JSON.stringify(load(yaml), undefined, 2)}\n` : yaml;
+  await writeFile(path, text, { flag: 'wx' }).catch((error: unknown) =>
+    codeOf(error) === 'EEXIST'
+      ? fail(`${path} is there already`, 'It was left as it is.')
+      : fail(`cannot write ${path}: ${systemReason(error)}`, 'Check the folder.'),
   );
   invocation.result({ formatVersion: FORMAT_VERSION, file: path }, () => [
-    `Wrote ${pathText(path, cwd)}. Next, \`trueup apply\` shows a plan and asks.`,
+    `Wrote ${pathText(path, cwd)}. Next, ${invocation.suggest('apply')} shows a plan and asks.`,
   ]);
   return 0;
 }

@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
 import { isWork, type Plan, type PlanOptions } from '../../engine/plan.ts';
-import { problem } from '../../model/diagnostic.ts';
+import { fail, problem } from '../../model/diagnostic.ts';
+import { driftText } from '../../report/drift-text.ts';
 import { driftDocument, FORMAT_VERSION, planDocument } from '../../report/plan-document.ts';
-import { driftText, planText } from '../../report/plan-text.ts';
+import { planText } from '../../report/plan-text.ts';
 import { statusRows, statusText } from '../../report/status.ts';
+import { realPath } from '../../support/source-files.ts';
 import { Workbench } from '../../workflows/workbench.ts';
-import type { Invocation } from '../invocation.ts';
+import { type Invocation, shellWord } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
 
 /** The options that flags give to every command that plans. */
@@ -30,19 +32,24 @@ export function plan(invocation: Invocation): Promise<number> {
     invocation.opening(undefined, flags.destroy ? 'optional' : 'required'),
     async (bench) => {
       const options = { ...planOptions(invocation, bench), baseline: await bench.baseline(flags.baseline) };
-      const planned = await reading(
-        invocation,
-        flags.out === undefined
-          ? bench.plan(options)
-          : (await import('../../workflows/saved-plan.ts')).savePlan(bench, options, resolve(context.cwd, flags.out)),
-      );
+      const planning = flags.out === undefined ? bench.plan(options) : planInto(flags.out, bench, options);
+      const planned = await reading(invocation, planning);
       const document = planDocument(planned, flags.env, bench.keys);
       invocation.result(document, () => planText(document, terminal.paint, context.cwd));
-      if (flags.out !== undefined) terminal.note([`Saved in ${flags.out}. Give that to \`trueup apply\`.`]);
+      if (flags.out !== undefined)
+        terminal.note([`Saved. ${invocation.suggest(`apply ${shellWord(flags.out)}`, {})} carries it out.`]);
       if (document.summary.blocked > 0) return 1;
       return flags.detailedExitcode && planned.changes.some(isWork) ? 2 : 0;
     },
   );
+}
+
+async function planInto(file: string, bench: Workbench, options: Omit<PlanOptions, 'now'>): Promise<Plan> {
+  const path = resolve(bench.request.context.cwd, file);
+  if (realPath(path) === realPath(bench.location.path))
+    fail(`--out ${file} would overwrite the stack file`, 'Give --out another path.');
+  const { savePlan } = await import('../../workflows/saved-plan.ts');
+  return savePlan(bench, options, path);
 }
 
 async function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {

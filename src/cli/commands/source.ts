@@ -6,58 +6,73 @@ import { formatPath } from '../../model/field-path.ts';
 import { DEFAULT_LIFECYCLE } from '../../model/lifecycle.ts';
 import { MASK } from '../../model/secrets.ts';
 import { equal, isList, isMap, mapValues, type Value } from '../../model/value.ts';
+import { shownDiagnostics } from '../../report/diagnostics.ts';
 import { dotText, graphOf, mermaidText } from '../../report/graph.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { show } from '../../report/shown.ts';
 import { count } from '../../report/text.ts';
 import { yamlText } from '../../report/yaml-text.ts';
-import { loadStack } from '../../workflows/load.ts';
+import { type Loading, loadStack } from '../../workflows/load.ts';
 import { locate } from '../../workflows/locate.ts';
 import type { Invocation } from '../invocation.ts';
 
-async function loadOffline(
+async function load(
   { request }: Invocation,
-  environment: string | undefined = request.environment,
+  secrets: Loading['secrets'],
+  environment = request.environment,
 ): Promise<Stack> {
-  return loadStack({ ...request, environment }, await locate(request), new Catalog(request.registry), {
-    secrets: 'skipped',
-  });
+  return loadStack({ ...request, environment }, await locate(request), new Catalog(request.registry), { secrets });
 }
 
-async function loadSelected(invocation: Invocation): Promise<{ stack: Stack; selected: Set<string> | undefined }> {
-  const { selectors, terminal } = invocation;
-  const stack = await loadOffline(invocation);
-  terminal.report(stack.warnings);
-  return { stack, selected: hasSelectors(selectors) ? select(candidatesOf(stack, undefined), selectors) : undefined };
+/** Undefined selects everything. */
+function selectedIn(stack: Stack, { selectors }: Invocation): Set<string> | undefined {
+  return hasSelectors(selectors) ? select(candidatesOf(stack, undefined), selectors) : undefined;
+}
+
+export async function validate(invocation: Invocation): Promise<number> {
+  const { flags, terminal, context } = invocation;
+  const { stack, environments, diagnostics } = await check(invocation);
+  const valid = !diagnostics.some(isError);
+  const resources = stack?.resources.size ?? 0;
+  const shown = shownDiagnostics(diagnostics, context.secrets);
+  const also = environments.length > 0 ? `, and ${count(environments.length, 'environment')}` : '';
+  if (!flags.json) terminal.report(diagnostics);
+  invocation.result({ formatVersion: FORMAT_VERSION, valid, resources, environments, diagnostics: shown }, () =>
+    valid ? [`${terminal.paint('green', 'Valid')}: ${count(resources, 'resource')}${also}.`] : [],
+  );
+  return valid ? 0 : 1;
+}
+
+interface Checked {
+  readonly stack: Stack | undefined;
+  readonly environments: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 /** With no environment chosen, checks every one. */
-export async function validate(invocation: Invocation): Promise<number> {
-  const { flags, terminal } = invocation;
-  const { stack } = await loadSelected(invocation);
-  const environments = flags.env === undefined ? stack.source.environments : [];
+async function check(invocation: Invocation): Promise<Checked> {
   const diagnostics: Diagnostic[] = [];
-  for (const environment of environments) {
-    await loadOffline(invocation, environment).catch((error: unknown) => {
+  const attempt = (environment?: string): Promise<Stack | undefined> =>
+    load(invocation, 'skipped', environment).catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
-      diagnostics.push(
-        ...error.diagnostics
-          .filter(isError)
-          .map((found) => ({ ...found, message: `in environment ${environment}: ${found.message}` })),
-      );
+      const where = environment === undefined ? '' : `in environment ${environment}: `;
+      for (const found of error.diagnostics) diagnostics.push({ ...found, message: where + found.message });
+      return undefined;
     });
-  }
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
-  const also = environments.length > 0 ? `, and ${count(environments.length, 'environment')}` : '';
-  invocation.result(
-    { formatVersion: FORMAT_VERSION, valid: true, resources: stack.resources.size, environments },
-    () => [`${terminal.paint('green', 'Valid')}: ${count(stack.resources.size, 'resource')}${also}.`],
-  );
-  return 0;
+  const stack = await attempt();
+  if (stack === undefined) return { stack, environments: [], diagnostics };
+  // The whole source is checked, but a selector that matches nothing is an error here too.
+  selectedIn(stack, invocation);
+  const environments = invocation.flags.env === undefined ? stack.source.environments : [];
+  for (const environment of environments) await attempt(environment);
+  return { stack, environments, diagnostics: [...stack.warnings, ...diagnostics] };
 }
 
 export async function render(invocation: Invocation): Promise<number> {
-  const { stack, selected } = await loadSelected(invocation);
+  // A secret that can be had is fetched, so that it is masked wherever else the source holds it.
+  const stack = await load(invocation, 'optional');
+  invocation.terminal.report(stack.warnings);
+  const selected = selectedIn(stack, invocation);
   const resources = [...stack.resources]
     .filter(([address]) => selected?.has(address) ?? true)
     .map(([address, resource]) => ({ address, ...rendered(resource, invocation) }));
@@ -90,8 +105,9 @@ function rendered({ declaration, kind, dependencies }: Resource, { context }: In
 }
 
 export async function graph(invocation: Invocation): Promise<number> {
-  const { stack, selected } = await loadSelected(invocation);
-  const drawn = graphOf(stack, selected);
+  const stack = await load(invocation, 'skipped');
+  invocation.terminal.report(stack.warnings);
+  const drawn = graphOf(stack, selectedIn(stack, invocation));
   invocation.result({ formatVersion: FORMAT_VERSION, ...drawn }, () =>
     invocation.flags.dot ? dotText(drawn) : mermaidText(drawn),
   );

@@ -1,5 +1,4 @@
-import { candidatesOf, hasSelectors, select } from '../../engine/selection.ts';
-import { fail } from '../../model/diagnostic.ts';
+import { candidatesOf } from '../../engine/selection.ts';
 import { type KnownSecrets, MASK } from '../../model/secrets.ts';
 import { mapValues } from '../../model/value.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
@@ -10,19 +9,13 @@ import type { ResourceRecord } from '../../state/entries.ts';
 import { keyFile } from '../../state/keys.ts';
 import type { State } from '../../state/state.ts';
 import { isDigest, isStoredSecret, keptValue, type Stored } from '../../state/stored.ts';
-import { forgetRecords, moveRecords, recordedAt } from '../../workflows/mend.ts';
+import { forgetRecords, moveRecords, NOT_RECORDED } from '../../workflows/mend.ts';
 import type { Invocation } from '../invocation.ts';
+import { choose } from './choose.ts';
 import { withState } from './with-state.ts';
 
-/** The recorded addresses that an operand, if there is one, and the selectors name. */
-function chosenIn({ selectors }: Invocation, state: State, selector?: string): Set<string> {
-  const candidates = candidatesOf(undefined, state);
-  const named = selector === undefined ? candidates.map(({ address }) => address.text) : recordedAt(state, selector);
-  const selected = hasSelectors(selectors) ? select(candidates, selectors) : undefined;
-  const chosen = new Set(named.filter((address) => selected?.has(address) ?? true));
-  if (selector !== undefined && chosen.size === 0)
-    fail(`"${selector}" matches none of the selected records`, 'Leave a selector out.');
-  return chosen;
+function chosenIn({ selectors }: Invocation, state: State, operand?: string): Set<string> {
+  return choose(candidatesOf(undefined, state), selectors, operand, NOT_RECORDED);
 }
 
 function recordsAt(state: State, addresses: ReadonlySet<string>): ResourceRecord[] {
@@ -86,7 +79,10 @@ export function forget(invocation: Invocation, selector: string): Promise<number
     // One address is what was typed. More than that may be a surprise.
     if (addresses.length > 1) {
       if (!invocation.flags.yes) invocation.terminal.note(addresses.map(printable));
-      if (!(await invocation.confirm(`Forget these ${addresses.length} records?`))) return 1;
+      if (!(await invocation.confirm(`Forget these ${addresses.length} records?`))) {
+        invocation.result({ formatVersion: FORMAT_VERSION, forgotten: [] }, () => ['Nothing was changed.']);
+        return 1;
+      }
     }
     await forgetRecords(ledger, addresses);
     invocation.result({ formatVersion: FORMAT_VERSION, forgotten: addresses }, () => [
