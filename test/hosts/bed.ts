@@ -17,10 +17,10 @@ export function bedConfig(): string {
   return path;
 }
 
-const unique = (prefix: string) => prefix + randomBytes(5).toString('hex');
+export const unique = (prefix: string) => prefix + randomBytes(5).toString('hex');
 
 /** A configuration under which each user logs in once for this test file. The logins end soon after their last use. */
-function sharingConfig(): string {
+export function sharingConfig(): string {
   const path = `${bedConfig()}.${process.pid}`;
   const sharing = `ControlMaster auto\nControlPersist 10\nControlPath ${path}.%r@%n\n`;
   if (!existsSync(path)) writeFileSync(path, sharing + readFileSync(bedConfig(), 'utf8'));
@@ -68,6 +68,15 @@ export async function newUser({ sudo = false, login = '' } = {}): Promise<string
     printf '#!/bin/sh\\n%s\\nexec /bin/sh "$@"\\n' ${quote(login)} >${home}/login
     chmod 755 ${home}/login
     ${sudo ? `echo '${user} ALL=(root) NOPASSWD: ALL' >/etc/sudoers.d/${user}` : ''}`);
+  return user;
+}
+
+/** A user for whom every program adds its arguments to the file `arguments` in the home folder. */
+export async function newWatchedUser(): Promise<string> {
+  const user = await newUser({ login: 'PATH=$HOME/bin' });
+  const spy = `#!/bin/sh\necho "$0 $*" >>/home/${user}/arguments\nexec "/usr/bin/\${0##*/}" "$@"\n`;
+  const install = 'cat >spy; chmod 755 spy; mkdir bin; cd bin; for tool in $(ls /usr/bin); do ln -s ../spy $tool; done';
+  await onHost(`cd /home/${user}; ${install}`, { input: Buffer.from(spy) });
   return user;
 }
 

@@ -50,8 +50,9 @@ describe.each([
   it('lets a new file inherit the group of a setgid folder', async () => {
     const { create, sh } = await enter(newSite);
     await create(directoryType, 'shared', { group: 'daemon', mode: '2775' });
-    await create(fileType, 'shared/below/f');
-    expect(await sh('stat -c %G shared/below/f')).toBe('daemon\n');
+    const files = await Promise.all(['plain/f', 'shared/below/f'].map((name) => create(fileType, name)));
+    expect(await sh('stat -c %G plain/f shared/below/f')).toBe('root\ndaemon\n');
+    expect(files.map(({ record }) => record?.value.group)).toEqual(['root', 'daemon']);
   });
 
   it('writes into a bind-mounted file, with a notice', async () => {

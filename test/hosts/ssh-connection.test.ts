@@ -8,7 +8,7 @@ import { symlinkType } from '../../src/platforms/host/types/symlink.ts';
 import { createContext } from '../../src/support/context.ts';
 import { change, enter } from '../conformance/host/site.ts';
 import { expectSoon, hasEnded } from '../conformance/host/tasks.ts';
-import { connectTo, newUser, onHost, sshSite } from './bed.ts';
+import { connectTo, newUser, newWatchedUser, sshSite } from './bed.ts';
 
 /** A site with a login of its own, and the processes that trueup started for it. */
 async function watched() {
@@ -33,7 +33,7 @@ describe('a connection', { timeout: 60_000 }, () => {
     expect(children).toHaveLength(1);
   });
 
-  it('fails all that is in flight when it drops, stops the task, and leaves the old file', async () => {
+  it('fails all that is in flight when it drops, stops the task, and leaves the old file and no draft', async () => {
     const site = await watched();
     const file = await site.create(fileType, 'f', { content: 'old' });
     const work = Promise.allSettled([
@@ -49,6 +49,7 @@ describe('a connection', { timeout: 60_000 }, () => {
     expect(await file.read()).toMatchObject({ status: 'not-observed' });
     await expect(site.run({ command: 'true' })).rejects.toThrow('the connection was lost');
     await expectSoon(site, hasEnded('pid'));
+    await expectSoon(site, '! ls -A | grep -q trueup');
     expect(await site.sh('cat f')).toBe('old');
   });
 
@@ -68,11 +69,24 @@ describe('a connection', { timeout: 60_000 }, () => {
     expect(outputs.stdout).toMatch(/^0027\nC.UTF-8\nSigIgn:\s0+$/);
   });
 
+  it('starts five programs for each further folder that it writes to, and none to remove from one', async () => {
+    const user = await newWatchedUser();
+    const { create, sh } = await enter(() => sshSite({ user }));
+    const started = async () => Number(await sh(`cd /home/${user}; wc -l <arguments; : >arguments`));
+    async function programsFor(count: number) {
+      await started();
+      const files = await Promise.all(Array.from({ length: count }, (_, n) => create(fileType, `${n}/f`)));
+      const planned = await Promise.all(files.map((file) => file.present()));
+      const writing = await started();
+      await Promise.all(files.map((file, n) => file.delete(planned[n])));
+      return { writing, removing: await started() };
+    }
+    const few = await programsFor(2);
+    expect(await programsFor(12)).toEqual({ writing: few.writing + 50, removing: few.removing });
+  });
+
   it('gives content, commands and variables to no program as an argument', async () => {
-    const user = await newUser({ login: 'PATH=$HOME/bin' });
-    const spy = `#!/bin/sh\necho "$0 $*" >>/home/${user}/arguments\nexec "/usr/bin/\${0##*/}" "$@"\n`;
-    const install = `cd /home/${user}; cat >spy; chmod 755 spy; mkdir bin; cp -s /usr/bin/* bin; cd bin; ls | xargs -n1 ln -sf ../spy`;
-    await onHost(install, { input: Buffer.from(spy) });
+    const user = await newWatchedUser();
     const { create, run, sh } = await enter(() => sshSite({ user }));
 
     const file = await create(fileType, 'small', { content: 'MARK' });

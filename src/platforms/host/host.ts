@@ -11,7 +11,8 @@ import type { Command, Ended } from './command.ts';
 export interface Host extends Connection {
   /** Where relative identities start. */
   readonly root: string;
-  readonly parents: ParentLedger;
+  /** The folders that exist only to hold something declared, as far as this run has learnt. */
+  readonly madeFolders: Set<string>;
 
   /** Rejects unless the path is surely there or surely not. */
   inspect(path: string, options?: { readonly follow: boolean }): Promise<Inspection>;
@@ -26,19 +27,15 @@ export interface Host extends Connection {
   /** Writes into the file that is there. The draft holds only the attributes that must be set. */
   overwrite(draft: FileDraft, expected: State): Promise<Attributes>;
   adjust(path: string, wanted: WantedAttributes, expected: State): Promise<Attributes>;
-  /** Throws `NotEmpty` rather than take along what a directory holds. */
-  remove(path: string, expected: State): Promise<void>;
-  /** Removes folders in order, up to the first that is not empty. */
+  /**
+   * Throws `NotEmpty` rather than take along what a directory holds.
+   * Prunes `parents` in the same step, as no later run comes back to a path that is gone.
+   */
+  remove(path: string, expected: State, parents: readonly string[]): Promise<void>;
+  /** Removes those of a path's parents, given nearest first, that are empty. */
   prune(folders: readonly string[]): Promise<void>;
 
   run(command: Command): Promise<Ended>;
-}
-
-/** What this run has learnt about the folders that exist only to hold something declared. */
-export interface ParentLedger {
-  readonly made: Set<string>;
-  /** To be removed once they are empty. */
-  readonly released: Set<string>;
 }
 
 export type Kind = 'file' | 'directory' | 'symlink' | 'special';

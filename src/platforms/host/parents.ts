@@ -16,19 +16,24 @@ function ownedLevels(data: Plain | undefined): number {
   return Math.max(count(data, 'parents'), count(data, 'expected'));
 }
 
-/** The folders above `path` that pass `test`, nearest first, up to one that fails or that the stack looks after. */
-function implicitParents(
-  host: Host,
-  path: string,
-  stack: StackFacts,
-  test: (folder: string, level: number) => boolean,
-): string[] {
+/** The nearest `levels` folders above `path` and the made ones beyond them, up to one that the stack looks after. */
+function madeParents(host: Host, path: string, stack: StackFacts, levels: number): string[] {
   const folders: string[] = [];
   for (const folder of ancestorsOf(path)) {
-    if (!test(folder, folders.length) || stack.names(folder) || stack.names(relativeIdentity(host.root, folder))) break;
+    const isMade = folders.length < levels || host.madeFolders.has(folder);
+    if (!isMade || stack.names(folder) || stack.names(relativeIdentity(host.root, folder))) break;
     folders.push(folder);
   }
   return folders;
+}
+
+/** Shares what one record knows, so that a made folder goes with its last object, whichever came first. */
+export function noteMadeParents(host: Host, path: string, data: Plain | undefined): void {
+  let levels = ownedLevels(data);
+  for (const folder of ancestorsOf(path)) {
+    if (levels-- === 0) return;
+    host.madeFolders.add(folder);
+  }
 }
 
 export function dataBeforeCreate(
@@ -39,7 +44,7 @@ export function dataBeforeCreate(
   earlier: Plain | undefined,
 ): Plain | undefined {
   const parents = ownedLevels(earlier);
-  const expected = implicitParents(host, path, stack, (_, level) => level < missingParents).length;
+  const expected = madeParents(host, path, stack, missingParents).length;
   return parents + expected === 0 ? undefined : { parents, expected };
 }
 
@@ -50,26 +55,11 @@ export function dataAfterCreate(
   stack: StackFacts,
   before: Plain | undefined,
 ): Plain | undefined {
-  const isOurs = (folder: string, level: number): boolean =>
-    level < count(before, 'parents') || host.parents.made.has(folder);
-  const parents = implicitParents(host, path, stack, isOurs).length;
+  const parents = madeParents(host, path, stack, count(before, 'parents')).length;
   return parents === 0 && before === undefined ? undefined : { parents };
 }
 
-/** Removes the empty folders above `path` that were made for it, or for a neighbour that went before it. */
-export async function releaseParents(
-  host: Host,
-  path: string,
-  stack: StackFacts,
-  data: Plain | undefined,
-): Promise<void> {
-  const { released } = host.parents;
-  const folders = implicitParents(
-    host,
-    path,
-    stack,
-    (folder, level) => level < ownedLevels(data) || released.has(folder),
-  );
-  for (const folder of folders) released.add(folder);
-  if (folders.length > 0) await host.prune(folders);
+/** The folders that go with `path`, if they are empty by then. */
+export function parentsToPrune(host: Host, path: string, stack: StackFacts, data: Plain | undefined): string[] {
+  return madeParents(host, path, stack, ownedLevels(data));
 }

@@ -33,15 +33,18 @@ import {
   stateOf,
   versionOf,
 } from './host.ts';
-import { dataAfterCreate, dataBeforeCreate, releaseParents } from './parents.ts';
+import { dataAfterCreate, dataBeforeCreate, noteMadeParents, parentsToPrune } from './parents.ts';
 import { preparePath } from './paths.ts';
+
+type Traits = Readonly<Record<string, FieldTraits>>;
 
 /** What sets a file, a directory or a symlink apart. `pathType` adds all that they share. */
 export interface PathKind {
   readonly kind: Draft['kind'];
   /** Another kind at its path that may be replaced or removed, because that destroys no data. */
   readonly displaces?: Kind;
-  readonly directives?: readonly string[];
+  /** Of its own fields. */
+  readonly traits?: Traits;
   /** Normalises its own fields. */
   prepare?(spec: ValueMap, absent: boolean): ValueMap;
   /** The live value of its own fields. */
@@ -67,6 +70,15 @@ export const pathSchema: z.ZodType = textWithoutNul
   .min(1)
   .describe('Absolute. On `local` it may be relative, and then starts at the folder of the declaring file.');
 
+const SHARED_TRAITS: Traits = {
+  kind: { implied: true },
+  absolutePath: { implied: true, directive: true },
+  // Over SSH these are arguments of `chown` and `chmod`.
+  owner: { exposed: true },
+  group: { exposed: true },
+  mode: { exposed: true },
+};
+
 const NOUNS: Readonly<Record<Kind, string>> = {
   file: 'a file',
   directory: 'a directory',
@@ -79,11 +91,7 @@ export function notObserved(error: unknown): NotObserved {
 }
 
 export function pathType(own: PathKind): Lifecycle {
-  const traits = new Map<unknown, FieldTraits>([
-    ['kind', { implied: true }],
-    ['absolutePath', { implied: true, directive: true }],
-    ...(own.directives ?? []).map((field) => [field, { directive: true }] as const),
-  ]);
+  const traits = new Map<unknown, FieldTraits>(Object.entries({ ...SHARED_TRAITS, ...own.traits }));
   return {
     kind: 'object',
     // Writes that are under way together share their round trip and their flush.
@@ -133,6 +141,7 @@ function report(kind: Kind, identity: string, attributes: Attributes, like: Valu
 
 async function read(own: PathKind, host: Host, request: ReadRequest, stack: StackFacts): Promise<Observation> {
   const { identity, path } = locate(host, request);
+  noteMadeParents(host, path, request.data);
   const { entry, canonical, missingParents } = await host.inspect(path);
   if (entry === undefined)
     return { status: 'absent', canonical, data: dataBeforeCreate(host, path, stack, missingParents, request.data) };
@@ -163,7 +172,7 @@ async function create(own: PathKind, host: Host, request: CreateRequest, operati
     const attributes = await host.put(own.draft(host, path, request.spec), undefined);
     return { ...written(own, host, request, attributes), data: dataNow() };
   } catch (error) {
-    if (error instanceof Untouched) await releaseParents(host, path, operation, dataNow());
+    if (error instanceof Untouched) await host.prune(parentsToPrune(host, path, operation, dataNow()));
     throw error;
   }
 }
@@ -182,7 +191,7 @@ async function update(own: PathKind, host: Host, request: UpdateRequest, operati
 function written(own: PathKind, host: Host, request: CreateRequest | UpdateRequest, attributes: Attributes): Written {
   const { identity, path } = locate(host, request);
   const { spec } = request;
-  const fields = Object.entries(spec).filter(([field]) => field !== 'absolutePath' && !own.directives?.includes(field));
+  const fields = Object.entries(spec).filter(([field]) => field !== 'absolutePath' && !own.traits?.[field]?.directive);
   return {
     value: { ...Object.fromEntries(fields), ...report(own.kind, identity, attributes, spec) },
     outputs: { path, ...(own.derive?.(spec) as PlainMap | undefined) },
@@ -191,8 +200,9 @@ function written(own: PathKind, host: Host, request: CreateRequest | UpdateReque
 
 async function remove(own: PathKind, host: Host, request: DeleteRequest, operation: Operation): Promise<void> {
   const { path } = locate(host, request);
+  const parents = parentsToPrune(host, path, operation, request.data);
   try {
-    await host.remove(path, plannedState(own, request.live));
+    await host.remove(path, plannedState(own, request.live), parents);
   } catch (error) {
     if (error instanceof NotEmpty && !request.declaredAbsent) {
       operation.notice(`${path} is not empty, so it stays`);
@@ -200,6 +210,6 @@ async function remove(own: PathKind, host: Host, request: DeleteRequest, operati
     }
     const isGone = error instanceof Moved && (await host.inspect(path)).entry === undefined;
     if (!isGone) throw error;
+    await host.prune(parents);
   }
-  await releaseParents(host, path, operation, request.data);
 }

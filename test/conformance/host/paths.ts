@@ -124,6 +124,21 @@ export function describePaths(newSite: NewSite) {
       expect(await sh('cat *')).toBe('01!3456');
     });
 
+    it('fails only those of many folders that are in the way', async () => {
+      const { declare, sh, tree } = await enter(newSite);
+      const files = Array.from('abcdefg', (folder) => declare(fileType, `${folder}/f`, { content: folder }));
+      await sh(': >e');
+      const creates = await Promise.allSettled(files.map((file) => file.create()));
+      expect(creates.flatMap(({ status }, n) => (status === 'rejected' ? [n] : []))).toEqual([4]);
+
+      const written = files.toSpliced(4, 1);
+      const planned = await Promise.all(written.map((file) => file.present()));
+      await sh('printf ! >c/f');
+      await Promise.allSettled(written.map((file, n) => file.update({ ...file.spec, content: `${n}` }, planned[n])));
+      expect(await sh('cat */f')).toBe('01!345');
+      expect((await tree()).join()).not.toContain('.trueup');
+    });
+
     it('writes, reads and removes hundreds at once', async () => {
       const { create, tree } = await enter(newSite);
       const numbers = Array.from({ length: 600 }, (_, n) => String(n));

@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import type { Probe } from '../../../src/model/resource-type.ts';
+import { fileType } from '../../../src/platforms/host/types/file.ts';
 import { enter, type NewSite, type Site } from './site.ts';
 
 const PATIENTLY = { timeout: 30_000, interval: 100 };
@@ -60,9 +61,10 @@ export function describeTasks(newSite: NewSite) {
     });
 
     it('lets other work go on while it runs', async () => {
-      const { run } = await enter(newSite);
+      const { create, run } = await enter(newSite);
       const waiting = run({ command: 'until test -f go; do sleep 0.05; done; echo went' });
-      await run({ command: 'touch go', outputs: ['go'] });
+      await run({ command: 'touch other', outputs: ['other'] });
+      await create(fileType, 'go');
       expect((await waiting).outputs.stdout).toBe('went');
     });
 

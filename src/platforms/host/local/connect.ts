@@ -10,7 +10,7 @@ import { localWriter } from './write.ts';
 
 export function connectLocally(root: string, context: Context): Host {
   const accounts = new Accounts(context);
-  const parents = { made: new Set<string>(), released: new Set<string>() };
+  const madeFolders = new Set<string>();
   const { dev, ino } = statSync('/', { bigint: true });
   return {
     ...identify({
@@ -20,9 +20,9 @@ export function connectLocally(root: string, context: Context): Host {
       hostname: hostname(),
     }),
     root,
-    parents,
+    madeFolders,
     ...localReader(accounts),
-    ...localWriter(accounts, localFlusher(context), parents.made),
+    ...localWriter(accounts, localFlusher(context), madeFolders),
     run: (command) => runLocally(context, { ...command, cwd: command.cwd ?? root }).finally(() => accounts.forget()),
     close: () => Promise.resolve(),
   };

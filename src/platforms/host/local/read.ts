@@ -13,7 +13,7 @@ import { isAbsence } from './errors.ts';
 // Small files are read synchronously, which is several times faster than a trip through the thread pool for each call.
 
 /** Should a pipe take the file's place after it was looked at, opening it must not wait for a writer. */
-const FOR_READING = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
+export const FOR_READING: number = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
 
 type Contents = Pick<Entry, 'digest' | 'linkText' | 'unreadable'>;
 

@@ -15,7 +15,9 @@ export function changesOwner({ uid, gid }: Owner): boolean {
 }
 
 export function clearScratch(scratch: string): void {
-  if (statOf(scratch) !== undefined) fs.rmSync(scratch, { recursive: true, force: true });
+  const stats = statOf(scratch);
+  if (stats?.isDirectory()) fs.rmSync(scratch, { recursive: true, force: true });
+  else if (stats !== undefined) fs.unlinkSync(scratch);
 }
 
 /** Builds the draft at or in `scratch`, and gives its path. */

@@ -20,7 +20,7 @@ import { scratchName } from '../paths.ts';
 import type { Accounts } from './accounts.ts';
 import { hasCode, isAbsence, untouched } from './errors.ts';
 import type { Flusher } from './flush.ts';
-import { attributesOf, confirm, statOf } from './read.ts';
+import { attributesOf, confirm, FOR_READING, statOf } from './read.ts';
 import { changesOwner, clearScratch, makeParents, type Owner, stage } from './stage.ts';
 
 type Writer = Pick<Host, 'put' | 'overwrite' | 'adjust' | 'remove' | 'prune'>;
@@ -104,7 +104,7 @@ export function localWriter(accounts: Accounts, flush: Flusher, madeFolders: Set
     }
   }
 
-  async function remove(path: string, expected: State): Promise<void> {
+  async function remove(path: string, expected: State, parents: readonly string[]): Promise<void> {
     try {
       await confirm(path, expected);
       if (expected.kind === 'directory') fs.rmdirSync(path);
@@ -114,10 +114,10 @@ export function localWriter(accounts: Accounts, flush: Flusher, madeFolders: Set
     } finally {
       tidy(scratchBeside(path));
     }
-    await flush.folder(dirname(path));
+    await flush.folder(dirname(prune(parents) ?? path));
   }
 
-  return { put, overwrite, adjust: inPlace, remove, prune };
+  return { put, overwrite, adjust: inPlace, remove, prune: async (folders) => void prune(folders) };
 }
 
 function scratchBeside(path: string): string {
@@ -149,7 +149,13 @@ function moveIntoEmptyPlace(staged: string, { kind, path }: Draft): void {
 async function replace(staged: string, path: string, expected: State): Promise<void> {
   const { nlink } = await confirm(path, expected);
   if (expected.kind === 'file' && nlink > 1) throw new Unswappable('it has other hard links');
-  fs.renameSync(staged, path);
+  // Freeing a file's blocks waits for the disk. While it is open, that is left to the close, which need not block.
+  const old = expected.kind === 'file' && expected.digest !== undefined ? fs.openSync(path, FOR_READING) : undefined;
+  try {
+    fs.renameSync(staged, path);
+  } finally {
+    if (old !== undefined) await new Promise((closed) => fs.close(old, closed));
+  }
 }
 
 /** Grows the file before it overwrites any of it, so that a full disk leaves the old content whole. */
@@ -183,12 +189,16 @@ async function copyInto(path: string, oldSize: number, source: string, touch: ()
   }
 }
 
-async function prune(folders: readonly string[]): Promise<void> {
+/** Gives the outermost folder that is gone. */
+function prune(folders: readonly string[]): string | undefined {
+  let gone: string | undefined;
   for (const folder of folders) {
     try {
       fs.rmdirSync(folder);
     } catch (error) {
-      if (!hasCode(error, 'ENOENT')) return;
+      if (!hasCode(error, 'ENOENT')) break;
     }
+    gone = folder;
   }
+  return gone;
 }

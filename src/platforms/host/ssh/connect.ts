@@ -23,13 +23,13 @@ export async function connectOverSsh(target: Target, context: Context): Promise<
   });
 
   const [machineId = '', bootId = '', rootInode = '', hostname = '', uid, root = '/', temporary = '/tmp'] = facts;
-  const parents = { made: new Set<string>(), released: new Set<string>() };
+  const madeFolders = new Set<string>();
   return {
     ...identify({ machineId, bootId, rootInode, hostname }),
     root,
-    parents,
+    madeFolders,
     ...remoteReader(shell),
-    put: remotePut(shell, Number(uid), parents.made),
+    put: remotePut(shell, Number(uid), madeFolders),
     ...remoteEditor(shell, temporary),
     ...remoteRemover(shell, Number(uid)),
     run: remoteRunner(shell, root),

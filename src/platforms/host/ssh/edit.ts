@@ -5,7 +5,7 @@ import { type Attributes, type Host, modeWhileOverwriting, type State, type Want
 import { scratchName } from '../paths.ts';
 import { assertFinished, reasonIn, reported, reportedAttributes, untouched } from './replies.ts';
 import type { RemoteShell, Reply } from './shell.ts';
-import { abandon, lastWithin, stagedName, upload } from './stage.ts';
+import { abandon, lastWithin, stagedName, stagePath, upload } from './stage.ts';
 import { confirm, inTurn, setMode, setOwner } from './steps.ts';
 
 /** Changes what is at a path without replacing it. */
@@ -21,7 +21,7 @@ export function remoteEditor(shell: RemoteShell, temporaryFolder: string): Pick<
       try {
         const uploaded = await upload(shell, stage, path, draft.content);
         if (uploaded.status !== 0) throw untouched('write', path, expected, uploaded);
-        await draft.approve?.(join(stage.folder, stage.name, basename(path)));
+        await draft.approve?.(join(stagePath(stage), basename(path)));
       } catch (error) {
         await abandon(shell, stage, path);
         throw error;

@@ -6,6 +6,8 @@ MOVED=71
 HARD_LINKED=72
 NEWLINE='
 '
+# Names the part of a request that is reporting, when several run side by side.
+part=
 
 exists() { [ -e "$1" ] || [ -L "$1" ]; }
 
@@ -61,26 +63,36 @@ confirm_vacant() { for path; do ! exists "$path" || return $MOVED; done; }
 
 confirm_single_name() { for links in $(stat -c %h "$@"); do [ "$links" = 1 ] || return $HARD_LINKED; done; }
 
-report_attributes() { stat -c 'attributes %f:%u:%g:%U:%G' "$1"; }
+report_attributes() { stat -c "${part}attributes %f:%u:%g:%U:%G" "$1"; }
 
 # Says which of the paths are no longer there, and passes on the status of the step before.
 report_gone() { # status, paths
   outcome=$1 position=0
   shift
   for path; do
-    exists "$path" || echo "gone $position"
+    exists "$path" || echo "${part}gone $position"
     position=$((position + 1))
   done
   return "$outcome"
 }
 
-make_folder() {
-  above=$1 missing=0
-  until exists "${above:-/}"; do above=${above%/*} missing=$((missing + 1)); done
-  [ $missing = 0 ] || { echo "made $missing"; mkdir -p "$1"; }
+# Says for each folder how many of its levels were missing.
+make_folders() {
+  total=0
+  for above; do
+    missing=0
+    until exists "${above:-/}"; do above=${above%/*} missing=$((missing + 1)); done
+    echo "made $missing"
+    total=$((total + missing))
+  done
+  [ $total = 0 ] || mkdir -p "$@"
 }
 
-prune() { for folder; do ! exists "$folder" || rmdir "$folder" || return; done; }
+# Only saves each enter_stage a program: that still checks what it finds, and says what is wrong.
+make_stages() { mkdir "$@" 2>/dev/null || true; }
+
+# Takes inner folders first. A stage stays while another write has something in it.
+prune() { rmdir "$@" 2>/dev/null || true; }
 
 # Makes a private folder the current one. Steps then use relative names, so that whoever owns the folder around it
 # cannot redirect them with a symlink.
@@ -98,13 +110,10 @@ is_ours() { [ -O "$1" ]; }
 
 discard() { for path; do ! exists "$path" || { rm -rf "$@"; return; }; done; }
 
-# The folder stays while another write has something in it.
 leave_stage() { # status, names
   outcome=$1
   shift
   discard "$@" 2>/dev/null
-  cd /
-  rmdir "$stage" 2>/dev/null
   exit "$outcome"
 }
 
@@ -115,7 +124,7 @@ fill() { printf %b "$2" 2>/dev/null >"$1" || printf %b "$2" | cat >"$1"; }
 flush_files() { if [ $# -gt 32 ]; then sync -f .; else sync "$@"; fi; }
 
 # Some folders cannot be opened or flushed, which takes nothing from the write that was made in them.
-flush_folder() { sync "$1" 2>/dev/null || true; }
+flush_folders() { sync "$@" 2>/dev/null || true; }
 
 # Grows the file before it overwrites any of it, so that a full disk leaves the old content whole.
 copy_into() { # source, file

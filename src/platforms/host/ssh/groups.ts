@@ -1,3 +1,4 @@
+import { dirname } from 'node:path/posix';
 import { batcher } from '../../../support/batcher.ts';
 import { groupBy } from '../../../support/collections.ts';
 
@@ -19,6 +20,10 @@ function groupsOf<Item extends { readonly path: string }>(
 ): Group<Item>[] {
   const alike = groupBy<Item, unknown>(items, (item) => (AWKWARD.test(item.path) ? item : (keyOf(item) ?? item)));
   return [...alike.values()].flatMap((members) => slices(members, GROUP_SIZE));
+}
+
+export function byFolder<Item extends { readonly path: string }>(group: Group<Item>): Map<string, Group<Item>> {
+  return groupBy(group, ({ path }) => dirname(path));
 }
 
 function slices<Item>(items: readonly Item[], size: number): Group<Item>[] {

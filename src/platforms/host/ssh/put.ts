@@ -2,10 +2,22 @@ import { basename, dirname, join } from 'node:path/posix';
 import { quote, quoteAll } from '../command.ts';
 import { type Attributes, type Draft, type FileDraft, type Host, Moved, type State, Unswappable } from '../host.ts';
 import { ancestorsOf } from '../paths.ts';
-import { type Group, grouped, type Outcome } from './groups.ts';
+import { byFolder, type Group, grouped, type Outcome } from './groups.ts';
+import { partOf, sideBySide } from './parts.ts';
 import { assertFinished, HARD_LINKED, reasonIn, reported, reportedAttributes, untouched } from './replies.ts';
 import type { RemoteShell, Reply } from './shell.ts';
-import { abandon, buildStep, isInline, lastWithin, stagedName, stageIn, upload, within } from './stage.ts';
+import {
+  abandon,
+  buildStep,
+  isInline,
+  stagedName,
+  stagedNames,
+  stageIn,
+  stagePath,
+  upload,
+  visit,
+  within,
+} from './stage.ts';
 import { confirm, confirmationKey, type Expectation, setMode, setOwner } from './steps.ts';
 
 /** The last is how /proc refuses a new name. */
@@ -18,11 +30,13 @@ interface Put {
   readonly expected: State | undefined;
 }
 
-/** Small drafts that share a folder and their attributes share one request, and every program that it starts. */
+/** Small drafts that share their attributes share one request, and all of its programs if they share a folder too. */
 export function remotePut(shell: RemoteShell, uid: number, madeFolders: Set<string>): Host['put'] {
-  function noteMadeFolders(path: string, reply: Reply): void {
-    const levels = Number(reported(reply, 'made').join());
-    for (const folder of [...ancestorsOf(path)].slice(0, levels)) madeFolders.add(folder);
+  function noteMadeFolders(folders: readonly string[], reply: Reply): void {
+    for (const [index, levels] of reported(reply, 'made').entries()) {
+      const folder = folders[index] as string;
+      for (const made of [folder, ...ancestorsOf(folder)].slice(0, Number(levels))) madeFolders.add(made);
+    }
   }
 
   /** Only root can move a directory that it may not write to, so such a mode is completed after the move. */
@@ -35,41 +49,64 @@ export function remotePut(shell: RemoteShell, uid: number, madeFolders: Set<stri
     return [...flush, ...setOwner(draft, names), ...setMode(stagedMode(draft), names)];
   }
 
-  /** Runs `building` and moves what is then in the stage into place. */
-  async function place(group: Group<Put>, building: readonly string[]): Promise<Outcome<Attributes>[]> {
-    const [{ path, draft, expected }] = group;
-    const names = namesOf(group);
-    const paths = quoteAll(group.map((put) => put.path));
-    const isModeLate = stagedMode(draft) !== draft.mode;
-    const move = [`mv ${expected === undefined ? '-n' : '-f'} ${names} ..`, `report_gone $? ${names}`].join('; ');
-    const steps = [
-      ...building,
+  /** Moves what is in the stage of one folder into place. */
+  function moveSteps(neighbours: Group<Put>): string[] {
+    const [{ path, draft, expected }] = neighbours;
+    const names = stagedNames(neighbours);
+    const paths = quoteAll(neighbours.map((put) => put.path));
+    return [
       `report_attributes ${stagedName(path)}`,
-      ...(expected === undefined ? [`confirm_vacant ${paths}`] : confirm(group as Group<Expectation>)),
+      ...(expected === undefined ? [`confirm_vacant ${paths}`] : confirm(neighbours as Group<Expectation>)),
       ...(expected?.kind === 'file' ? [`confirm_single_name ${paths}`] : []),
-      `{ ${move}; }`,
-      ...(isModeLate ? setMode(draft.mode, paths) : []),
-      'flush_folder ..',
+      `{ mv ${expected === undefined ? '-n' : '-f'} ${names} ..; report_gone $? ${names}; }`,
+      ...(stagedMode(draft) === draft.mode ? [] : setMode(draft.mode, paths)),
     ];
-    const parents = expected === undefined ? `make_folder ${quote(dirname(path))} || exit\n` : '';
-    const reply = await shell.ask(parents + lastWithin(stageIn(dirname(path), uid), steps, names));
-    noteMadeFolders(path, reply);
-    assertFinished(reply);
-
-    const placed = new Set(reported(reply, 'gone').map(Number));
-    const attributes = reportedAttributes(reply);
-    const result = isModeLate && reply.status === 0 ? { ...attributes, mode: draft.mode ?? 0 } : attributes;
-    return group.map((put, index) => (placed.has(index) ? { result } : { error: failureOf(put, reply) }));
   }
 
-  const putInline = grouped<Put & { readonly build: string }, Attributes>(keyOf, (group) => {
-    const names = namesOf(group);
-    return place(group, [
-      `discard ${names}`,
-      ...group.map(({ build }) => build),
-      ...finishSteps(group[0].draft, names),
-    ]);
-  });
+  function outcomesOf(neighbours: Group<Put>, reply: Reply): (readonly [Put, Outcome<Attributes>])[] {
+    assertFinished(reply);
+    const [{ draft }] = neighbours;
+    const placed = new Set(reported(reply, 'gone').map(Number));
+    const attributes = reportedAttributes(reply);
+    const isModeLate = stagedMode(draft) !== draft.mode;
+    const result = isModeLate && reply.status === 0 ? { ...attributes, mode: draft.mode ?? 0 } : attributes;
+    return neighbours.map((put, index) => [put, placed.has(index) ? { result } : { error: failureOf(put, reply) }]);
+  }
+
+  /** Builds and moves folder by folder, from inside each stage. What is safe to do by path is done once for all. */
+  async function place<Item extends Put>(
+    group: Group<Item>,
+    building: (neighbours: Group<Item>) => readonly string[],
+  ): Promise<Outcome<Attributes>[]> {
+    const inFolders = byFolder(group);
+    const folders = [...inFolders.keys()];
+    const stages = quoteAll(folders.map((folder) => stagePath(stageIn(folder, uid))));
+    const visits = [...inFolders].map(([folder, neighbours]) =>
+      visit(stageIn(folder, uid), [...building(neighbours), ...moveSteps(neighbours)], stagedNames(neighbours)),
+    );
+    const script = [
+      ...(group[0].expected === undefined ? [`make_folders ${quoteAll(folders)} || exit`] : []),
+      `make_stages ${stages}`,
+      sideBySide(visits),
+      `prune ${stages}`,
+      `flush_folders ${quoteAll(folders)}`,
+    ];
+    const reply = await shell.ask(script.join('\n'));
+    noteMadeFolders(folders, reply);
+    assertFinished(reply);
+
+    const outcomes = new Map(
+      [...inFolders.values()].flatMap((neighbours, n) => outcomesOf(neighbours, partOf(reply, n))),
+    );
+    return group.map((put) => outcomes.get(put) as Outcome<Attributes>);
+  }
+
+  const putInline = grouped<Put & { readonly build: string }, Attributes>(keyOf, (group) =>
+    place(group, (neighbours) => {
+      const names = stagedNames(neighbours);
+      return [`discard ${names}`, ...neighbours.map(({ build }) => build), ...finishSteps(group[0].draft, names)];
+    }),
+  );
 
   /** For a file that is large, or must be approved between being built and being moved. */
   async function putStepByStep(draft: FileDraft, expected: State | undefined): Promise<Attributes> {
@@ -77,19 +114,20 @@ export function remotePut(shell: RemoteShell, uid: number, madeFolders: Set<stri
     const put = { path, draft, expected };
     const stage = stageIn(dirname(path), uid);
     const demand = (reply: Reply): void => {
-      noteMadeFolders(path, reply);
+      noteMadeFolders([stage.folder], reply);
       if (reply.status !== 0) throw failureOf(put, reply);
     };
     try {
-      if (expected === undefined) demand(await shell.ask(`make_folder ${quote(stage.folder)}`));
-      demand(await upload(shell, stage, path, draft.content));
+      // Sent together, so that no removal finds the folder empty in between.
+      const making = expected === undefined ? shell.ask(`make_folders ${quote(stage.folder)}`) : undefined;
+      await Promise.all([making?.then(demand), upload(shell, stage, path, draft.content).then(demand)]);
       demand(await shell.ask(within(stage, finishSteps(draft, stagedName(path)))));
-      await draft.approve?.(join(stage.folder, stage.name, basename(path)));
+      await draft.approve?.(join(stagePath(stage), basename(path)));
     } catch (error) {
       await abandon(shell, stage, path);
       throw error;
     }
-    const [outcome] = (await place([put], [])) as [Outcome<Attributes>];
+    const [outcome] = (await place([put], () => [])) as [Outcome<Attributes>];
     if ('error' in outcome) throw outcome.error;
     return outcome.result;
   }
@@ -101,13 +139,9 @@ export function remotePut(shell: RemoteShell, uid: number, madeFolders: Set<stri
   };
 }
 
-function keyOf({ path, draft: { kind, owner, group, mode }, expected }: Put): string | undefined {
+function keyOf({ draft: { kind, owner, group, mode }, expected }: Put): string | undefined {
   const condition = expected === undefined ? 'vacant' : confirmationKey(expected);
-  return condition && JSON.stringify([dirname(path), kind, owner, group, mode, condition]);
-}
-
-function namesOf(group: Group<Put>): string {
-  return group.map(({ path }) => stagedName(path)).join(' ');
+  return condition && JSON.stringify([kind, owner, group, mode, condition]);
 }
 
 function failureOf({ path, expected }: Put, reply: Reply): Error {

@@ -1,24 +1,31 @@
-import { dirname, join } from 'node:path/posix';
 import { batcher } from '../../../support/batcher.ts';
-import { quote, quoteAll } from '../command.ts';
+import { quoteAll } from '../command.ts';
 import { type Host, NotEmpty } from '../host.ts';
-import { type Group, grouped, type Outcome } from './groups.ts';
+import { byFolder, type Group, grouped, type Outcome } from './groups.ts';
 import { assertFinished, reasonIn, reported, untouched } from './replies.ts';
 import type { RemoteShell } from './shell.ts';
-import { lastWithin, stagedName, stageIn } from './stage.ts';
+import { clearing, stagedNames, stageIn } from './stage.ts';
 import { confirm, confirmationKey, type Expectation, inTurn } from './steps.ts';
 
+interface Removal extends Expectation {
+  readonly parents: readonly string[];
+}
+
 export function remoteRemover(shell: RemoteShell, uid: number): Pick<Host, 'remove' | 'prune'> {
-  async function removeAll(group: Group<Expectation>): Promise<Outcome<void>[]> {
-    const folder = dirname(group[0].path);
+  async function removeAll(group: Group<Removal>): Promise<Outcome<void>[]> {
+    const inFolders = byFolder(group);
     const paths = quoteAll(group.map(({ path }) => path));
     const tool = group[0].expected.kind === 'directory' ? 'rmdir' : 'rm -f';
-    const steps = [
-      ...confirm(group),
-      `{ ${tool} ${paths}; report_gone $? ${paths}; }`,
-      `flush_folder ${quote(folder)}`,
+    const script = [
+      // A write that was cut short has no rerun to clear its draft once the path is to go.
+      ...[...inFolders].map(([folder, neighbours]) => clearing(stageIn(folder, uid), stagedNames(neighbours))),
+      `${inTurn(confirm(group))} || exit`,
+      `${tool} ${paths}; report_gone $? ${paths}; removed=$?`,
+      `flush_folders ${quoteAll(inFolders.keys())}`,
+      pruning(group.flatMap(({ parents }) => parents)),
+      'exit $removed',
     ];
-    const reply = await shell.ask(`${clearLeftovers(folder, group)}\n${inTurn(steps)}`);
+    const reply = await shell.ask(script.join('\n'));
     assertFinished(reply);
 
     const gone = new Set(reported(reply, 'gone').map(Number));
@@ -29,23 +36,17 @@ export function remoteRemover(shell: RemoteShell, uid: number): Pick<Host, 'remo
     });
   }
 
-  /** A write that was cut short has no rerun to clear its draft once the path is to go. */
-  function clearLeftovers(folder: string, group: Group<Expectation>): string {
-    const stage = stageIn(folder, uid);
-    const names = group.map(({ path }) => stagedName(path)).join(' ');
-    return `[ ! -d ${quote(join(folder, stage.name))} ] || (${lastWithin(stage, [], names)}) 2>/dev/null`;
-  }
+  const remove = grouped<Removal, void>(({ expected }) => confirmationKey(expected), removeAll);
 
-  const remove = grouped<Expectation, void>(({ path, expected }) => {
-    const condition = confirmationKey(expected);
-    return condition && `${condition} ${dirname(path)}`;
-  }, removeAll);
-
-  // Neighbours that go together all ask for the same folders.
   const prune = batcher(async (chains: readonly (readonly string[])[]) => {
-    await shell.ask([...new Set(chains.map((folders) => `prune ${quoteAll(folders)}`))].join('\n'));
+    await shell.ask(pruning(chains.flat()));
     return chains.map(() => undefined);
   });
 
-  return { remove: (path, expected) => remove({ path, expected }), prune };
+  return { remove: (path, expected, parents) => remove({ path, expected, parents }), prune };
+}
+
+/** Neighbours that go together all name the same folders. In reverse order, a folder comes after those inside it. */
+function pruning(folders: readonly string[]): string {
+  return folders.length === 0 ? ':' : `prune ${quoteAll([...new Set(folders)].toSorted().toReversed())}`;
 }

@@ -22,7 +22,9 @@ export function isAbsence(reason: string): boolean {
 /** What follows `word` on each line of a reply that starts with it. */
 export function reported({ stdout }: Reply, word: string): string[] {
   const lines = stdout.toString().split('\n');
-  return lines.filter((line) => line.split(' ', 1).join() === word).map((line) => line.slice(word.length + 1));
+  return lines
+    .filter((line) => line === word || line.startsWith(`${word} `))
+    .map((line) => line.slice(word.length + 1));
 }
 
 /** Takes the fields `%f:%u:%g:%U:%G` of `stat`. */

@@ -6,6 +6,7 @@
 
 exec 3>&1
 running=
+chores=
 
 say() { printf '%s %s\n' "$token" "$*" >&3; }
 
@@ -110,7 +111,12 @@ stop_group() {
 
 forward() { for line in $(base64); do say job "$id" "$1" "$line"; done; }
 
-hang_up() { for job in $running; do kill -HUP "${job#*:}" 2>/dev/null; done; }
+at_hang_up() { chores=$chores$1$NEWLINE; }
+
+hang_up() {
+  for job in $running; do kill -HUP "${job#*:}" 2>/dev/null; done
+  eval "$chores" </dev/null >/dev/null 2>&1
+}
 
 trap hang_up EXIT
 trap 'exit 1' HUP PIPE TERM

@@ -1,4 +1,4 @@
-import { basename } from 'node:path/posix';
+import { basename, join } from 'node:path/posix';
 import { buffer } from 'node:stream/consumers';
 import { type Content, chunksOf, sizeOf } from '../../../model/bytes.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
@@ -23,8 +23,16 @@ export function stageIn(folder: string, uid: number): Stage {
   return { folder, name: `.trueup-stage-${uid}` };
 }
 
+export function stagePath({ folder, name }: Stage): string {
+  return join(folder, name);
+}
+
 export function stagedName(path: string): string {
   return quote(`./${basename(path)}`);
+}
+
+export function stagedNames(items: readonly { readonly path: string }[]): string {
+  return items.map(({ path }) => stagedName(path)).join(' ');
 }
 
 /** A script that runs the steps in the stage, and leaves what they build there. */
@@ -32,9 +40,19 @@ export function within({ folder, name }: Stage, steps: readonly string[]): strin
   return `enter_stage ${quote(folder)} ${quote(name)}\n${inTurn(steps)}`;
 }
 
-/** A script that runs the steps in the stage, and then clears it of `names`, whatever came of them. */
+/** A subshell that runs the steps in the stage, and then clears it of `names`, whatever came of them. */
+export function visit(stage: Stage, steps: readonly string[], names: string): string {
+  return `(${within(stage, steps)}\nleave_stage $? ${names})`;
+}
+
+/** A script that makes a visit, and then removes the stage if it is empty. */
 export function lastWithin(stage: Stage, steps: readonly string[], names: string): string {
-  return `${within(stage, steps)}\nleave_stage $? ${names}`;
+  return `${visit(stage, steps, names)}\nvisited=$?; prune ${quote(stagePath(stage))}; exit $visited`;
+}
+
+/** A script that clears drafts away. It starts no program unless the stage is there. */
+export function clearing(stage: Stage, names: string): string {
+  return `[ ! -d ${quote(stagePath(stage))} ] || (\n${lastWithin(stage, [], names)}) 2>/dev/null`;
 }
 
 export function isInline(content: Content): boolean {
@@ -57,6 +75,8 @@ export async function buildStep(draft: Draft): Promise<string> {
 /** Sends content of any size into the stage. Gives the reply that failed, or else the last. */
 export async function upload(shell: RemoteShell, stage: Stage, path: string, content: Content): Promise<Reply> {
   const name = stagedName(path);
+  // The draft outlasts this request, and the one that would clear it may never come.
+  shell.tell(`at_hang_up ${quote(clearing(stage, name))}`);
   let reply = await shell.ask(within(stage, [`discard ${name}`, `true >${name}`]));
   if (reply.status !== 0) return reply;
   for await (const block of blocksOf(path, content)) {
@@ -68,7 +88,7 @@ export async function upload(shell: RemoteShell, stage: Stage, path: string, con
 
 /** For a write that was called off. Its own failure matters more than this one's, and the next write clears the rest. */
 export async function abandon(shell: RemoteShell, stage: Stage, path: string): Promise<void> {
-  await shell.ask(lastWithin(stage, [], stagedName(path))).catch(() => undefined);
+  await shell.ask(clearing(stage, stagedName(path))).catch(() => undefined);
 }
 
 async function* blocksOf(path: string, content: Content): AsyncGenerator<Buffer> {

@@ -59,7 +59,7 @@ content: |
   ...pathType({
     kind: 'file',
     displaces: 'symlink',
-    directives: ['validate'],
+    traits: { validate: { directive: true } },
     prepare: ({ content }): ValueMap =>
       typeof content === 'number' || typeof content === 'boolean' ? { content: String(content) } : {},
     derive: ({ content }): ValueMap =>

@@ -23,6 +23,8 @@ target: releases/42`,
   outputs: { path: { description: 'The absolute path of the link.', stable: true, derivedFrom: ['path'] } },
   ...pathType({
     kind: 'symlink',
+    // Over SSH it is an argument of `ln`.
+    traits: { target: { exposed: true } },
     prepare({ target }, absent) {
       if (target === undefined && !absent)
         throw new InvalidSpec(['target'], 'a symlink needs "target"', 'Add the path that it points at.');

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path/posix';
 import * as z from 'zod';
 import { LOCAL_TARGET } from '../../../model/address.ts';
-import type { NotObserved, Probe, Ran, Setting, TaskType } from '../../../model/resource-type.ts';
+import type { FieldTraits, NotObserved, Probe, Ran, Setting, TaskType } from '../../../model/resource-type.ts';
 import { isList, isMap, mapValues, type PlainMap, type Value, type ValueMap } from '../../../model/value.ts';
 import { type Command, describeFailure, type Ended } from '../command.ts';
 import { digestInputs, digestOutputs } from '../digests.ts';
@@ -12,7 +12,16 @@ import { preparePath, refuseTilde } from '../paths.ts';
 const DEFAULT_CHECK_TIMEOUT_SECONDS = 60;
 const CHECKS_AT_ONCE = 8;
 const SECONDS_IN: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600 };
-const DIRECTIVES = new Set<unknown>(['timeout', 'manual', 'absolutePath']);
+
+const TRAITS = new Map<unknown, FieldTraits>([
+  ['timeout', { directive: true }],
+  ['manual', { directive: true }],
+  ['absolutePath', { directive: true }],
+  // Over SSH these make up the arguments of `stat` and `sha256sum`.
+  ['cwd', { exposed: true }],
+  ['inputs', { exposed: true }],
+  ['outputs', { exposed: true }],
+]);
 
 /** A prepared spec with nothing unknown. */
 interface Task {
@@ -76,7 +85,7 @@ timeout: 10m`,
     },
   },
   parallelism: 4,
-  traits: ([field]) => (DIRECTIVES.has(field) ? { directive: true } : undefined),
+  traits: ([field]) => TRAITS.get(field),
   prepare,
   isManual: (spec) => spec.manual === true,
   isWatchful: ({ check, inputs }) => check !== undefined || (isList(inputs) ? inputs.length > 0 : inputs !== undefined),
