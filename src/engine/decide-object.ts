@@ -86,7 +86,11 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
     };
   }
   if (writes.length > 0) {
-    const detail = record ? describeWrites(writes) : `it exists but ${nameFields(writes)} differs; it is adopted`;
+    const change =
+      isUnsure(writes) && reasonFor(writes) === 'source-changed'
+        ? `${nameFields(writes)} may change`
+        : describeWrites(writes);
+    const detail = record ? change : `it exists but ${nameFields(writes)} differs; it is adopted`;
     const conditional = isUnsure(writes) && !situation.trigger?.isCertain;
     return { ...compared, action: 'update', reason: reasonFor(writes), detail, writes, conditional };
   }

@@ -1,5 +1,6 @@
 import type { Policy } from '../model/lifecycle.ts';
 import type { State } from '../state/state.ts';
+import { timeText } from '../support/time.ts';
 import type { Keys } from './compare.ts';
 import { decideObject } from './decide-object.ts';
 import { decideTask } from './decide-task.ts';
@@ -84,7 +85,8 @@ function againstProtection(decision: Decision, situation: Situation): Verdict | 
 
 function againstHold({ address, record }: Situation, state: State, now: Date): Verdict | undefined {
   const hold = state.activeHold(address, now) ?? (record && state.activeHold(record.address, now));
-  return hold && blocked('held', `${hold.by} holds it until ${hold.until}${hold.reason ? `: ${hold.reason}` : ''}`);
+  if (hold === undefined) return undefined;
+  return blocked('held', `${hold.by} holds it until ${timeText(hold.until)}${hold.reason ? `: ${hold.reason}` : ''}`);
 }
 
 function againstOwner({ action, detail }: Decision, situation: Situation, { adopt }: PlanOptions): Verdict | undefined {

@@ -57,9 +57,11 @@ function settleUpdate(
 ): Omit<Result, 'op'> {
   const missed = writes.filter((key) => !holds(planning, kind, record, key, live));
   if (missed.length === writes.length) return writes.length === 0 ? { fire: effects.fire } : {};
-  const before = planning.state.records.get(record.key)?.fields ?? {};
+  const before = planning.state.records.get(record.key)?.fields;
+  // An object is not adopted by halves: what still differs stays a conflict.
+  if (before === undefined && missed.length > 0) return { fire: effects.fire };
   const kept = missed.flatMap((key): [string, FieldRecord][] => {
-    const field = member(before, key);
+    const field = before && member(before, key);
     return field ? [[key, field]] : [];
   });
   const landed = Object.entries(record.fields).filter(([key]) => !missed.includes(key));

@@ -62,6 +62,7 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
   );
   for (const cycle of declared.cycles) diagnostics.push(cycleProblem(cycle));
 
+  const hasErrors = source.diagnostics.some(isError);
   const drafts = new Map<string, Draft>();
   const predicted: OutputLookup = (address, name) => {
     const draft = drafts.get(address);
@@ -69,7 +70,9 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
   };
   for (const declaration of declared.order) {
     const kind = catalog.kind(declaration.type);
-    const placement = placementProblem(declaration, kind, targets, registry);
+    // A format that knows its targets has said so already.
+    const isAdrift = kind !== undefined && hasErrors && !targets.has(declaration.address.target);
+    const placement = isAdrift ? undefined : placementProblem(declaration, kind, targets, registry);
     if (placement) diagnostics.push(placement);
     if (kind === undefined || placement) continue;
     diagnostics.push(...lifecycleProblems(declaration, kind));

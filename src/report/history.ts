@@ -7,7 +7,8 @@ import { valueLines } from './field-text.ts';
 import { DONE } from './outcomes.ts';
 import { FORMAT_VERSION } from './plan-document.ts';
 import { type Shown, show, showText } from './shown.ts';
-import { indent, type Paint, printable, printableLines, table, timeText } from './text.ts';
+import { indent, type Paint, printable, printableLines, table } from './text.ts';
+import { timeText } from '../support/time.ts';
 
 export interface RunDocument {
   readonly formatVersion: number;

@@ -200,3 +200,11 @@ it('leaves no trace in the journal of a value that has become a secret', async (
   await project.apply();
   expect(project.read('.trueup/default/journal.jsonl')).not.toContain('sesame');
 });
+
+it('keeps in history what a field held before it was first declared', async () => {
+  const project = await ToyProject.applied({ a: file('a') });
+  project.write('a', 'written by the app');
+  project.declare({ a: file('a', 'declared') });
+  await project.apply();
+  expect(await project.json('history', '2')).toMatchObject({ overwritten: [{ value: 'written by the app' }] });
+});

@@ -1,5 +1,5 @@
 import type { Declaration } from '../../model/format.ts';
-import type { Defaults } from '../../model/lifecycle.ts';
+import { DEFAULT_LIFECYCLE, type Defaults } from '../../model/lifecycle.ts';
 import { isMap } from '../../model/value.ts';
 import { groupBy } from '../../support/collections.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
@@ -11,7 +11,7 @@ import { diagnosticsOf, placeOf, together } from './problems.ts';
 import { checkTarget, type Instance, type Resource } from './resources.ts';
 import { RESOURCE } from './schema.ts';
 import { StackSite } from './site.ts';
-import { specOf } from './spec.ts';
+import { plainPartsOf, specOf } from './spec.ts';
 import { someEnvironmentDeclares } from './targets.ts';
 import { holdsExpression, listOf } from './written.ts';
 
@@ -30,7 +30,11 @@ interface Surroundings {
 
 const KEYS = ['dependsOn', 'triggers', 'absent', 'protect', 'ignore', ...DEFAULT_KEYS] as const;
 
-/** A declaration for each instance that is switched on and loads. */
+type Controls = Pick<Declaration, 'lifecycle' | 'absent' | 'dependsOn' | 'triggers'>;
+
+const NO_CONTROLS: Controls = { lifecycle: DEFAULT_LIFECYCLE, absent: false, dependsOn: [], triggers: [] };
+
+/** A declaration for each instance that is switched on. A flawed one keeps its sound parts, so that those get checked. */
 export async function declareResource(
   module: Module,
   resource: Resource,
@@ -42,45 +46,41 @@ export async function declareResource(
   const overridesFit = await module.problems.attempt(() => checkOverrides(module, resource));
   if (overridesFit === undefined) return { declarations: [], isComplete: false };
 
-  const declarations: Declaration[] = [];
-  const reported = new Set<string>();
-  for (const instance of instances) {
-    try {
-      declarations.push(await declare(around, instance));
-    } catch (error) {
-      // One mistake may read differently for each item, so a place is reported for the first item only.
-      const fresh = diagnosticsOf(error).filter((diagnostic) => !reported.has(placeOf(diagnostic)));
-      for (const diagnostic of fresh) reported.add(placeOf(diagnostic));
-      module.problems.add(fresh);
-    }
-  }
-  return { declarations, isComplete: declarations.length === instances.length };
-}
-
-async function declare(around: Surroundings, instance: Instance): Promise<Declaration> {
-  const { module, resource } = around;
-  await checkTarget(module, resource.path, instance.target);
-  const [spec, { lifecycle, absent, dependsOn, triggers }] = await together([
-    () => specOf(module, resource, instance),
-    () => controlsOf(around, instance),
-  ]);
-  return {
-    address: instance.address,
-    type: resource.type.name,
-    spec: spec.value,
-    folder: module.file.folder,
-    dependsOn,
-    triggers,
-    absent,
-    lifecycle,
-    site: new StackSite(module, resource, instance, spec),
+  // One mistake may read differently for each item, so a place is reported for the first item only.
+  let reported: Set<string> | undefined;
+  const report = (error: unknown): undefined => {
+    const places = (reported ??= new Set());
+    const fresh = diagnosticsOf(error).filter((diagnostic) => !places.has(placeOf(diagnostic)));
+    for (const diagnostic of fresh) places.add(placeOf(diagnostic));
+    module.problems.add(fresh);
   };
+
+  const declarations: Declaration[] = [];
+  for (const instance of instances) {
+    await checkTarget(module, resource.path, instance.target).catch(report);
+    const spec = (await specOf(module, resource, instance).catch(report)) ?? plainPartsOf(resource);
+    const { lifecycle, absent, dependsOn, triggers } =
+      (await controlsOf(around, instance).catch(report)) ?? NO_CONTROLS;
+    if (spec === undefined) continue;
+    declarations.push({
+      address: instance.address,
+      type: resource.type.name,
+      spec: spec.value,
+      folder: module.file.folder,
+      dependsOn,
+      triggers,
+      absent,
+      lifecycle,
+      site: new StackSite(module, resource, instance, spec),
+    });
+  }
+  return { declarations, isComplete: reported === undefined };
 }
 
 async function controlsOf(
   { module, resource, dependencies, defaults, targets }: Surroundings,
   instance: Instance,
-): Promise<Pick<Declaration, 'lifecycle' | 'absent' | 'dependsOn' | 'triggers'>> {
+): Promise<Controls> {
   const { path, entry } = resource;
   const keys = await module.settle(RESOURCE, path, entry, KEYS, instance);
   const [lifecycle, dependsOn, triggers] = await together([

@@ -3,26 +3,15 @@ import { type AddressParts, isName } from '../../model/address.ts';
 import { fail, type Origin, problem, UserError } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath } from '../../model/field-path.ts';
 import type { LoadRequest, TargetDeclaration } from '../../model/format.ts';
-import {
-  hasSecret,
-  hasUnknown,
-  isList,
-  isMap,
-  mapLeaves,
-  type Plain,
-  type PlainMap,
-  UNKNOWN,
-  type Value,
-} from '../../model/value.ts';
+import { hasSecret, hasUnknown, isList, isMap, type Plain, type PlainMap, type Value } from '../../model/value.ts';
 import { hasDeferred } from '../../support/expressions/derive.ts';
 import { type Namespace, suggest } from '../../support/expressions/namespace.ts';
-import { hasExpression } from '../../support/expressions/scan.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import { type Includer, isIncluder, type WholeStack } from './includer.ts';
 import { abandon, Problems, together } from './problems.ts';
 import type { Shape } from './schema.ts';
 import type { StackFile } from './stack-file.ts';
-import { needsEvaluation } from './written.ts';
+import { needsEvaluation, withUnknownExpressions } from './written.ts';
 
 /** One item of a `forEach`. */
 export interface Item {
@@ -121,8 +110,7 @@ export class Module {
   /** Checks an entry as it is written. What an expression gives is checked by `settle`. */
   check(shape: Shape<unknown>, path: FieldPath, subject: string, written: Value | undefined): PlainMap {
     if (shape.schema.safeParse(written).success) return written as PlainMap;
-    const mask = (leaf: Value): Value => (typeof leaf === 'string' && hasExpression(leaf) ? UNKNOWN : leaf);
-    this.#conform(shape.schema, path, subject, isMap(written) ? mapLeaves(written, mask) : (written ?? null));
+    this.#conform(shape.schema, path, subject, isMap(written) ? withUnknownExpressions(written) : (written ?? null));
     return written as PlainMap;
   }
 

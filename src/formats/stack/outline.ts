@@ -17,7 +17,10 @@ export async function checkOutline(module: Module): Promise<boolean> {
   const { file, problems } = module;
   const refused = Object.keys(UNSUPPORTED).filter((key) => Object.hasOwn(file.data, key));
   const free = Object.keys(file.data).filter((key) => key.startsWith('x-'));
-  const found = schemaProblems(OUTLINE.schema, without(file.data, [...refused, ...free]), 'the stack file');
+  const outline = without(file.data, [...refused, ...free]);
+  // "1" and 1.0 are read as text.
+  if (typeof outline.version === 'string') outline.version = Number(outline.version) || outline.version;
+  const found = schemaProblems(OUTLINE.schema, outline, 'the stack file');
 
   problems.add(file.diagnostics);
   problems.add(refused.map((key) => problem(`"${key}" is not supported`, UNSUPPORTED[key], file.locate([key]))));

@@ -84,7 +84,7 @@ describe('a broken stack', () => {
       yaml`
         resources:
           broken: { type: demo.thnig }
-          twice: { type: demo.thing, dependsOn: nothing, spec: { x: "#{{ params.x }}" } }
+          twice: { type: demo.thing, dependsOn: nothing, overrides: {}, spec: { x: "#{{ params.x }}" } }
           page: { type: host.file, spec: { path: a, templateFile: page.txt } }
           reader: { type: demo.thing, dependsOn: broken, spec: { x: "#{{ resources.twice.outputs.id }}" } }
       `,

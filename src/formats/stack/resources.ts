@@ -1,14 +1,16 @@
 import { Address, LOCAL_TARGET } from '../../model/address.ts';
+import { didYouMean } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import { isMap, type PlainMap } from '../../model/value.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
+import { schemaProblems } from '../../support/schema-problems.ts';
 import { itemsOf, reserve } from './for-each.ts';
 import type { Item, Module, Subject } from './module.ts';
-import { abandon, together } from './problems.ts';
+import { abandon, diagnosticsOf, together } from './problems.ts';
 import { type Names, RESOURCE } from './schema.ts';
 import { targetNamed } from './targets.ts';
-import { listOf } from './written.ts';
+import { listOf, without, withUnknownExpressions } from './written.ts';
 
 /** One item of a resource on one target. */
 export interface Instance extends Subject {
@@ -26,6 +28,8 @@ export interface Resource {
   readonly type: ResourceType;
   readonly instances: readonly Instance[];
 }
+
+const SHAPING_KEYS = ['type', 'spec', 'target', 'forEach', 'when', 'overrides'];
 
 export function resourceIds(module: Module): string[] {
   return Object.keys(module.file.section('resources'));
@@ -46,7 +50,23 @@ function checkEntry(module: Module, id: string): PlainMap {
     module.fail(path, `"${id}" is the id of both a resource and an include`, 'Rename one of them.');
   }
   refuseSelector(module, path);
-  return module.check(RESOURCE, path, `resource "${id}"`, module.file.at(path));
+  const written = module.file.at(path);
+  try {
+    return module.check(RESOURCE, path, `resource "${id}"`, written);
+  } catch (error) {
+    const rest = isMap(written) ? lessFlawedKeys(written) : undefined;
+    if (rest === undefined) throw error;
+    module.problems.add(diagnosticsOf(error));
+    return rest;
+  }
+}
+
+/** The entry without its mistakes, so that its spec gets checked too. Undefined if the spec rests on one of them. */
+function lessFlawedKeys(written: PlainMap): PlainMap | undefined {
+  const flawed = schemaProblems(RESOURCE.schema, withUnknownExpressions(written), '').map(({ path }) =>
+    String(path[0]),
+  );
+  return flawed.some((key) => didYouMean(key, SHAPING_KEYS)) ? undefined : without(written, flawed);
 }
 
 export function refuseSelector(module: Module, path: FieldPath): void {

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { Origin } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
-import { isMap, mapValues, member, type Plain, Secret, type Value, type ValueMap } from '../../model/value.ts';
+import { isMap, mapValues, member, type Plain, Secret, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
 import { derive, isOpaque, located } from '../../support/expressions/derive.ts';
 import type { Module, Subject } from './module.ts';
 import type { Instance, Resource } from './resources.ts';
-import { layOver, without } from './written.ts';
+import { layOver, without, withUnknownExpressions } from './written.ts';
 
 /** The file that a spec's content comes from. */
 export interface ContentFile {
@@ -59,6 +59,15 @@ export async function specOf(module: Module, resource: Resource, instance: Insta
   }
   const layer = replacesContent ? [...resource.path, 'overrides', instance.target] : specPath;
   return { ...(await withContent(module, resource, instance, layer, value)), override };
+}
+
+/** For a spec that could not be worked out: what is written, with all that it computes or reads taken as unknown. */
+export function plainPartsOf(resource: Resource): Spec | undefined {
+  const { entry, type } = resource;
+  if (!isMap(entry.spec) || entry.overrides !== undefined) return undefined;
+  const plain = without(withUnknownExpressions(entry.spec) as ValueMap, contentKeys(resource));
+  const value = type.contentField === undefined ? plain : { ...plain, [type.contentField]: UNKNOWN };
+  return { value, override: undefined, contentFile: undefined };
 }
 
 async function overrideOf(module: Module, resource: Resource, instance: Instance): Promise<ValueMap | undefined> {

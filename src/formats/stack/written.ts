@@ -1,4 +1,4 @@
-import { contains, isMap, member, type Value, type ValueMap } from '../../model/value.ts';
+import { contains, isMap, member, type Value, type ValueMap, mapLeaves, UNKNOWN } from '../../model/value.ts';
 import { hasExpression, isTemplate } from '../../support/expressions/scan.ts';
 
 /** Whether a value as it is written differs from what it stands for. */
@@ -32,4 +32,8 @@ export function layOver(
     else merged.set(key, isMap(under) && isMap(above) ? layOver(under, above, combine) : combine(under, above));
   }
   return Object.fromEntries(merged);
+}
+
+export function withUnknownExpressions(written: Value): Value {
+  return mapLeaves(written, (leaf) => (typeof leaf === 'string' && hasExpression(leaf) ? UNKNOWN : leaf));
 }

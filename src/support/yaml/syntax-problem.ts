@@ -12,7 +12,23 @@ const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
   [/^ *\t/, 'Indent with spaces: YAML does not allow tabs there.'],
   [/[\u00A0\u2007\u202F]/, REPLACE_ODD_SPACES],
   [/(?:^|[\s[{,])[‘’“”]|[‘’“”]\s*(?:$|[,\]}])/, 'The line has typographic quotes. Replace them with " or \'.'],
+  [/^\s*\/[/*]|[,[{] +\/\/ /, 'Remove the comment. YAML has only # comments, and JSON has none.'],
   [/^[^"'#]*\$\{\{|\$\{\{[^"']*$/, QUOTE_EXPRESSION],
+];
+
+/** Text that is no YAML at all. Wherever it stands, the parser may notice only some lines later. */
+const STRAY_LINES: readonly (readonly [pattern: RegExp, message: string, hint: string])[] = [
+  [
+    /(?<=^\uFEFF?)(?:<{7}|>{7})(?: |$)/m,
+    'the file has Git conflict markers',
+    'Finish the merge: keep one side and remove the marker lines.',
+  ],
+  [/(?<=^\uFEFF?)```/m, 'the file has a Markdown fence', 'Remove the lines that start with ```.'],
+  [
+    /(?<=^\uFEFF?)(?:\/\/|\/\*)/,
+    'the file starts with a comment in the style of C',
+    'Remove it. YAML has only # comments, and JSON has none.',
+  ],
 ];
 
 const HINTS_BY_REASON: readonly (readonly [RegExp, string])[] = [
@@ -43,11 +59,12 @@ export function syntaxProblem(source: SourceText, error: YAMLException): Diagnos
   const offset = isLate ? source.skipBlanksBack(reached, ' \t\r\n') : reached;
   if (error.reason.includes('maxDepth')) return tooDeep(source, offset);
 
-  const conflict = /(?<=^\uFEFF?)(?:<{7}|>{7})(?: |$)/m.exec(source.text);
-  if (conflict !== null) {
-    const hint = 'Finish the merge: keep one side and remove the marker lines.';
-    return problem('the file has Git conflict markers', hint, source.origin(conflict.index));
-  }
+  const stray = STRAY_LINES.map(([pattern, message, hint]) => ({
+    found: pattern.exec(source.text),
+    message,
+    hint,
+  })).find(({ found }) => found);
+  if (stray?.found) return problem(stray.message, stray.hint, source.origin(stray.found.index));
 
   // These are the parser's only two ways of repeating what it read.
   const reason = error.reason.replace(/(?<=such characters): .*| "[^"]*"/s, '');
