@@ -1,8 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { launchableChunks } from './chunks.js';
 import { licenceNotices } from './licence-notices.js';
 import { installDependencies, isMain, ROOT, readManifest } from './project.js';
 
+const MAIN = 'main.js';
 const SHEBANG = '#!/usr/bin/env node\n';
 
 /** CommonJS libraries call `require` for Node's own modules, and an ES module has none. */
@@ -27,8 +29,11 @@ const rawText = {
 export async function build() {
   installDependencies();
   const folder = join(ROOT, 'dist');
-  const { files, inputs } = await compile(join(ROOT, 'src/cli/trueup.ts'), folder);
+  const { modules, inputs } = await compile(join(ROOT, 'src/cli/trueup.ts'), folder);
+  const files = await launchableChunks(modules);
+  files.set('package.json', '{ "type": "commonjs" }\n');
   files.set('THIRD-PARTY-NOTICES.txt', licenceNotices(inputs));
+  files.set('trueup.js', readFileSync(join(ROOT, 'scripts/launcher.cjs'), 'utf8'));
   writeFiles(folder, files);
   for (const name of readdirSync(folder)) {
     if (!files.has(name)) rmSync(join(folder, name), { recursive: true, force: true });
@@ -36,24 +41,24 @@ export async function build() {
 }
 
 /**
- * Bundles a program of a test's own as trueup itself is bundled, so that it runs from a scratch folder.
+ * Bundles a program of a test's own, so that it runs from a scratch folder.
  * @param {string} entry A TypeScript file: absolute, or relative to the checkout.
  * @param {string} folder An empty or missing folder.
  * @returns {Promise<string>} The file to run.
  */
 export async function bundle(entry, folder) {
-  const { files, program } = await compile(resolve(ROOT, entry), folder);
-  files.set('package.json', '{ "type": "module" }\n');
-  writeFiles(folder, files);
+  const { modules } = await compile(resolve(ROOT, entry), folder, REQUIRE);
+  modules.set(MAIN, SHEBANG + modules.get(MAIN)).set('package.json', '{ "type": "module" }\n');
+  writeFiles(folder, modules);
   symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
-  return join(folder, program);
+  return join(folder, MAIN);
 }
 
-async function compile(entry, folder) {
+async function compile(entry, folder, banner = '') {
   const esbuild = await import('esbuild');
   const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: ROOT,
-    entryPoints: [entry],
+    entryPoints: { main: entry },
     outdir: folder,
     platform: 'node',
     target: 'node20.19',
@@ -64,20 +69,19 @@ async function compile(entry, folder) {
     minify: true,
     mainFields: ['module', 'main'],
     external: Object.keys(readManifest(ROOT).dependencies),
-    banner: { js: REQUIRE },
+    banner: { js: banner },
     plugins: [rawText],
     legalComments: 'none',
     metafile: true,
     write: false,
   });
 
-  const program = basename(entry).replace(/\.\w+$/, '.js');
-  const files = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
-  const text = files.get(program);
-  // The program is written last, once every chunk that it names is there.
-  files.delete(program);
-  files.set(program, text.startsWith('#!') ? text : SHEBANG + text);
-  return { program, files, inputs: Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)) };
+  const modules = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const main = modules.get(MAIN);
+  // It is written last, once every chunk that it names is there.
+  modules.delete(MAIN);
+  modules.set(MAIN, main);
+  return { modules, inputs: Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)) };
 }
 
 /** Swaps each file in whole, as the last build may be running. */
@@ -85,7 +89,7 @@ function writeFiles(folder, files) {
   mkdirSync(folder, { recursive: true });
   for (const [name, text] of files) {
     const draft = join(folder, `.${name}.${process.pid}`);
-    writeFileSync(draft, text, { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    writeFileSync(draft, text, { mode: text.slice(0, 2) === '#!' ? 0o755 : 0o644 });
     renameSync(draft, join(folder, name));
   }
 }

@@ -3,4 +3,4 @@ import manifest from '../../package.json' with { type: 'json' };
 const args = process.argv.slice(2);
 // Answered before anything else is loaded.
 if (args.length === 1 && (args[0] === '--version' || args[0] === '-V')) console.log(manifest.version);
-else process.exitCode = await (await import('./process-world.ts')).runAsProcess(args);
+else void import('./process-world.ts').then(async ({ runAsProcess }) => (process.exitCode = await runAsProcess(args)));

@@ -38,15 +38,14 @@ export interface Keys {
 export function compareFields(situation: Situation, keys: Keys): Comparison[] {
   const { kind, resolved, absent, record, live, lifecycle } = situation;
   const spec = absent ? undefined : resolved?.spec;
-  const leaves = new Set(spec ? kind.fields.leavesOf(spec) : []);
-  const added = new Set(live.status === 'present' ? live.added?.map((path) => kind.fields.at(path)) : []);
-  const fields = new Set([...leaves, ...added]);
-  if (spec === undefined || kind.type.kind === 'task' || kind.type.document) {
-    for (const key of Object.keys(record?.fields ?? {})) fields.add(kind.fields.named(key));
-  }
-  const unwatched = live.status === 'present' ? [...lifecycle.ignore, ...(live.controlled ?? [])].map(formatPath) : [];
+  const leaves = spec ? kind.fields.leavesOf(spec) : [];
+  const added = live.status === 'present' ? live.added?.map((path) => kind.fields.at(path)) : undefined;
+  const countsRecorded = record && (spec === undefined || kind.type.kind === 'task' || kind.type.document);
+  const remembered = countsRecorded ? Object.keys(record.fields).map((key) => kind.fields.named(key)) : undefined;
+  const fields = added || remembered ? [...new Set(leaves.concat(added ?? [], remembered ?? []))] : leaves;
+  const unwatched = live.status === 'present' ? lifecycle.ignore.concat(live.controlled ?? []).map(formatPath) : [];
 
-  return Array.from(fields, (field): Comparison => {
+  return fields.map((field, index): Comparison => {
     const stored = record && member(record.fields, field.key);
     const declared = spec && comparableAt(spec, field);
     const recorded = stored && spec ? afterCapture(stored, declared, keys.cipher) : stored;
@@ -61,7 +60,7 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
       isWatched &&
       (recorded
         ? !matchesStored(actual, recordedLive(recorded), keys.cipher)
-        : added.has(field) || (!record && live.status === 'present'));
+        : added?.includes(field) === true || (!record && live.status === 'present'));
     const meets = spec !== undefined && isRead && (equal(declared, actual) || (!isWatched && !record));
     const moved = sourceMoved || liveMoved;
     const side = sourceMoved && liveMoved ? 'both' : sourceMoved ? 'source' : 'live';
@@ -74,15 +73,17 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
       recorded,
       side: moved && !meets ? side : undefined,
       converged: moved && meets,
-      isDeclared: leaves.has(field),
+      isDeclared: index < leaves.length,
       isWatched,
       isDeclaredSecret,
       secret:
-        isDeclaredSecret ||
-        (stored !== undefined && [stored.declared, stored.live, ...(stored.captured ?? [])].some(isStoredSecret)) ||
-        (moved && keys.secrets.foundIn(actual)),
+        isDeclaredSecret || (stored !== undefined && holdsSecret(stored)) || (moved && keys.secrets.foundIn(actual)),
     };
   });
+}
+
+function holdsSecret({ declared, live, captured }: FieldRecord): boolean {
+  return isStoredSecret(declared) || isStoredSecret(live) || captured?.some(isStoredSecret) === true;
 }
 
 export function recordedLive({ declared, live }: FieldRecord): Stored {

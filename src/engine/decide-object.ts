@@ -1,6 +1,6 @@
 import { hasUnknown } from '../model/value.ts';
 import { type Comparison, compareFields, isDrifted, isSourceChanged, type Keys, nameFields } from './compare.ts';
-import { bare, blocked, type Decision, type PlanOptions, type Situation, type Verdict } from './plan.ts';
+import { bare, blocked, type Decision, decided, type PlanOptions, type Situation, type Verdict } from './plan.ts';
 
 type Preference = PlanOptions['prefer'];
 
@@ -57,6 +57,7 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
         }
       : { action: 'create', reason: 'unfinished', detail: 'an earlier run began to create it', fields, writes };
   }
+  if (fields.every(({ side }) => side === undefined)) return decided(withoutWrites(situation, []), fields);
   const drifted = fields.filter(isDrifted);
   const compared = { fields, writes: [], drift: drifted.length > 0 ? 'edited' : undefined } as const;
   const wins = winner(situation, prefer);

@@ -14,6 +14,7 @@ import {
   hasUnknown,
   isList,
   isMap,
+  member,
   type Plain,
   Secret,
   Unknown,
@@ -34,6 +35,7 @@ export interface Field {
 export class FieldCatalog {
   readonly #type: ResourceType;
   readonly #fields = new Map<string, Field>([['', { key: '', path: [], traits: {} }]]);
+  readonly #children = new Map<Field, Map<Segment, Field>>();
   readonly #identityKeys: ReadonlySet<string>;
 
   constructor(type: ResourceType) {
@@ -55,15 +57,24 @@ export class FieldCatalog {
     const leaves: Field[] = [];
     const visit = (field: Field, value: Value): void => {
       if (field.traits.directive || this.#identityKeys.has(field.key)) return;
-      const parts = field.traits.normalize ? [] : partsOf(value, field.traits);
+      const parts = field.traits.normalize || typeof value !== 'object' ? [] : partsOf(value, field.traits);
       if (parts.length === 0 && field.key !== '') leaves.push(field);
-      for (const [segment, part] of parts) visit(this.#child(field, segment), part);
+      parts.forEach((part) => visit(this.#child(field, part[0]), part[1]));
     };
     visit(this.at([]), spec);
     return leaves;
   }
 
   #child(parent: Field, segment: Segment): Field {
+    if (typeof segment === 'object') return this.#make(parent, segment);
+    const known = this.#children.get(parent)?.get(segment);
+    if (known !== undefined) return known;
+    const child = this.#make(parent, segment);
+    cached(this.#children, parent, () => new Map()).set(segment, child);
+    return child;
+  }
+
+  #make(parent: Field, segment: Segment): Field {
     const key = appendSegment(parent.key, segment);
     return cached(this.#fields, key, () => {
       const path = [...parent.path, segment];
@@ -86,7 +97,8 @@ function partsOf(value: Value, { keyedBy }: FieldTraits): (readonly [Segment, Va
 
 /** The value at a field, in the form in which it is compared. Inside an unknown, all is unknown. */
 export function comparableAt(root: ValueMap, { path, traits }: Field): Value | undefined {
-  const value = descend(root, path, (part) => part instanceof Unknown);
+  const name = path.length === 1 ? path[0] : undefined;
+  const value = typeof name === 'string' ? member(root, name) : descend(root, path, (part) => part instanceof Unknown);
   if (value === undefined || !(traits.normalize || traits.unordered) || hasUnknown(value)) return value;
   const normal = traits.normalize ? traits.normalize(value as Plain) : value;
   if (!traits.unordered || !isList(normal)) return normal;

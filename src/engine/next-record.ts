@@ -39,6 +39,23 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
     dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
     fields: standing === 'absent' ? {} : fieldRecords(change, news.readBack, news.acceptsLive ?? false, keys),
     probe: news.probe ?? from?.probe,
-    kept: sealKept({ data: news.data ?? kept.data, outputs: { ...kept.outputs, ...news.outputs } }, from, keys.cipher),
+    kept: sealKept(
+      { data: news.data ?? kept.data, outputs: unpredictable(change, kept.outputs, news.outputs) },
+      from,
+      keys.cipher,
+    ),
   };
+}
+
+/** What follows from the spec needs no keeping. */
+function unpredictable(
+  { situation }: Change,
+  before: PlainMap | undefined,
+  now: PlainMap | undefined,
+): PlainMap | undefined {
+  if (before === undefined && now === undefined) return undefined;
+  const predicted = (situation?.resolved && situation.kind.type.predict?.(situation.resolved.spec)) ?? {};
+  return Object.fromEntries(
+    [...Object.entries(before ?? {}), ...Object.entries(now ?? {})].filter(([name]) => !Object.hasOwn(predicted, name)),
+  );
 }

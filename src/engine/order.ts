@@ -19,6 +19,8 @@ interface Visit<T> {
   next: number;
 }
 
+const NONE: readonly never[] = [];
+
 /** A depth-first sort with a stack of its own, as a chain of dependencies can be longer than the call stack. */
 export function orderNodes<T>(nodes: readonly T[], edgesOf: (node: T) => readonly Edge<T>[]): Ordering<T> {
   const after = new Map<T, readonly T[]>();
@@ -28,7 +30,8 @@ export function orderNodes<T>(nodes: readonly T[], edgesOf: (node: T) => readonl
   const cycles: T[][] = [];
 
   const enter = (node: T): void => {
-    const edges = remaining.get(node) ?? [...edgesOf(node)];
+    const edges = remaining.get(node) ?? edgesOf(node).slice();
+    if (edges.length === 0) return void after.set(node, NONE);
     remaining.set(node, edges);
     depths.set(node, path.length);
     path.push({ node, edges, next: 0 });

@@ -1,5 +1,5 @@
 import { sha256 } from '../model/bytes.ts';
-import { UserError } from '../model/diagnostic.ts';
+import { type Origin, UserError } from '../model/diagnostic.ts';
 import type { Observation, Probe } from '../model/resource-type.ts';
 import { canonical, type PlainMap, referencesOf, Unknown } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
@@ -7,7 +7,17 @@ import { baselineRecord } from './baseline.ts';
 import { Claims } from './claims.ts';
 import { decide, guard, isDeletable, overrule } from './guards.ts';
 import { Influences } from './influences.ts';
-import { bare, blocked, type Cause, type Change, isWork, type Situation, UNREAD, type Verdict } from './plan.ts';
+import {
+  bare,
+  blocked,
+  type Cause,
+  type Change,
+  type Decision,
+  isWork,
+  type Situation,
+  UNREAD,
+  type Verdict,
+} from './plan.ts';
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type Planning, reach, read, retargeted, unobserved } from './planning.ts';
 import { handleOf, keptOf, lifecycleOf } from './records.ts';
@@ -41,10 +51,10 @@ export class DeclaredPlanner {
     this.claims = new Claims(planning);
   }
 
-  planAll(): ReadonlyMap<string, Change> {
-    for (const [address, resource] of this.#planning.stack.resources) {
+  planAll(): Map<string, Change> {
+    for (const resource of this.#planning.stack.resources.values()) {
       const change = this.#plan(resource);
-      if (change !== undefined) this.#changes.set(address, change);
+      if (change !== undefined) this.#changes.set(change.address, change);
     }
     return this.#changes;
   }
@@ -75,7 +85,7 @@ export class DeclaredPlanner {
       ? blocked('invalid', problemsIn(invalid, declaration))
       : this.#obstacle(subject, destination);
     const planned = obstacle
-      ? { ...this.#stopped(subject, obstacle), origin: invalid?.diagnostics[0]?.origin }
+      ? this.#stopped(subject, obstacle, invalid?.diagnostics[0]?.origin)
       : this.#observe(subject, destination as Destination);
     const change = this.#influences.pass(resource, planned);
     this.#publishOutputs(subject, change);
@@ -147,8 +157,8 @@ export class DeclaredPlanner {
       disturbedBy: this.#disturbance(resource, resolved, record),
       requested: planning.options.requested?.has(declaration.address.text),
     };
-    const found = { record: replaces ? undefined : record, place, replaces, isBaseline: standIn !== undefined };
-    return { ...this.#decide({ ...subject, record }, situation, destination), ...found };
+    const matched = { resource, resolved, identity, record: replaces ? undefined : record };
+    return this.#decide(matched, { situation, place, replaces, isBaseline: standIn !== undefined }, destination);
   }
 
   #ask(
@@ -174,16 +184,16 @@ export class DeclaredPlanner {
     return this.#planning.stack.resources.get(record.address)?.declaration.absent === true;
   }
 
-  #decide(subject: Subject, unpreviewed: Situation, destination: Destination): Change {
+  #decide(subject: Subject, found: Found & { readonly situation: Situation }, destination: Destination): Change {
     const { state, options, keys } = this.#planning;
-    const previewed = this.#preview(unpreviewed, subject.identity, destination);
+    const previewed = this.#preview(found.situation, subject.identity, destination);
     if (previewed?.status === 'not-observed') return this.#stopped(subject, unobserved(previewed));
-    const situation = previewed ? { ...unpreviewed, preview: previewed.preview } : unpreviewed;
+    const situation = previewed ? { ...found.situation, preview: previewed.preview } : found.situation;
     const decision = guard(decide(situation, options.prefer, keys), situation, state, options);
     const stall = this.#stalls.get(situation.address);
     const isPostponed = options.approved?.has(situation.address) === false;
     const verdict = isWork(decision) && (isPostponed ? POSTPONED : stall);
-    return { ...headOf(subject), ...(verdict ? overrule(decision, verdict) : decision), situation };
+    return changeOf(subject, verdict ? overrule(decision, verdict) : decision, { ...found, situation });
   }
 
   #preview(situation: Situation, identity: string | undefined, destination: Destination): Previewed | undefined {
@@ -204,9 +214,9 @@ export class DeclaredPlanner {
     }).result;
   }
 
-  #stopped(subject: Subject, verdict: Verdict): Change {
+  #stopped(subject: Subject, verdict: Verdict, origin?: Origin): Change {
     this.claims.passOver(subject.resource, subject.resolved.identity, subject.record, undefined);
-    return { ...headOf(subject), ...bare(verdict) };
+    return changeOf(subject, bare(verdict), { origin });
   }
 
   /** Its kind or its parent is made by this same plan. */
@@ -252,13 +262,33 @@ export class DeclaredPlanner {
   }
 }
 
-function headOf({
-  resource,
-  identity,
-  record,
-}: Subject): Pick<Change, 'address' | 'type' | 'target' | 'identity' | 'resource' | 'record'> {
+type Found = Pick<Change, 'situation' | 'place' | 'replaces' | 'isBaseline' | 'origin'>;
+
+/** Spelt out, since Node 20 gives each object that extends a spread a shape of its own, at several times the cost. */
+function changeOf({ resource, identity, record }: Subject, decision: Decision, found: Found): Change {
   const { address, type } = resource.declaration;
-  return { address: address.text, type, target: address.target, identity, resource, record };
+  const { action, reason, detail, fields, writes, drift, conditional } = decision;
+  const { situation, place, replaces, isBaseline, origin } = found;
+  return {
+    address: address.text,
+    type,
+    target: address.target,
+    identity,
+    resource,
+    record,
+    action,
+    reason,
+    detail,
+    fields,
+    writes,
+    drift,
+    conditional,
+    situation,
+    place,
+    replaces,
+    isBaseline,
+    origin,
+  };
 }
 
 /** Whether the record is a past version of this declaration and of the object that is there. */

@@ -170,6 +170,8 @@ export function isWork({ action }: Verdict): boolean {
   return action !== 'none' && action !== 'blocked';
 }
 
+const NO_FIELDS: readonly Comparison[] = [];
+
 export function stepsOf(change: Change): Change[] {
   return change.makes && change.replaces ? [change.makes, change.replaces] : [change];
 }
@@ -178,9 +180,17 @@ export function blocked(reason: BlockReason, detail: string): Verdict {
   return { action: 'blocked', reason, detail };
 }
 
+/** A decision that writes none of its fields. */
+export function decided(
+  { action, reason, detail, conditional }: Verdict & Pick<Decision, 'conditional'>,
+  fields: readonly Comparison[],
+): Decision {
+  return { action, reason, detail, fields, writes: NO_FIELDS, drift: undefined, conditional };
+}
+
 /** A decision that rests on no fields. */
 export function bare(verdict: Verdict): Decision {
-  return { ...verdict, fields: [], writes: [] };
+  return decided(verdict, NO_FIELDS);
 }
 
 /** Blocked before its live state was known, so nothing can be said of its drift. */

@@ -1,4 +1,5 @@
 import type { ResourceRecord } from '../state/entries.ts';
+import type { State } from '../state/state.ts';
 import type { Claims } from './claims.ts';
 import { isDeletable } from './guards.ts';
 import { declaredNames, nameKey } from './matching.ts';
@@ -17,29 +18,38 @@ export function makePlan(inputs: PlanInputs, survey: Survey, stalls: ReadonlyMap
   const planning = startPlanning(inputs, survey);
   const { stack, state, options } = inputs;
   const planner = options.destroy ? undefined : new DeclaredPlanner(planning, stalls);
-  const declared = new Map(planner?.planAll());
+  const declared = planner?.planAll() ?? new Map<string, Change>();
   const removals = [
     ...replacedObjects(declared),
     ...(planner ? leftovers(planning, planner.claims) : everything(planning)),
     ...unsettledCreates(planning),
   ];
-  const planned = new Set([...declared.values(), ...removals.map(({ change }) => change)].map(({ record }) => record));
-  const bystanders = removals.length > 0 ? [...state.records.values()].filter((record) => !planned.has(record)) : [];
+  const outputs = planning.lookup;
+  if (survey.open.size > 0) return { stack, options, changes: [], steps: new Map(), outputs };
 
+  const bystanders =
+    removals.length > 0 ? leftOut(state, [...declared.values(), ...removals.map(({ change }) => change)]) : [];
   const arranged = arrangeSteps(declared, removals, bystanders);
   const isNew = [...arranged.stalls.keys()].some((address) => !stalls.has(address));
   if (isNew) return makePlan(inputs, survey, new Map([...stalls, ...arranged.stalls]));
-  return { stack, options, changes: arranged.changes, steps: arranged.steps, outputs: planning.lookup };
+  return { stack, options, changes: arranged.changes, steps: arranged.steps, outputs };
+}
+
+function leftOut({ records }: State, changes: readonly Change[]): ResourceRecord[] {
+  const planned = new Set(changes.map(({ record }) => record));
+  return [...records.values()].filter((record) => !planned.has(record));
 }
 
 /** Takes the old objects out of the changes that replace them, as each is a step of its own. */
 function replacedObjects(declared: Map<string, Change>): Removal[] {
-  return [...declared].flatMap(([successor, change]): Removal[] => {
+  const replacing = [...declared.values()].filter(({ action, replaces }) => replaces || action === 'replace');
+  return replacing.flatMap((change): Removal[] => {
+    const successor = change.address;
     if (change.replaces) {
       declared.set(successor, { ...change, replaces: undefined });
       return [{ change: change.replaces, successor, goesFirst: true }];
     }
-    const isRenewed = change.action === 'replace' && change.identity === undefined;
+    const isRenewed = change.identity === undefined;
     return isRenewed ? [{ change: supersededBy(change, change.situation as Situation), successor }] : [];
   });
 }

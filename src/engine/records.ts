@@ -2,23 +2,35 @@ import { withValueAt } from '../model/field-path.ts';
 import { DEFAULT_LIFECYCLE, type Lifecycle } from '../model/lifecycle.ts';
 import type { Handle, ReadRequest } from '../model/resource-type.ts';
 import { equal, hasUnknown, type Plain, type PlainMap, type Value, type ValueMap } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher, Sealed } from '../state/cipher.ts';
 import type { FieldRecord, Kept, ResourceRecord } from '../state/entries.ts';
 import { isStoredSecret, keptValue, type Stored, toStored } from '../state/stored.ts';
+import { cached } from '../support/collections.ts';
 import type { Kind } from './catalog.ts';
 import { type Comparison, isSourceChanged, type Keys, liveValue, recordedLive } from './compare.ts';
 import type { Decision } from './plan.ts';
 
+/** Many records keep the same, so within a run they share one seal, which is then opened once. */
+const seals = new WeakMap<Cipher, { readonly byText: Map<string, Sealed>; readonly opened: Map<Sealed, Kept> }>();
+const sealsOf = (cipher: Cipher): NonNullable<ReturnType<typeof seals.get>> =>
+  cached(seals, cipher, () => ({ byText: new Map(), opened: new Map() }));
+
 export function keptOf(record: ResourceRecord | undefined, cipher: Cipher): Kept {
-  return record?.kept === undefined ? {} : (cipher.unseal(record.kept) as Kept);
+  const sealed = record?.kept;
+  return sealed === undefined ? {} : cached(sealsOf(cipher).opened, sealed, () => cipher.unseal(sealed) as Kept);
 }
 
 /** Sealing gives new text each time, so what has not changed keeps its old seal and the record stays the same. */
-export function sealKept(kept: Kept, previous: ResourceRecord | undefined, cipher: Cipher): string | undefined {
-  const outputs = Object.keys(kept.outputs ?? {}).length > 0 ? kept.outputs : undefined;
-  const text = JSON.stringify({ data: kept.data, outputs });
+export function sealKept(
+  { data, outputs }: Kept,
+  previous: ResourceRecord | undefined,
+  cipher: Cipher,
+): Sealed | undefined {
+  const kept = { data, outputs: Object.keys(outputs ?? {}).length > 0 ? outputs : undefined };
+  const text = JSON.stringify(kept);
   if (text === '{}') return undefined;
-  return text === JSON.stringify(keptOf(previous, cipher)) ? previous?.kept : cipher.seal({ data: kept.data, outputs });
+  if (text === JSON.stringify(keptOf(previous, cipher))) return previous?.kept;
+  return cached(sealsOf(cipher).byText, text, () => cipher.seal(kept));
 }
 
 export function handleOf(record: ResourceRecord | undefined, identity: string | undefined, cipher: Cipher): Handle {
@@ -38,7 +50,7 @@ export function readRequest(
       {},
     ) as PlainMap;
   const pending = record?.unfinished && { token: record.key, checkpoint: checkpointOf(record, cipher) };
-  return { ...handleOf(record, identity, cipher), spec, recorded, pending };
+  return { identity, id: record?.id, data: keptOf(record, cipher).data, spec, recorded, pending };
 }
 
 export function checkpointOf({ unfinished }: ResourceRecord, cipher: Cipher): Plain | undefined {

@@ -6,6 +6,7 @@ import {
   hasSecret,
   hasUnknown,
   isMap,
+  isPlain,
   member,
   type OutputLookup,
   type PlainMap,
@@ -40,8 +41,9 @@ export function resolveSpec(
   outputs: OutputLookup,
 ): Resolved {
   const { address, absent, folder, site } = declaration;
-  const computed = resolve(declaration.spec, outputs) as ValueMap;
-  const marked = hasSecret(computed) ? computed : undefined;
+  const isAsWritten: boolean = isPlain(declaration.spec);
+  const computed = isAsWritten ? declaration.spec : (resolve(declaration.spec, outputs) as ValueMap);
+  const marked = !isAsWritten && hasSecret(computed) ? computed : undefined;
   const revealed = marked ? (reveal(marked) as ValueMap) : computed;
   const refuse = (problems: readonly Pick<InvalidSpec, 'path' | 'message' | 'hint'>[]): never => {
     const located = ({ path, message, hint }: (typeof problems)[number]): Diagnostic =>
@@ -66,7 +68,7 @@ export function resolveSpec(
     const message = `"${exposed.key}" cannot come from a secret`;
     refuse([{ path: exposed.path, message, hint: 'Other users of the target could see it. Use a param instead.' }]);
   }
-  const isKnown = !hasUnknown(spec);
+  const isKnown = isAsWritten || !hasUnknown(spec);
   const identity = type.kind === 'object' ? type.identity : undefined;
   if (identity === undefined) return { spec, marked, isKnown, identity };
 

@@ -52,14 +52,16 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
 
   const declarations = new Map(source.declarations.map((declaration) => [declaration.address.text, declaration]));
   const targetReferences = new Map([...targets].map(([name, { settings }]) => [name, referencesOf(settings)]));
-  const declared = orderNodes(source.declarations, ({ dependsOn, triggers, spec, address }) =>
-    [...dependsOn, ...triggers, ...referencesOf(spec), ...(targetReferences.get(address.target) ?? [])].flatMap(
-      (other) => {
-        const earlier = declarations.get(other);
-        return earlier ? [{ earlier, soft: false }] : [];
-      },
-    ),
-  );
+  const deferred = new Set<Declaration>();
+  const declared = orderNodes(source.declarations, (declaration) => {
+    const { dependsOn, triggers, spec, address } = declaration;
+    const references = referencesOf(spec);
+    if (references.length > 0) deferred.add(declaration);
+    return dependsOn.concat(triggers, references, targetReferences.get(address.target) ?? []).flatMap((other) => {
+      const earlier = declarations.get(other);
+      return earlier ? [{ earlier, soft: false }] : [];
+    });
+  });
   for (const cycle of declared.cycles) diagnostics.push(cycleProblem(cycle));
 
   const hasErrors = source.diagnostics.some(isError);
@@ -75,10 +77,12 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
     const placement = isAdrift ? undefined : placementProblem(declaration, kind, targets, registry);
     if (placement) diagnostics.push(placement);
     if (kind === undefined || placement) continue;
-    diagnostics.push(...lifecycleProblems(declaration, kind));
+    const { absent, triggers, lifecycle } = declaration;
+    if (absent || triggers.length + lifecycle.ignore.length > 0)
+      diagnostics.push(...lifecycleProblems(declaration, kind));
     try {
       const resolved = resolveSpec(declaration, kind, root, predicted);
-      drafts.set(declaration.address.text, { declaration, kind, resolved });
+      drafts.set(declaration.address.text, { declaration, kind, resolved, isDeferred: deferred.has(declaration) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       diagnostics.push(...error.diagnostics);
@@ -89,7 +93,7 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
   return { source, root, targets, resources: linkResources(drafts, declared.after), warnings: diagnostics };
 }
 
-type Draft = Pick<Resource, 'declaration' | 'kind' | 'resolved'>;
+type Draft = Pick<Resource, 'declaration' | 'kind' | 'resolved' | 'isDeferred'>;
 
 /** Adds the order that platforms imply, and turns each `triggers` round to face the way that changes travel. */
 function linkResources(
@@ -121,10 +125,10 @@ function linkResources(
   const { order, after } = orderNodes([...drafts.values()], (draft) => edges.get(draft) ?? []);
   return new Map(
     order.map((draft) => {
-      const { address, spec } = draft.declaration;
-      const dependencies = (after.get(draft) ?? []).map(({ declaration }) => declaration.address.text);
-      const isDeferred = referencesOf(spec).length > 0;
-      return [address.text, { ...draft, isDeferred, dependencies, fires: fires.get(address.text) ?? [] }];
+      const { declaration, kind, resolved, isDeferred } = draft;
+      const { text } = declaration.address;
+      const dependencies = (after.get(draft) ?? []).map((earlier) => earlier.declaration.address.text);
+      return [text, { declaration, kind, resolved, isDeferred, dependencies, fires: fires.get(text) ?? [] }];
     }),
   );
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { createHash } from 'node:crypto';
+import { createHash, hash } from 'node:crypto';
 
 /** Content longer than this is never held as text, so that a large file costs no memory. */
 export const MAX_TEXT_BYTES: number = 1024 * 1024;
@@ -18,12 +18,12 @@ export class Bytes {
 
   /** Throws after the last chunk if the content is no longer what was digested. */
   async *chunks(): AsyncGenerator<Uint8Array> {
-    const hash = createHash('sha256');
+    const hasher = createHash('sha256');
     for await (const chunk of this.#open()) {
-      hash.update(chunk);
+      hasher.update(chunk);
       yield chunk;
     }
-    if (hash.digest('hex') !== this.sha256) throw new Error('the content changed while it was being read');
+    if (hasher.digest('hex') !== this.sha256) throw new Error('the content changed while it was being read');
   }
 }
 
@@ -31,7 +31,7 @@ export class Bytes {
 export type Content = string | Bytes;
 
 export function sha256(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
+  return hash('sha256', data);
 }
 
 export function digestOf(content: Content): string {

@@ -91,12 +91,21 @@ export function contains(value: Value | undefined, test: (part: Value) => boolea
   if (test(value)) return true;
   if (typeof value !== 'object') return false;
   if (value instanceof Secret) return contains(value.reveal(), test);
-  if (isList(value)) return value.some((item) => contains(item, test));
-  return isMap(value) && Object.values(value).some((item) => contains(item, test));
+  if (isList(value)) {
+    for (const item of value) if (contains(item, test)) return true;
+  } else if (isMap(value)) {
+    for (const key in value) if (contains(value[key], test)) return true;
+  }
+  return false;
 }
 
 export function hasUnknown(value: Value | undefined): boolean {
   return contains(value, (part) => part instanceof Unknown);
+}
+
+/** Whether it has nothing secret, deferred or unknown in it. */
+export function isPlain(value: Value): value is Plain {
+  return !contains(value, (part) => part instanceof Secret || part instanceof Deferred || part instanceof Unknown);
 }
 
 export function hasSecret(value: Value | undefined): boolean {

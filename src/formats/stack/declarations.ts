@@ -1,7 +1,7 @@
 import type { Declaration } from '../../model/format.ts';
-import { DEFAULT_LIFECYCLE, type Defaults } from '../../model/lifecycle.ts';
+import { DEFAULT_LIFECYCLE } from '../../model/lifecycle.ts';
 import { isMap } from '../../model/value.ts';
-import { groupBy } from '../../support/collections.ts';
+import { cached, groupBy } from '../../support/collections.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { Include } from './includes.ts';
@@ -11,7 +11,7 @@ import { diagnosticsOf, placeOf, together } from './problems.ts';
 import { checkTarget, type Instance, type Resource } from './resources.ts';
 import { RESOURCE } from './schema.ts';
 import { StackSite } from './site.ts';
-import { plainPartsOf, specOf } from './spec.ts';
+import { plainPartsOf, specAsWritten, specOf } from './spec.ts';
 import { someEnvironmentDeclares } from './targets.ts';
 import { holdsExpression, listOf } from './written.ts';
 
@@ -24,7 +24,6 @@ interface Surroundings {
   readonly module: Module;
   readonly resource: Resource;
   readonly dependencies: Dependencies;
-  readonly defaults: Defaults;
   readonly targets: ReadonlySet<string>;
 }
 
@@ -34,6 +33,9 @@ type Controls = Pick<Declaration, 'lifecycle' | 'absent' | 'dependsOn' | 'trigge
 
 const NO_CONTROLS: Controls = { lifecycle: DEFAULT_LIFECYCLE, absent: false, dependsOn: [], triggers: [] };
 
+/** By target and header. */
+const soundControls = new WeakMap<Module, Map<string | undefined, Controls>>();
+
 /** A declaration for each instance that is switched on. A flawed one keeps its sound parts, so that those get checked. */
 export async function declareResource(
   module: Module,
@@ -41,10 +43,10 @@ export async function declareResource(
   dependencies: Dependencies,
 ): Promise<Declared> {
   const instances = resource.instances.filter(({ isOn }) => isOn);
-  const targets = new Set(instances.map(({ target }) => target));
-  const around = { module, resource, dependencies, defaults: await fileDefaults(module), targets };
-  const overridesFit = await module.problems.attempt(() => checkOverrides(module, resource));
-  if (overridesFit === undefined) return { declarations: [], isComplete: false };
+  const around = { module, resource, dependencies, targets: new Set(instances.map(({ target }) => target)) };
+  const overridesFit =
+    !resource.entry.overrides || (await module.problems.attempt(() => checkOverrides(module, resource)));
+  if (!overridesFit) return { declarations: [], isComplete: false };
 
   // One mistake may read differently for each item, so a place is reported for the first item only.
   let reported: Set<string> | undefined;
@@ -55,12 +57,19 @@ export async function declareResource(
     module.problems.add(fresh);
   };
 
+  const sound = cached(soundControls, module, () => new Map<string | undefined, Controls>());
   const declarations: Declaration[] = [];
   for (const instance of instances) {
-    await checkTarget(module, resource.path, instance.target).catch(report);
-    const spec = (await specOf(module, resource, instance).catch(report)) ?? plainPartsOf(resource);
-    const { lifecycle, absent, dependsOn, triggers } =
-      (await controlsOf(around, instance).catch(report)) ?? NO_CONTROLS;
+    const key = resource.header && `${instance.target} ${resource.header}`;
+    let controls = sound.get(key);
+    if (controls === undefined) {
+      await checkTarget(module, resource.path, instance.target).catch(report);
+      controls = (await controlsOf(around, instance).catch(report)) ?? NO_CONTROLS;
+      if (key !== undefined && reported === undefined) sound.set(key, controls);
+    }
+    const { lifecycle, absent, dependsOn, triggers } = controls;
+    const spec =
+      specAsWritten(resource) ?? (await specOf(module, resource, instance).catch(report)) ?? plainPartsOf(resource);
     if (spec === undefined) continue;
     declarations.push({
       address: instance.address,
@@ -78,13 +87,13 @@ export async function declareResource(
 }
 
 async function controlsOf(
-  { module, resource, dependencies, defaults, targets }: Surroundings,
+  { module, resource, dependencies, targets }: Surroundings,
   instance: Instance,
 ): Promise<Controls> {
   const { path, entry } = resource;
   const keys = await module.settle(RESOURCE, path, entry, KEYS, instance);
   const [lifecycle, dependsOn, triggers] = await together([
-    () => lifecycleOf(module, path, defaults, keys),
+    async () => lifecycleOf(module, path, await fileDefaults(module), keys),
     () => dependencies.resolve([...path, 'dependsOn'], listOf(keys.dependsOn), instance.target, targets),
     () => dependencies.resolve([...path, 'triggers'], listOf(keys.triggers), instance.target, targets),
   ]);

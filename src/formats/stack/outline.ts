@@ -1,6 +1,6 @@
 import { type Diagnostic, didYouMean, problem } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import { isMap, type PlainMap } from '../../model/value.ts';
+import { isMap, mapValues, type PlainMap } from '../../model/value.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import type { Module } from './module.ts';
@@ -17,7 +17,8 @@ export async function checkOutline(module: Module): Promise<boolean> {
   const { file, problems } = module;
   const refused = Object.keys(UNSUPPORTED).filter((key) => Object.hasOwn(file.data, key));
   const free = Object.keys(file.data).filter((key) => key.startsWith('x-'));
-  const outline = without(file.data, [...refused, ...free]);
+  // The entries of a section are checked one by one, later.
+  const outline = mapValues(without(file.data, [...refused, ...free]), (value) => (isMap(value) ? {} : value));
   // "1" and 1.0 are read as text.
   if (typeof outline.version === 'string') outline.version = Number(outline.version) || outline.version;
   const found = schemaProblems(OUTLINE.schema, outline, 'the stack file');

@@ -2,8 +2,10 @@ import { Address, LOCAL_TARGET } from '../../model/address.ts';
 import { didYouMean } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
-import { isMap, type PlainMap } from '../../model/value.ts';
+import { isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { cached } from '../../support/collections.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
+import { isTemplate } from '../../support/expressions/scan.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import { itemsOf, reserve } from './for-each.ts';
 import type { Item, Module, Subject } from './module.ts';
@@ -26,6 +28,8 @@ export interface Resource {
   readonly path: FieldPath;
   readonly entry: PlainMap;
   readonly type: ResourceType;
+  /** Equal for resources that differ in their specs alone, as most do. The rest is worked out once for all of them. */
+  readonly header: string | undefined;
   readonly instances: readonly Instance[];
 }
 
@@ -38,17 +42,51 @@ export function resourceIds(module: Module): string[] {
 export function resourceNamed(module: Module, id: string): Promise<Resource> {
   return module.once('resources', id, async () => {
     const path = ['resources', id];
+    const written = module.file.at(path);
+    const header = headerOf(written);
+    const twins = cached(byHeader, module, () => new Map<string | undefined, Resource>());
+    const twin = twins.get(header);
+    if (twin !== undefined) return likeTwin(module, twin, id, written as PlainMap);
+
     const [entry, type] = await together([() => checkEntry(module, id), () => typeOf(module, path)]);
-    return { id, path, entry, type, instances: await instancesOf(module, id, path, entry) };
+    const shared = entry === written ? header : undefined;
+    const resource = { id, path, entry, type, header: shared, instances: await instancesOf(module, id, path, entry) };
+    if (shared !== undefined) twins.set(shared, resource);
+    return resource;
   });
+}
+
+const byHeader = new WeakMap<Module, Map<string | undefined, Resource>>();
+
+function headerOf(written: Plain | undefined): string | undefined {
+  if (!isMap(written) || !isMap(written.spec) || written.forEach !== undefined) return undefined;
+  const header = JSON.stringify({ ...written, spec: 0 });
+  return isTemplate(header) ? undefined : header;
+}
+
+function likeTwin(module: Module, { type, header, instances }: Resource, id: string, entry: PlainMap): Resource {
+  const path = ['resources', id];
+  checkId(module, id);
+  reserve(module, path, instances.length);
+  const own = instances.map(({ item, target, isOn }) => ({
+    address: new Address({ scope: module.scope, id, target }),
+    item,
+    target,
+    isOn,
+  }));
+  return { id, path, entry, type, header, instances: own };
+}
+
+function checkId(module: Module, id: string): void {
+  module.checkName('resources', id);
+  if (module.file.has('include', id)) {
+    module.fail(['resources', id], `"${id}" is the id of both a resource and an include`, 'Rename one of them.');
+  }
 }
 
 function checkEntry(module: Module, id: string): PlainMap {
   const path = ['resources', id];
-  module.checkName('resources', id);
-  if (module.file.has('include', id)) {
-    module.fail(path, `"${id}" is the id of both a resource and an include`, 'Rename one of them.');
-  }
+  checkId(module, id);
   refuseSelector(module, path);
   const written = module.file.at(path);
   try {
@@ -64,7 +102,7 @@ function checkEntry(module: Module, id: string): PlainMap {
 /** The entry without its mistakes, so that its spec gets checked too. Undefined if the spec rests on one of them. */
 function lessFlawedKeys(written: PlainMap): PlainMap | undefined {
   const flawed = schemaProblems(RESOURCE.schema, withUnknownExpressions(written), '').map(({ path }) =>
-    String(path[0]),
+    typeof path[0] === 'string' ? path[0] : '',
   );
   return flawed.some((key) => didYouMean(key, SHAPING_KEYS)) ? undefined : without(written, flawed);
 }

@@ -1,11 +1,7 @@
 import { type Origin, problem } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { EditRequest, Proposal, Site } from '../../model/format.ts';
-import { inlineBytes } from '../../support/yaml/binary.ts';
 import type { Module } from './module.ts';
-import { proposalOf } from './propose/candidates.ts';
-import { changeField, changeFieldOnTarget } from './propose/field.ts';
-import { removeInstance } from './propose/remove.ts';
 import type { Instance, Resource } from './resources.ts';
 import { contentKeys, type Spec } from './spec.ts';
 
@@ -35,15 +31,16 @@ export class StackSite implements Site {
   }
 
   async propose(request: EditRequest): Promise<Proposal> {
-    const resource = this.#resource;
-    const subject = this.#instance;
-    const scope = { module: this.#module, resource, subject, spec: this.#spec, outputs: request.outputs };
-    const perTarget = request.perTarget && resource.instances.some(({ target }) => target !== subject.target);
-    const proposal = await proposalOf(async () => {
-      if (request.kind === 'remove') return removeInstance(scope, perTarget);
-      const live = request.value === undefined ? undefined : await inlineBytes(request.value);
-      return (perTarget ? changeFieldOnTarget : changeField)(scope, request.path, live);
-    });
+    const { propose } = await import('./propose/propose.ts');
+    const { outputs } = request;
+    const scope = {
+      module: this.#module,
+      resource: this.#resource,
+      subject: this.#instance,
+      spec: this.#spec,
+      outputs,
+    };
+    const proposal = await propose(scope, request);
     if (proposal.candidates.length > 0 || proposal.refusal !== undefined) return proposal;
     const origin = this.locate(request.kind === 'field' ? ['spec', ...request.path] : []);
     return { candidates: [], refusal: problem('there is no way to write the change here', 'Edit it by hand.', origin) };

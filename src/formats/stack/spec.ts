@@ -5,7 +5,7 @@ import { isMap, mapValues, member, type Plain, Secret, UNKNOWN, type Value, type
 import { derive, isOpaque, located } from '../../support/expressions/derive.ts';
 import type { Module, Subject } from './module.ts';
 import type { Instance, Resource } from './resources.ts';
-import { layOver, without, withUnknownExpressions } from './written.ts';
+import { layOver, needsEvaluation, without, withUnknownExpressions } from './written.ts';
 
 /** The file that a spec's content comes from. */
 export interface ContentFile {
@@ -42,6 +42,12 @@ function asMap(module: Module, path: FieldPath, value: Value): ValueMap {
   if (isOpaque(value)) module.failNotKnown(path, value);
   if (value === null) return {};
   return isMap(value) ? value : module.fail(path, `"${formatPath(path.slice(-1))}" must be a map`, 'Give it keys.');
+}
+
+/** Undefined if the spec has anything to work out or to read. */
+export function specAsWritten({ entry: { spec, overrides } }: Resource): Spec | undefined {
+  if (!isMap(spec) || overrides !== undefined || CONTENT_FILE_KEYS.some((key) => key in spec)) return undefined;
+  return needsEvaluation(spec) ? undefined : { value: spec, override: undefined, contentFile: undefined };
 }
 
 export async function specOf(module: Module, resource: Resource, instance: Instance): Promise<Spec> {

@@ -19,7 +19,7 @@ import {
   type UpdateRequest,
   type Written,
 } from '../../model/resource-type.ts';
-import type { PlainMap, ValueMap } from '../../model/value.ts';
+import { type PlainMap, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
 import { prepareAttributes, reportAttributes } from './attributes.ts';
 import {
   type Attributes,
@@ -102,7 +102,8 @@ export function pathType(own: PathKind): Lifecycle {
       const place = typeof spec.path === 'string' ? preparePath('path', spec.path, setting) : {};
       if (own.kind !== 'directory' && (place.absolutePath ?? place.path) === '/')
         throw new InvalidSpec(['path'], `"path" is the root folder, not ${NOUNS[own.kind]}`, 'Give its full path.');
-      return { ...spec, ...place, ...prepareAttributes(spec), ...own.prepare?.(spec, setting.absent), kind: own.kind };
+      const common = Object.assign({ kind: own.kind }, spec, place, prepareAttributes(spec));
+      return Object.assign(common, own.prepare?.(spec, setting.absent));
     },
     predict: (spec) => ({ path: spec.absolutePath ?? spec.path ?? null, ...own.derive?.(spec) }),
     review: (_action, live) => obstacle(own, live),
@@ -146,23 +147,24 @@ async function read(own: PathKind, host: Host, request: ReadRequest, stack: Stac
   if (entry === undefined)
     return { status: 'absent', canonical, data: dataBeforeCreate(host, path, stack, missingParents, request.data) };
 
-  const { spec = {} } = request;
-  const isSettled = (field: string): boolean => typeof spec[field] === 'string' || typeof spec[field] === 'number';
-  const recorded = isSettled('owner') && isSettled('group') ? {} : request.recorded();
-  const like = {
-    owner: (isSettled('owner') ? spec.owner : recorded.owner) ?? null,
-    group: (isSettled('group') ? spec.group : recorded.group) ?? null,
-  };
   const fields = entry.kind === own.kind ? await own.observe?.(host, path, entry, request) : undefined;
   return {
     status: 'present',
-    value: { ...report(entry.kind, identity, entry, like), ...fields },
+    value: Object.assign(report(entry.kind, identity, entry, accountsIn(request)), fields),
     version: versionOf(entry),
     canonical,
-    outputs: { path, ...(own.derive?.(fields ?? {}) as PlainMap | undefined) },
     // A directory's time moves with every entry, which says nothing about the directory itself.
     changedAt: entry.kind === 'directory' ? undefined : new Date(entry.changedAt * 1000).toISOString(),
   };
+}
+
+/** What tells whether the owner and the group are to be reported by name or by number. */
+function accountsIn(request: ReadRequest): ValueMap {
+  const { spec } = request;
+  if (spec !== undefined && spec.owner !== UNKNOWN && spec.group !== UNKNOWN) return spec;
+  const recorded = request.recorded();
+  const settled = (field: string): Value => (spec && spec[field] !== UNKNOWN ? spec[field] : recorded[field]) ?? null;
+  return { owner: settled('owner'), group: settled('group') };
 }
 
 async function create(own: PathKind, host: Host, request: CreateRequest, operation: Operation): Promise<Written> {

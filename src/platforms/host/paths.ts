@@ -29,6 +29,7 @@ export function refuseTilde(at: readonly [string, number?], path: string): void 
 }
 
 export function relativeIdentity(root: string, path: string): string {
+  if (path.startsWith(root) && path[root.length] === '/') return `.${path.slice(root.length)}`;
   const below = relative(root, path);
   if (below === '') return '.';
   return below === '..' || below.startsWith('../') ? below : `./${below}`;
@@ -36,7 +37,7 @@ export function relativeIdentity(root: string, path: string): string {
 
 /** Nearest first, ending with `/`. */
 export function* ancestorsOf(path: string): Generator<string> {
-  for (let folder = path; folder !== dirname(folder); folder = dirname(folder)) yield dirname(folder);
+  for (let inner = path, outer = dirname(path); outer !== inner; inner = outer, outer = dirname(outer)) yield outer;
 }
 
 export function asPrefix(folder: string): string {

@@ -6,7 +6,7 @@ import { MAX_TEXT_BYTES, sha256 } from '../../../model/bytes.ts';
 import { batcher } from '../../../support/batcher.ts';
 import { systemReason } from '../../../support/source-files.ts';
 import { type Attributes, type Entry, type Host, type Location, Moved, type State, splitMode } from '../host.ts';
-import { scratchName } from '../paths.ts';
+import { asPrefix, scratchName } from '../paths.ts';
 import type { Accounts } from './accounts.ts';
 import { isAbsence } from './errors.ts';
 
@@ -27,15 +27,16 @@ export function localReader(accounts: Accounts): Pick<Host, 'inspect' | 'read' |
   return {
     async inspect(path, options) {
       try {
-        const location = await locate(path);
+        const { canonical, missingParents } = await locate(path);
         const stats = statOf(path, options?.follow);
-        if (stats === undefined) return { ...location, entry: undefined };
+        if (stats === undefined) return { canonical, missingParents, entry: undefined };
         if (stats.nlink > 1 && !stats.isDirectory()) dropScratchLink(path, stats);
         const contents = await contentsOf(path, stats);
         const attributes = await attributesOf(stats, accounts);
         const { kind } = splitMode(stats.mode);
         const changedAt = Math.floor(stats.ctimeMs / 1000);
-        return { ...location, entry: { kind, size: stats.size, changedAt, ...attributes, ...contents } };
+        const entry = Object.assign({ kind, size: stats.size, changedAt }, attributes, contents);
+        return { canonical, missingParents, entry };
       } catch (error) {
         throw new Error(`cannot read ${path}: ${systemReason(error)}`, { cause: error });
       }
@@ -87,7 +88,7 @@ function locationOf(path: string, folders: Map<string, Location>): Location {
   const parent = dirname(path);
   const folder = folders.get(parent) ?? locateFolder(parent);
   folders.set(parent, folder);
-  return { canonical: join(folder.canonical, basename(path)), missingParents: folder.missingParents };
+  return { canonical: asPrefix(folder.canonical) + basename(path), missingParents: folder.missingParents };
 }
 
 function locateFolder(folder: string): Location {

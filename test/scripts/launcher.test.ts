@@ -1,0 +1,45 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { TRUEUP } from '../../scripts/project.js';
+import { scratchFolder } from '../scratch.ts';
+
+const SPY = `const vm = require('node:vm');
+const loaded = [];
+vm.Script = class extends vm.Script {
+  constructor(text, options) {
+    super(text, options);
+    loaded.push({ name: require('node:path').basename(options.filename), rejected: this.cachedDataRejected });
+  }
+};
+process.on('exit', () => console.log(JSON.stringify(loaded)));`;
+
+function chunksLoaded(program: string, resources: string) {
+  const cwd = scratchFolder({ 'spy.cjs': SPY, 'trueup.yaml': `version: 1\nresources: ${resources}\n` });
+  const printed = execFileSync(process.execPath, ['-r', './spy.cjs', program, 'plan'], { cwd, encoding: 'utf8' });
+  return JSON.parse(printed.trim().split('\n').at(-1) ?? '') as { name: string; rejected: boolean }[];
+}
+
+const A_FILE = '{ a: { type: host.file, spec: { path: a } } }';
+
+it('runs every chunk from its bytecode', () => {
+  expect(new Set(chunksLoaded(TRUEUP, A_FILE).map(({ rejected }) => rejected))).toEqual(new Set([false]));
+});
+
+it.each([
+  ["another Node's", undefined, (file: string) => renameSync(file, file.replace(process.version, 'v1.0.0'))],
+  ['rejected', true, (file: string) => writeFileSync(file, Buffer.alloc(64))],
+])('runs from the text when the bytecode is %s', (_case, rejected, spoil) => {
+  const copy = scratchFolder();
+  cpSync(dirname(TRUEUP), copy, { recursive: true });
+  for (const name of readdirSync(copy)) if (name.endsWith('.v8')) spoil(join(copy, name));
+  const loaded = chunksLoaded(join(copy, 'trueup.js'), A_FILE);
+  expect(new Set(loaded.map((chunk) => chunk.rejected))).toEqual(new Set([rejected]));
+});
+
+it("loads a platform's code only for a stack that uses it", () => {
+  const usesPlatform = (resources: string) =>
+    chunksLoaded(TRUEUP, resources).some(({ name }) => name.startsWith('platform-'));
+  expect([usesPlatform('{}'), usesPlatform(A_FILE)]).toEqual([false, true]);
+});
