@@ -31,7 +31,8 @@ export async function build() {
   const folder = join(ROOT, 'dist');
   const { modules, inputs } = await compile(join(ROOT, 'src/cli/trueup.ts'), folder);
   const files = await launchableChunks(modules);
-  files.set('package.json', '{ "type": "commonjs" }\n');
+  files.set('package.json', JSON.stringify({ type: 'commonjs', version: readManifest(ROOT).version }));
+  files.set('tuning.js', readFileSync(join(ROOT, 'scripts/tuning.cjs'), 'utf8'));
   files.set('THIRD-PARTY-NOTICES.txt', licenceNotices(inputs));
   files.set('trueup.js', readFileSync(join(ROOT, 'scripts/launcher.cjs'), 'utf8'));
   writeFiles(folder, files);

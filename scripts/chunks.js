@@ -1,6 +1,6 @@
 /** Turns the bundler's ES modules into what `launcher.cjs` loads. */
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 
 /**
  * @param {Map<string, string>} modules Each module's text, by its file name.
@@ -8,19 +8,21 @@ import { Script } from 'node:vm';
  */
 export async function launchableChunks(modules) {
   const { transform } = await import('esbuild');
+  const options = { format: 'cjs', platform: 'node', minify: true, supported: { 'dynamic-import': false } };
+  const chunks = [];
+  for (const [name, text] of modules)
+    chunks.push([name, `(function(module,require){"use strict";${(await transform(text, options)).code}})`]);
+
+  const printed = execFileSync(process.execPath, [join(import.meta.dirname, 'bytecode.cjs')], {
+    input: JSON.stringify(chunks),
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
   const files = new Map();
-  for (const [name, text] of modules) {
-    const options = { format: 'cjs', platform: 'node', minify: true, supported: { 'dynamic-import': false } };
-    const chunk = `(function(module,require){"use strict";${(await transform(text, options)).code}})`;
-    files.set(`${name}.${process.version}-${process.platform}-${process.arch}.v8`, bytecodeOf(chunk)).set(name, chunk);
+  for (const [index, bytecode] of JSON.parse(printed).entries()) {
+    const [name, text] = chunks[index];
+    files.set(`${name}.${process.version}-${process.platform}-${process.arch}.v8`, Buffer.from(bytecode, 'base64'));
+    files.set(name, text);
   }
   return files;
-}
-
-/** V8 compiles a function when it is first called unless told otherwise, and accepts a cache only under the same flags. */
-function bytecodeOf(text) {
-  setFlagsFromString('--no-lazy');
-  const script = new Script(text);
-  setFlagsFromString('--lazy');
-  return script.createCachedData();
 }

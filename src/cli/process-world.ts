@@ -20,6 +20,8 @@ export function runAsProcess(args: readonly string[], overrides: Partial<World> 
     if (process.env['TRUEUP_DEBUG']) stderr.write(`${error.stack ?? messageOf(error)}\n`);
     process.exit(1);
   });
+  // With nothing left to do or to flush, there is no need to take the heap apart.
+  process.once('beforeExit', () => process.exit());
   return main(args, {
     cwd: process.cwd(),
     env: process.env,

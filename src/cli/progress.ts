@@ -14,11 +14,11 @@ const NOTABLE_MS = 1000;
 
 const WIDEST_WORD = 'postponed'.length;
 
-const secondsSince = (start: number): string => `${Math.round((performance.now() - start) / 1000)}s`;
+const secondsSince = (start: number): string => `${Math.round((Date.now() - start) / 1000)}s`;
 
 /** Says that `work` is going on, if it takes long enough for somebody to wonder. */
 export async function whileBusy<T>(terminal: Terminal, activity: string, work: Promise<T>): Promise<T> {
-  const start = performance.now();
+  const start = Date.now();
   const text = (): string => `${activity} (${secondsSince(start)})`;
   const timer = terminal.isLive
     ? setInterval(() => terminal.status(text()), NOTABLE_MS)
@@ -51,7 +51,7 @@ export class ProgressDisplay implements Progress {
   }
 
   started(step: Change): void {
-    this.#running.set(step, performance.now());
+    this.#running.set(step, Date.now());
   }
 
   notice({ address }: Change, text: string): void {
@@ -59,12 +59,12 @@ export class ProgressDisplay implements Progress {
   }
 
   ended(step: Change, { change, result, detail }: Outcome): void {
-    const start = this.#running.get(step) ?? performance.now();
+    const start = this.#running.get(step) ?? Date.now();
     this.#running.delete(step);
     this.#ended++;
     if (result === 'interrupted') return;
     const name = step.resource || step.identity === undefined ? step.address : `${step.address} (${step.identity})`;
-    const took = performance.now() - start > NOTABLE_MS ? ` (${secondsSince(start)})` : '';
+    const took = Date.now() - start > NOTABLE_MS ? ` (${secondsSince(start)})` : '';
     if (result === 'done') this.#say('green', DONE[change.action], printable(name) + took, detail);
     else this.#say(result === 'failed' ? 'red' : 'dim', result, printable(name) + took, detail);
   }

@@ -1,6 +1,3 @@
-import manifest from '../../package.json' with { type: 'json' };
+import { runAsProcess } from './process-world.ts';
 
-const args = process.argv.slice(2);
-// Answered before anything else is loaded.
-if (args.length === 1 && (args[0] === '--version' || args[0] === '-V')) console.log(manifest.version);
-else void import('./process-world.ts').then(async ({ runAsProcess }) => (process.exitCode = await runAsProcess(args)));
+void runAsProcess(process.argv.slice(2)).then((status) => (process.exitCode = status));

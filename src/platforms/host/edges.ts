@@ -53,6 +53,7 @@ export function* hostEdges(resources: readonly Peer[]): Generator<Edge> {
     const path = pathOf(peer);
     for (const container of path === undefined ? [] : containers.nearestAbove(path))
       yield peer.absent ? [container, position] : [position, container];
+    if (peer.type !== 'host.task') continue;
     for (const earlier of new Set(prerequisitesOf(peer))) if (earlier !== position) yield [position, earlier];
   }
 }

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path/posix';
 import * as z from 'zod';
 import { messageOf } from '../../model/diagnostic.ts';
 import {
@@ -34,7 +33,7 @@ import {
   versionOf,
 } from './host.ts';
 import { dataAfterCreate, dataBeforeCreate, noteMadeParents, parentsToPrune } from './parents.ts';
-import { preparePath } from './paths.ts';
+import { pathFrom, preparePath } from './paths.ts';
 
 type Traits = Readonly<Record<string, FieldTraits>>;
 
@@ -117,7 +116,7 @@ export function pathType(own: PathKind): Lifecycle {
 
 function locate(host: Host, { identity }: Handle): { identity: string; path: string } {
   if (identity === undefined) throw new Untouched('the path is not known');
-  return { identity, path: resolve(host.root, identity) };
+  return { identity, path: pathFrom(host.root, identity) };
 }
 
 function obstacle(own: PathKind, live: Present | Absent): string | undefined {

@@ -10,13 +10,21 @@ import type { ValueMap } from '../../model/value.ts';
  */
 export function preparePath(field: string, path: string, setting: Setting): ValueMap {
   refuseTilde([field], path);
-  if (path.startsWith('/')) return { [field]: resolve(path) };
+  if (path.startsWith('/')) return { [field]: pathFrom('/', path) };
   if (setting.target !== LOCAL_TARGET) {
     const hint = 'Start it with "/". Only the target "local" takes relative paths.';
     throw new InvalidSpec([field], `"${field}" must be absolute on a host reached over SSH`, hint);
   }
-  const absolutePath = resolve(setting.folder, path);
+  const absolutePath = pathFrom(setting.folder, path);
   return { [field]: relativeIdentity(setting.root, absolutePath), absolutePath };
+}
+
+const NEEDS_TIDYING = /\/\.{0,2}(?:\/|$)/;
+
+/** `resolve`, which is slow enough to show in a plan, only for a path that is not tidy as it stands. */
+export function pathFrom(folder: string, path: string): string {
+  const joined = path.startsWith('/') ? path : `${folder}/${path.startsWith('./') ? path.slice(2) : path}`;
+  return NEEDS_TIDYING.test(joined) ? resolve(joined) : joined;
 }
 
 export function refuseTilde(at: readonly [string, number?], path: string): void {

@@ -41,8 +41,8 @@ export function localReader(accounts: Accounts): Pick<Host, 'inspect' | 'read' |
         throw new Error(`cannot read ${path}: ${systemReason(error)}`, { cause: error });
       }
     },
-    async read(path, _size, digest) {
-      const data = readSmall(path);
+    async read(path, size, digest) {
+      const data = readSmall(path, size);
       if (sha256(data) !== digest) throw new Error(`${path} changed while it was being read`);
       return data;
     },
@@ -117,16 +117,19 @@ async function contentsOf(path: string, stats: fs.Stats): Promise<Contents> {
   }
   if (!stats.isFile()) return {};
   try {
-    return { digest: stats.size <= MAX_TEXT_BYTES ? sha256(readSmall(path)) : await digestLarge(path) };
+    return { digest: stats.size <= MAX_TEXT_BYTES ? sha256(readSmall(path, stats.size)) : await digestLarge(path) };
   } catch (error) {
     return { unreadable: systemReason(error) };
   }
 }
 
-function readSmall(path: string): Buffer {
+function readSmall(path: string, size: number): Buffer {
   const descriptor = fs.openSync(path, FOR_READING);
   try {
-    return fs.readFileSync(descriptor);
+    const data = Buffer.allocUnsafe(size + 1);
+    // The size may be out of date, and under /proc it means nothing.
+    const isWhole = fs.readSync(descriptor, data, 0, size + 1, 0) === size;
+    return isWhole ? data.subarray(0, size) : fs.readFileSync(descriptor);
   } finally {
     fs.closeSync(descriptor);
   }
