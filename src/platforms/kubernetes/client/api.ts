@@ -1,0 +1,72 @@
+import type { Plain, PlainMap } from '../../../model/value.ts';
+
+/** One cluster's API server, as one account. */
+export interface Api {
+  /** Its URL, with no user or password. */
+  readonly server: string;
+  /** Where an object goes that names no namespace. */
+  readonly namespace: string;
+  readonly discovery: Discovery;
+  /**
+   * Waits out a 429, and sends a GET again if its connection broke. Throws an `ApiError` for any answer but a success,
+   * `Unreachable` if nothing was sent, and another error if the request may have had its effect or its answer is cut.
+   */
+  request(request: ApiRequest): Promise<ApiResponse>;
+  close(): Promise<void>;
+}
+
+export interface ApiRequest {
+  /** `GET` by default. */
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Escaped already. It starts with a slash. */
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | undefined>>;
+  /** Sent as JSON. */
+  readonly body?: Plain;
+  /** Both are `application/json` by default. */
+  readonly contentType?: string;
+  readonly accept?: string;
+}
+
+export interface ApiResponse {
+  readonly body: PlainMap;
+  /** The texts of the `Warning` headers. */
+  readonly warnings: readonly string[];
+}
+
+/** The server's refusal. Its message is the server's own. */
+export class ApiError extends Error {
+  readonly status: number;
+  /** The `Status` object. Left out when something else answered, such as a proxy. */
+  readonly body: PlainMap | undefined;
+
+  constructor(status: number, message: string, body?: PlainMap) {
+    super(message);
+    this.status = status;
+    this.body = body;
+  }
+}
+
+/** What the server serves. Each answer is fetched once a run, and only for the groups that are asked about. */
+export interface Discovery {
+  /** Undefined only if the server says that it does not serve the kind in this version. Throws if it cannot be told. */
+  resource(group: string, version: string, kind: string): Promise<ApiResource | undefined>;
+  /** The kind in each version that serves it, the preferred one first. Throws if it cannot be told. */
+  versionsOf(group: string, kind: string): Promise<readonly ApiResource[]>;
+  /** Every kind, in its preferred version, and for each group that failed the reason. */
+  all(): Promise<{ readonly resources: readonly ApiResource[]; readonly failed: ReadonlyMap<string, string> }>;
+  /** The next question about this group goes to the server again. */
+  forget(group: string): void;
+}
+
+/** A kind in one version. Never a subresource. */
+export interface ApiResource {
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly version: string;
+  readonly kind: string;
+  readonly plural: string;
+  readonly shortNames: readonly string[];
+  readonly isNamespaced: boolean;
+  readonly verbs: readonly string[];
+}
