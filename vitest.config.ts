@@ -6,6 +6,7 @@ const inCheckout = (path: string): string => join(import.meta.dirname, path);
 /** Each of these folders holds the suites that need what its variable names. */
 const GATED = [
   { folder: 'test/hosts/', variable: 'HOSTS_SSH_CONFIG', need: 'the hosts of test/beds/with-hosts' },
+  { folder: 'test/kubernetes/', variable: 'KUBE_BED', need: 'the cluster of test/beds/with-cluster' },
   { folder: 'test/corpus/', variable: 'TRUEUP_CORPUS', need: 'a corpus in TRUEUP_CORPUS', mayLackInCi: true },
 ];
 

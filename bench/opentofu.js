@@ -1,12 +1,12 @@
 /** Jobs that keep the same files with OpenTofu's `local_file`. */
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { CACHE, isOnPath, run } from '../scripts/project.js';
+import { condaPrefix, installFromConda } from '../scripts/conda.js';
 import { checkLive, configFiles, folderWith } from './files.js';
 import { check, execute, once, timed } from './measure.js';
 
 const PACKAGES = ['opentofu=1.11.5', 'terraform-provider-local=2.9.0'];
-const PREFIX = join(CACHE, PACKAGES.join('_').replaceAll('=', '-'));
+const PREFIX = condaPrefix(PACKAGES);
 const PLUGINS = join(PREFIX, 'plugins');
 const TOFU = join(PREFIX, 'bin/tofu');
 
@@ -15,13 +15,7 @@ const PLAN = [TOFU, 'plan', '-detailed-exitcode', '-no-color'];
 
 export const OPENTOFU = {
   name: 'OpenTofu, which micromamba installs',
-  install() {
-    if (existsSync(TOFU) && existsSync(PLUGINS)) return true;
-    if (!isOnPath('micromamba')) return false;
-    rmSync(PREFIX, { recursive: true, force: true });
-    const create = ['create', '--yes', '--quiet', '--prefix', PREFIX, '--channel', 'conda-forge', ...PACKAGES];
-    return run('micromamba', create, { stdio: ['ignore', 2, 2] }) === 0;
-  },
+  install: () => installFromConda(PACKAGES),
 };
 
 /** Takes the provider from the installed package, and asks no server for anything. */

@@ -10,6 +10,8 @@ export const TRUEUP = join(ROOT, 'dist/trueup.js');
 
 export const WITH_HOSTS = join(ROOT, 'test/beds/with-hosts');
 
+export const WITH_CLUSTER = join(ROOT, 'test/beds/with-cluster');
+
 /** Where test beds and peers are installed, to be shared by every checkout. */
 export const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'trueup-testbeds');
 
@@ -59,10 +61,15 @@ export function temporaryFolder(purpose) {
   return mkdtempSync(join(temporaryRoot, `${purpose}-`));
 }
 
-/** From here on, this process and its children keep their state keys in that folder, and never see the user's. */
+/** From here on, this process and its children keep their state keys in that folder, and see no key or cluster of the user's. */
 export function isolateEnvironment(configFolder) {
   process.env.XDG_CONFIG_HOME = configFolder;
   delete process.env.TRUEUP_STATE_KEY;
+  // Naming a file, even a missing one, keeps kubectl and trueup from ~/.kube/config.
+  process.env.KUBECONFIG = join(configFolder, 'no-kubeconfig');
+  process.env.KUBECACHEDIR = join(configFolder, 'kubectl-cache');
+  process.env.KUBERC = 'off';
+  delete process.env.KUBERNETES_SERVICE_HOST;
   // Node parses these certificates at every start, which can take longer than trueup's own work.
   delete process.env.NODE_EXTRA_CA_CERTS;
 }

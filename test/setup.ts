@@ -1,4 +1,4 @@
-/** Runs once, and keeps every test and its child processes away from the user's own state keys. */
+/** Runs once, and keeps every test and its child processes away from the user's own state keys and clusters. */
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

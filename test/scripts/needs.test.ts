@@ -23,6 +23,7 @@ const ended = (status: number, text: string) => ({ status, output: expect.string
 
 describe.each([
   ['the host bed', 'test/hosts/a.test.ts', MUST_NOT_LOAD],
+  ['the cluster bed', 'test/kubernetes/a.test.ts', MUST_NOT_LOAD],
   [
     'a program',
     'test/a.test.ts',
@@ -52,12 +53,13 @@ describe('a suite that needs the corpus', () => {
   });
 });
 
-it("hides the user's state keys from tests", () => {
+it("hides the user's state keys and clusters from tests", () => {
   const text = `import { expect, it } from 'vitest';
     it('has keys of its own', () => {
       expect(process.env.XDG_CONFIG_HOME).toContain('trueup-config-');
       expect(process.env.TRUEUP_STATE_KEY).toBeUndefined();
+      expect(process.env.KUBECONFIG).toContain('trueup-config-');
     });`;
-  const user = { XDG_CONFIG_HOME: scratchFolder(), TRUEUP_STATE_KEY: 'the key' };
+  const user = { XDG_CONFIG_HOME: scratchFolder(), TRUEUP_STATE_KEY: 'the key', KUBECONFIG: 'theirs' };
   expect(runSuite('test/a.test.ts', text, user)).toEqual(ended(0, '1 passed'));
 });
