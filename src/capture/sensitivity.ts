@@ -1,4 +1,5 @@
 import { comparableAt } from '../engine/fields.ts';
+import { isSecretField } from '../engine/resolve.ts';
 import { Bytes } from '../model/bytes.ts';
 import { credentialsIn } from '../model/credentials.ts';
 import { type KnownSecrets, MASK } from '../model/secrets.ts';
@@ -31,6 +32,10 @@ export async function sensitivityOf(
   // The live side may still have a secret's former value, which this run cannot recognise.
   if (comparisons.some(({ secret, side }) => secret && side === 'both'))
     return refuse(want, 'the live value may hold an earlier secret', ALLOW);
+  // Where an expression refers to the secret, the format sees to it that the reference stays.
+  const isUnmarked = !isSecretField(field, change.situation?.resolved ?? resource.resolved);
+  if (isUnmarked && countSecrets(value, secrets) < countSecrets(declared, secrets))
+    return refuse(want, 'a secret has gone from the live value, and a new one may stand in its place', ALLOW);
   const familiar = new Set(await credentialsOf(field.key, declared));
   const isNew = (await credentialsOf(field.key, value)).some((credential) => !familiar.has(credential));
   return isNew ? refuse(want, 'the live value holds what looks like a credential', ALLOW) : undefined;

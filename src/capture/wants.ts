@@ -1,5 +1,6 @@
 import { type Comparison, isDrifted } from '../engine/compare.ts';
 import { comparableAt, type Field, outermostMissing } from '../engine/fields.ts';
+import { declaredNames, nameKey } from '../engine/matching.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import type { Resource, Stack } from '../engine/stack.ts';
 import type { Origin } from '../model/diagnostic.ts';
@@ -98,7 +99,11 @@ function gather(
     if (isConflict && prefer === 'source') return;
     if (!prune)
       refusals.push(
-        refuse(whole, 'it was deleted live', 'Give --prune to remove its declaration, or apply to make it again.'),
+        refuse(
+          whole,
+          'it was deleted live',
+          'Give --prune to remove its declaration, or apply with onDrift: revert to make it again.',
+        ),
       );
     else if (isConflict && !prefer)
       refusals.push(refuse(whole, 'it was deleted live and changed in the source', CHOOSE));
@@ -145,13 +150,18 @@ export function wantsOfHistory(
   const isFollower = followersOf(stack, from);
   const wanted: Wanted = { wants: [], refusals: [] };
   const byAddress = new Map(changes.filter(({ resource }) => resource).map((change) => [change.address, change]));
-  for (const { address, path, value } of overwritten) {
+  const names = declaredNames(stack);
+  for (const [address, { identity, target }] of byAddress) if (identity) names.set(nameKey(target, identity), address);
+  for (const { address: then, target = '', identity, path, value } of overwritten) {
+    const named = identity === undefined ? undefined : names.get(nameKey(target, identity));
+    const address = named ?? then;
     if (options.selected?.has(address) === false) continue;
     const change = byAddress.get(address);
     const resource = change?.resource;
-    if (change === undefined || resource === undefined || resource.declaration.absent) {
-      const hint = 'Declare it again under this address, then capture.';
-      wanted.refusals.push({ address, path, reason: 'nothing at this address declares it any more', hint });
+    const isAnother = identity !== undefined && change?.identity !== identity;
+    if (change === undefined || resource === undefined || resource.declaration.absent || isAnother) {
+      const hint = 'Declare it again, then capture.';
+      wanted.refusals.push({ address, path, reason: `nothing declares ${identity ?? 'it'} any more`, hint });
       continue;
     }
     const field = resource.kind.fields.named(path);

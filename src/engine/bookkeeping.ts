@@ -12,8 +12,9 @@ import type { Destination } from './survey.ts';
 /** The journal entries of a change that leaves its target alone. There are none if the record is as it should be. */
 export function recordOnly(change: Change, { stack, options }: Plan, state: State, keys: Keys): Entry[] {
   const { address, action, reason, resource, record } = change;
-  if (action === 'blocked' || reason === 'postponed') return [];
+  if (action === 'blocked' || reason === 'postponed') return protection(change);
   if (resource === undefined) {
+    if (reason === 'policy') return [];
     const clear = stack.resources.has(address) && !options.destroy ? undefined : [address];
     return [{ op: 'result', drop: record?.key, clear }];
   }
@@ -21,6 +22,12 @@ export function recordOnly(change: Change, { stack, options }: Plan, state: Stat
   if (JSON.stringify(put) === JSON.stringify(record)) return [];
   const moved = record && record.address !== address ? followRename(state, record.address, address) : [];
   return [...moved, { op: 'result', drop: record?.key, put }];
+}
+
+/** Protection is recorded even while the resource can go no further. */
+function protection({ resource, record }: Change): Entry[] {
+  const isNew = resource?.declaration.lifecycle.protect && record !== undefined && !record.lifecycle?.protect;
+  return isNew ? [{ op: 'result', put: { ...record, lifecycle: { ...record.lifecycle, protect: true } } }] : [];
 }
 
 /** The record of a declared resource as it stands, with what is agreed brought up to date. */

@@ -30,7 +30,8 @@ function left({ lifecycle }: Situation, what: string): Verdict {
 function decideMissing(situation: Situation, fields: readonly Comparison[], prefer: Preference): Decision {
   const writes = fields.filter(({ isDeclared }) => isDeclared);
   if (situation.record === undefined || situation.record.unfinished) {
-    return { action: 'create', reason: 'new', detail: 'it does not exist', fields, writes };
+    const detail = situation.live.status === 'unread' ? 'it has no record' : 'it does not exist';
+    return { action: 'create', reason: 'new', detail, fields, writes };
   }
   const drifted = { fields, writes: [], drift: 'deleted' } as const;
   const isConflict = fields.some(isSourceChanged);

@@ -78,6 +78,14 @@ export function declaredNames(stack: Stack): Map<string, string> {
   return names;
 }
 
+/** Where a record's object is declared now: by its name, or else by `moved`. */
+export function currentAddresses(stack: Stack): (record: ResourceRecord) => string {
+  const names = declaredNames(stack);
+  const follow = moveFollower(stack.source.moves, (text) => stack.resources.has(text));
+  return ({ address, target, identity }) =>
+    (identity === undefined ? undefined : names.get(nameKey(target, identity))) ?? follow(address);
+}
+
 /** For each target, whether a declaration or a record there has an identity. */
 export function stackFacts(stack: Stack, state: State): (target: string) => StackFacts {
   let names: Set<string> | undefined;

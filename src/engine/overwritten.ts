@@ -7,27 +7,31 @@ import type { Plain } from '../model/value.ts';
 
 /** The live values that a plan writes over or deletes, less the secret ones. */
 export function overwrittenBy({ steps }: Plan, secrets: KnownSecrets): Overwritten[] {
-  return [...steps.keys()].flatMap((step) => [
-    ...[...overwrites(step), ...unrecorded(step)]
-      .filter(({ secret, field }) => !secret && !field.traits.implied)
-      .map(({ field, live }) => ({ address: step.address, path: field.key, value: live })),
-    ...appeared(step).filter(({ value }) => !secrets.foundIn(value)),
-  ]);
+  return [...steps.keys()].flatMap((step) =>
+    [
+      ...[...overwrites(step), ...unrecorded(step)]
+        .filter(({ secret, field }) => !secret && !field.traits.implied)
+        .map(({ field, live }) => ({ path: field.key, value: live })),
+      ...appeared(step).filter(({ value }) => !secrets.foundIn(value)),
+    ].map(({ path, value }) => ({ address: step.address, target: step.target, identity: step.identity, path, value })),
+  );
 }
 
-/** A field that is declared for the first time is no drift, but nothing else remembers what it held. */
+/** A field that is ignored, or declared for the first time, is no drift, but nothing else remembers what it held. */
 function unrecorded({ action, writes }: Change): Comparison[] {
   return action === 'create'
     ? []
-    : writes.filter(({ side, recorded, live }) => side === 'source' && !recorded && live !== undefined);
+    : writes.filter(
+        ({ side, recorded, isWatched, live }) => side === 'source' && !(recorded && isWatched) && live !== undefined,
+      );
 }
 
 /** An object that came back where none should be is a live edit as a whole. */
-function appeared({ address, action, drift, situation }: Change): Overwritten[] {
+function appeared({ action, drift, situation }: Change): Pick<Overwritten, 'path' | 'value'>[] {
   const live = situation?.live;
   if (action !== 'delete' || drift !== 'appeared' || situation === undefined || live?.status !== 'present') return [];
   return situation.kind.fields
     .leavesOf(live.value)
     .filter(({ traits }) => !traits.secret && !traits.implied)
-    .map((field) => ({ address, path: field.key, value: comparableAt(live.value, field) as Plain }));
+    .map((field) => ({ path: field.key, value: comparableAt(live.value, field) as Plain }));
 }

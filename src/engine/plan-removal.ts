@@ -1,7 +1,8 @@
-import { Address, anyOf, LOCAL_TARGET } from '../model/address.ts';
-import type { Lifecycle } from '../model/lifecycle.ts';
+import { Address, anyOf, LOCAL_TARGET, selectorText } from '../model/address.ts';
+import type { Guard } from '../model/format.ts';
+import { type Lifecycle, POLICIES } from '../model/lifecycle.ts';
 import type { ResourceRecord } from '../state/entries.ts';
-import { cached } from '../support/collections.ts';
+import { cached, groupBy } from '../support/collections.ts';
 import type { Claimant, Claims } from './claims.ts';
 import { decideDeletion } from './decide-object.ts';
 import { guard, isDeletable, overrule } from './guards.ts';
@@ -36,9 +37,10 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const kind = catalog.kind(type);
   if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
 
-  const lifecycle = lifecycleFor(record, successor, options.destroy);
+  const own = lifecycleFor(record, successor, options.destroy);
+  const lifecycle = successor ? own : guarded(own, outlineOf(stack).guardsOver(Address.from(address)));
   const cause = causeOf(record, successor, options.destroy);
-  if (!isDeletable({ kind, lifecycle, record })) {
+  if (!isDeletable({ kind, lifecycle: { ...lifecycle, policy: own.policy }, record })) {
     if (kind.type.kind === 'task') return forget('kept', `${cause.detail}; what it did stays`);
     const why = record.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';
     return forget('kept', `${cause.detail}; it stays, as ${why}`);
@@ -88,6 +90,18 @@ function lifecycleFor(
   return { ...declared, onRemove, protect: declared.protect || recorded.protect };
 }
 
+/** The nearest guard may tighten what the record says, and never loosen it. */
+function guarded(recorded: Lifecycle, guards: readonly Guard[]): Lifecycle {
+  const { policy = recorded.policy } = guards.find((laid) => laid.policy) ?? {};
+  const { onRemove } = guards.find((laid) => laid.onRemove) ?? {};
+  return {
+    ...recorded,
+    policy: POLICIES.indexOf(policy) > POLICIES.indexOf(recorded.policy) ? policy : recorded.policy,
+    protect: recorded.protect || guards.some(({ protect }) => protect),
+    onRemove: onRemove === 'keep' ? onRemove : recorded.onRemove,
+  };
+}
+
 function mayBeClaimed({ address, certainty }: Claimant): Verdict {
   return certainty === 'waiting'
     ? blocked('waiting', `${address} may turn out to name the same object`)
@@ -98,6 +112,8 @@ function mayBeClaimed({ address, certainty }: Claimant): Verdict {
 interface Outline {
   readonly isIncomplete: (address: Address) => boolean;
   readonly isSwitchedOff: (address: Address) => boolean;
+  /** Nearest first. */
+  readonly guardsOver: (address: Address) => Guard[];
   readonly includes: ReadonlySet<string>;
   readonly items: ReadonlySet<string>;
 }
@@ -105,13 +121,19 @@ interface Outline {
 const outlines = new WeakMap<Stack, Outline>();
 
 function outlineOf(stack: Stack): Outline {
-  const { incomplete, switchedOff, includes, declarations } = stack.source;
+  const { incomplete, switchedOff, includes, declarations, guards = [] } = stack.source;
   return cached(outlines, stack, () => ({
     isIncomplete: anyOf(incomplete),
     isSwitchedOff: anyOf(switchedOff),
+    guardsOver: guardFinder(guards),
     includes: new Set(includes),
     items: new Set(declarations.map(({ address }) => address.item)),
   }));
+}
+
+function guardFinder(guards: readonly Guard[]): Outline['guardsOver'] {
+  const byPlace = groupBy(guards.toReversed(), ({ under }) => (under ? selectorText(under) : ''));
+  return ({ selectors }) => [...selectors, ''].flatMap((place) => byPlace.get(place) ?? []);
 }
 
 /** Says so if the declaration went with a whole target, include or condition, which one slip can take away. */

@@ -2,7 +2,7 @@ import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import type { Claims } from './claims.ts';
 import { isDeletable } from './guards.ts';
-import { declaredNames, nameKey } from './matching.ts';
+import { currentAddresses, declaredNames, nameKey } from './matching.ts';
 import { bare, blocked, type Change, type Plan, type Situation, type Verdict } from './plan.ts';
 import { DeclaredPlanner } from './plan-declared.ts';
 import { planRemoval } from './plan-removal.ts';
@@ -71,8 +71,7 @@ function byAddress(records: Iterable<ResourceRecord>): ResourceRecord[] {
 
 function isIncluded(planning: Planning, record: ResourceRecord, address: string): boolean {
   const { approved } = planning.options;
-  const names = [address, record.address];
-  return names.some((name) => isSelected(planning, name)) && names.some((name) => approved?.has(name) ?? true);
+  return isSelected(planning, address) && [address, record.address].some((name) => approved?.has(name) ?? true);
 }
 
 function leftovers(planning: Planning, claims: Claims): Removal[] {
@@ -103,10 +102,12 @@ function everything(planning: Planning): Removal[] {
 function unsettledCreates(planning: Planning): Removal[] {
   const { stack, state, options } = planning;
   const detail = 'an earlier run began to create it, and how far it got cannot be read';
+  if (state.intents.size === 0) return [];
+  const addressOf = currentAddresses(stack);
   return [...state.intents.values()]
     .map(({ record }) => record)
     .filter(({ key, address }) => !state.records.has(key) && (options.destroy || !stack.resources.has(address)))
-    .filter(({ address }) => isSelected(planning, address))
+    .filter((record) => isSelected(planning, addressOf(record)))
     .map((record) => {
       const { address, type, target, identity } = record;
       return { change: { address, type, target, identity, record, ...bare(blocked('read-failed', detail)) } };

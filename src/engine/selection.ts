@@ -2,6 +2,7 @@ import { Address } from '../model/address.ts';
 import { type Diagnostic, didYouMean, problem, UserError } from '../model/diagnostic.ts';
 import type { State } from '../state/state.ts';
 import { addTo } from '../support/collections.ts';
+import { currentAddresses } from './matching.ts';
 import type { Stack } from './stack.ts';
 
 /** Within one list any entry may match; a resource has to pass every list that is given. */
@@ -15,17 +16,24 @@ export interface Selectors {
 export interface Candidate {
   readonly address: Address;
   readonly tags: readonly string[];
+  /** Where it is recorded, if it has been renamed since. That address selects it too, unless another has it now. */
+  readonly formerly?: Address | undefined;
 }
 
 /** What is declared, and what is only recorded. */
 export function candidatesOf(stack: Stack | undefined, state: State | undefined): Candidate[] {
   const candidates = new Map<string, Candidate>();
   const pending = Array.from(state?.intents.values() ?? [], ({ record }) => record);
-  for (const { address, lifecycle } of [...pending, ...(state?.records.values() ?? [])]) {
-    candidates.set(address, { address: Address.from(address), tags: lifecycle?.tags ?? [] });
+  const addressOf = stack && currentAddresses(stack);
+  for (const record of [...pending, ...(state?.records.values() ?? [])]) {
+    const address = addressOf?.(record) ?? record.address;
+    const isVacated = address !== record.address && !stack?.resources.has(record.address);
+    const formerly = isVacated ? Address.from(record.address) : candidates.get(address)?.formerly;
+    candidates.set(address, { address: Address.from(address), tags: record.lifecycle?.tags ?? [], formerly });
   }
   for (const [text, { declaration }] of stack?.resources ?? []) {
-    candidates.set(text, { address: declaration.address, tags: declaration.lifecycle.tags });
+    const { formerly } = candidates.get(text) ?? {};
+    candidates.set(text, { address: declaration.address, tags: declaration.lifecycle.tags, formerly });
   }
   return [...candidates.values()];
 }
@@ -78,7 +86,9 @@ export function matchAddress(candidates: readonly Candidate[], text: string, hin
 /** The texts that select a candidate. */
 type Naming = (candidate: Candidate) => readonly string[];
 
-const bySelector: Naming = ({ address }) => address.selectors;
+const bySelector: Naming = ({ address, formerly }) => [
+  ...new Set([...address.selectors, ...(formerly?.selectors ?? [])]),
+];
 
 function indexBy(candidates: readonly Candidate[], namesOf: Naming): Map<string, string[]> {
   const index = new Map<string, string[]>();

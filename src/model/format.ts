@@ -65,7 +65,14 @@ export interface Source {
   readonly switchedOff: readonly AddressParts[];
   /** Parts that did not load in full. Nothing under them counts as having disappeared. */
   readonly incomplete: readonly AddressParts[];
+  /** What the source lays down for parts of it, which holds also for what they no longer declare. Nearest last. */
+  readonly guards?: readonly Guard[] | undefined;
   readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface Guard extends Partial<Pick<Lifecycle, 'policy' | 'protect' | 'onRemove'>> {
+  /** Left out, the whole stack. */
+  readonly under?: AddressParts | undefined;
 }
 
 export interface Declaration {

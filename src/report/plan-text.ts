@@ -64,11 +64,13 @@ function fieldLines(field: FieldDocument, { action, drift }: ChangeDocument, pai
 function summaryLine({ summary, changes, environment }: PlanDocument): string {
   const work = ACTIONS.filter((action) => action !== 'none' && action !== 'blocked' && summary[action] > 0);
   const left = changes.filter(({ action, drift }) => action === 'none' && drift).length;
+  const unchanged =
+    summary.none - left - changes.filter(({ action, reason }) => action === 'none' && reason === 'gone').length;
   const counts = [
     ...work.map((action) => `${summary[action]} to ${action}`),
     summary.blocked > 0 && `${summary.blocked} blocked`,
     left > 0 && `${left} drifted and left`,
-    summary.none > left && `${summary.none - left} unchanged`,
+    unchanged > 0 && `${unchanged} unchanged`,
   ].filter(Boolean);
   const verdict = work.length > 0 || summary.blocked > 0 ? 'Plan' : 'Nothing to do';
   const heading = environment === null ? verdict : `${verdict} for ${printable(environment)}`;

@@ -19,6 +19,9 @@ export interface RunChange {
 /** A live value as it was before a run wrote over it. Undefined means that the field was unset. */
 export interface Overwritten {
   readonly address: string;
+  /** They find the object again after a rename. */
+  readonly target?: string | undefined;
+  readonly identity?: string | undefined;
   readonly path: string;
   readonly value: Plain | undefined;
 }
@@ -93,9 +96,8 @@ export async function readRun(ledger: Ledger, name: string): Promise<RunDetails>
   return {
     run,
     changes,
-    overwritten: overwritten.map(({ address, path, value, bytes }) => ({
-      address,
-      path,
+    overwritten: overwritten.map(({ value, bytes, ...place }) => ({
+      ...place,
       value: bytes === undefined ? value : restoreBytes(ledger, bytes),
     })),
   };

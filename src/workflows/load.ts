@@ -29,5 +29,6 @@ export async function loadStack(
     secrets,
     defaults,
   });
-  return buildStack(source, location.root, catalog, registry);
+  const guards = [defaults, ...(source.guards ?? [])];
+  return buildStack({ ...source, guards }, location.root, catalog, registry);
 }

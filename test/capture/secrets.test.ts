@@ -79,3 +79,14 @@ it('does not ask about a credential that the source already has', async () => {
   project.edit('live/a', 'ann', 'bob');
   expect((await expectCapture(project, [['ann', 'bob']])).output).not.toContain('hunter2');
 });
+
+it('neither prints nor writes what has taken the place of a secret in a content file', async () => {
+  const project = new Project({
+    pw: 'the-old-value\n',
+    'trueup.yaml': `version: 1\nsecrets: { s: { file: pw } }\nresources:\n  c: { type: host.file, spec: { path: c, contentFile: pw } }\n`,
+  });
+  await project.apply();
+  project.write('c', 'the-new-value\n');
+  const { status, output } = await project.run('capture', '--yes');
+  expect([status, output.includes('the-new-value'), project.read('pw')]).toEqual([1, false, 'the-old-value\n']);
+});

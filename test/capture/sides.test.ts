@@ -130,7 +130,7 @@ it('refuses history that nothing declares, a run that kept nothing, and one that
   project.write('live/a', 'hotfix');
   const command = await overwritten(project);
   project.write('trueup.yaml', 'version: 1\n');
-  expect((await expectRun(project, command, 1)).stderr).toContain('nothing at this address declares it any more');
+  expect((await expectRun(project, command, 1)).stderr).toContain('nothing declares ./live/a any more');
   expect(await refusalsOf(project, '--from-history', '1')).toContain('run 1 kept no live value');
   expect(await refusalsOf(project, '--from-history', '99')).toContain('99');
 });

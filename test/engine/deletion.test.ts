@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { Unreachable } from '../../src/model/platform.ts';
+import { Project } from '../project.ts';
 import { Account } from '../toy/cloud.ts';
 import { bundle, file, machine, note, output, task, ToyProject } from '../toy/project.ts';
 
@@ -305,4 +306,64 @@ it('never deletes what somebody put in the place of a pruned object', async () =
   project.write('a', 'x');
   await project.apply();
   expect([project.read('a'), await project.plan()]).toEqual(['x', []]);
+});
+
+describe('what the source still says of an object that it no longer declares', () => {
+  const stack = (rest: string) => `version: 1\n${rest}\n`;
+  const entry = (keys = '') => stack(`resources:\n  p: { type: host.file, ${keys} spec: { path: p, content: x } }`);
+
+  it.each([
+    ['defaults', stack('defaults: { policy: apply }'), [], ['blocked p (policy)']],
+    ['--policy', stack(''), ['--policy', 'apply'], ['blocked p (policy)']],
+    ['protect', entry('when: false, protect: true,'), ['--allow-delete'], ['blocked p (protected)']],
+    ['onRemove', entry('when: false, onRemove: keep,'), ['--allow-delete'], ['forget p (kept)']],
+    [
+      '--policy over defaults',
+      stack('defaults: { policy: apply }'),
+      ['--policy', 'full-control'],
+      ['delete p (undeclared)'],
+    ],
+  ])('holds: %s', async (_case, text, flags, expected) => {
+    const project = new Project({ 'trueup.yaml': entry() });
+    await project.apply();
+    project.write('trueup.yaml', text);
+    expect(await project.plan(...flags)).toEqual(expected);
+  });
+
+  it('keeps the object and its record under --policy observe', async () => {
+    const project = new Project({ 'trueup.yaml': entry() });
+    await project.apply();
+    project.write('trueup.yaml', stack(''));
+    await project.apply('--policy', 'observe');
+    expect(await project.plan()).toEqual(['delete p (undeclared)']);
+  });
+
+  it('records protection while the resource is blocked', async () => {
+    const project = new Project({ 'trueup.yaml': entry('onDrift: report,') });
+    await project.apply();
+    project.write('p', 'live');
+    project.write('trueup.yaml', entry('onDrift: report, protect: true,').replace('content: x', 'content: y'));
+    expect((await project.run('apply', '--yes')).status).toBe(1);
+    project.write('trueup.yaml', stack(''));
+    expect(await project.plan('--prefer', 'source')).toEqual(['blocked p (protected)']);
+  });
+});
+
+describe('a resource that has been renamed since the last apply', () => {
+  async function renamed() {
+    const project = await ToyProject.applied({ old: file('a', 'x'), other: file('b', 'x') });
+    await project.must('hold', 'old');
+    project.declare({ new: file('a', 'y'), other: file('b', 'x') });
+    return project;
+  }
+
+  it.each(['old', 'new'])('is left out of a destroy by --exclude %s', async (name) => {
+    expect(await (await renamed()).plan('--destroy', '--exclude', name)).toEqual(['delete other (destroyed)']);
+  });
+
+  it.each(['old', 'new'])('is released as %s', async (name) => {
+    const project = await renamed();
+    await project.must('hold', name, '--release');
+    expect(await project.plan()).toEqual(['update new (source-changed)']);
+  });
 });

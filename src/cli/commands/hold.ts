@@ -29,7 +29,11 @@ export async function hold(invocation: Invocation, selector?: string): Promise<n
     const { state } = ledger;
     const candidates = [...candidatesOf(stack, state), ...(flags.release ? bareCandidates(state.holds.keys()) : [])];
     const named = [...choose(candidates, selectors, selector)];
-    const addresses = flags.release ? named.filter((address) => state.holds.has(address)) : named;
+    const former = new Map(
+      candidates.flatMap(({ address, formerly }) => (formerly ? [[address.text, formerly.text]] : [])),
+    );
+    const everKnownAs = new Set(named.flatMap((address) => [address, former.get(address) ?? address]));
+    const addresses = flags.release ? [...everKnownAs].filter((address) => state.holds.has(address)) : named;
     const placed = flags.release ? undefined : { until, by: whoami(context), reason: flags.reason };
     await ledger.record(addresses.map((address): Entry => ({ op: 'hold', address, hold: placed })));
     const news = placed ? `is held until ${timeText(until)}.` : 'is released.';

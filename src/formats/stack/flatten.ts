@@ -1,5 +1,8 @@
 import type { AddressParts } from '../../model/address.ts';
-import type { Declaration, LoadRequest, Source } from '../../model/format.ts';
+import type { FieldPath } from '../../model/field-path.ts';
+import type { Declaration, Guard, LoadRequest, Source } from '../../model/format.ts';
+import { ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
+import { isMap } from '../../model/value.ts';
 import { type Declared, declareInclude, declareResource } from './declarations.ts';
 import { Dependencies } from './dependencies.ts';
 import { type Include, includeIds, includeNamed } from './includes.ts';
@@ -7,7 +10,7 @@ import { fileDefaults } from './lifecycle.ts';
 import type { Module } from './module.ts';
 import { type Resource, resourceIds, resourceNamed } from './resources.ts';
 
-export type Contents = Pick<Source, 'declarations' | 'moves' | 'includes' | 'switchedOff' | 'incomplete'>;
+export type Contents = Pick<Source, 'declarations' | 'moves' | 'includes' | 'switchedOff' | 'incomplete' | 'guards'>;
 
 /** The include through which a file is loaded, if there is one. */
 export function wholeInclude({ parent }: LoadRequest): AddressParts[] {
@@ -33,7 +36,7 @@ export async function flatten(module: Module): Promise<Contents> {
     return loaded;
   }
 
-  await fileDefaults(module);
+  const defaults = await fileDefaults(module);
   const includes = await loadEach<Include>(includeIds(module), includeNamed);
   // The targets that a broken include would have declared are no second mistake.
   if (incomplete.length > 0) module.damaged.add('targets');
@@ -73,6 +76,26 @@ export async function flatten(module: Module): Promise<Contents> {
     moves: sources.flatMap(({ moves }) => moves),
     includes: inEffect,
     switchedOff,
+    guards: [
+      { ...defaults, under: wholeInclude(module.request)[0] },
+      ...Array.from(includes, ([id, { path }]) => guardAt(module, path, { scope, id })),
+      ...sources.flatMap((source) => source.guards ?? []),
+      ...[...resources.values()].flatMap(({ path, instances: own }) =>
+        own.filter(({ isOn }) => !isOn).map(({ address }) => guardAt(module, path, address)),
+      ),
+    ],
     incomplete: [...incomplete, ...incompleteWithin],
+  };
+}
+
+/** The expressions of an entry that is switched off are not evaluated, so one under `protect` is taken to protect. */
+function guardAt({ file }: Module, path: FieldPath, under: AddressParts): Guard {
+  const entry = file.at(path);
+  const { policy, protect, onRemove } = isMap(entry) ? entry : {};
+  return {
+    under,
+    protect: Boolean(protect),
+    policy: POLICIES.find((name) => name === policy),
+    onRemove: ON_REMOVE.find((name) => name === onRemove),
   };
 }
