@@ -48,7 +48,9 @@ export async function proveCapture(
     plan,
     captured: wants.filter((want) => found.met.has(want)),
     refusals: [...refusals, ...found.refusals],
-    files: [...found.edited.values()].filter(({ before, after }) => digestOf(before) !== digestOf(after)),
+    files: [...found.edited.values()].filter(
+      ({ before, after }) => after === null || digestOf(before) !== digestOf(after),
+    ),
     views: [original.own, found.views.own],
   };
 }

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, renameSync, rmSync, statSync, unlinkSync } from 'node:fs';
 import { copyFile, link, open, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { chunksOf, digestOf, sha256 } from '../model/bytes.ts';
@@ -15,6 +15,8 @@ interface Swap {
   readonly file: string;
   /** The digest of what the edit was made for. */
   readonly before: string;
+  /** Its draft is empty, and stays unused. */
+  readonly deletes?: boolean;
 }
 
 const beside = (file: string, role: string): string =>
@@ -25,7 +27,9 @@ const backupOf = (file: string): string => beside(file, 'old');
 /** Writes all of the files or none. It refuses if one of them has been edited since it was read. */
 export async function commitEdits(edits: readonly FileEdit[], ledger: Ledger): Promise<void> {
   if (edits.length === 0) return;
-  const swaps = edits.map(({ file, before }): Swap => ({ file, before: digestOf(before) }));
+  const swaps = edits.map(
+    ({ file, before, after }): Swap => ({ file, before: digestOf(before), deletes: after === null }),
+  );
   await ledger.writeBlob(SWAP_BLOB, Buffer.from(JSON.stringify(swaps)));
   try {
     for (const edit of edits) await draft(edit).catch((error: unknown) => cannotWrite(edit.file, error));
@@ -53,13 +57,14 @@ export async function finishSwap(ledger: Ledger): Promise<Diagnostic[]> {
   if (listed === undefined) return [];
   const swaps = JSON.parse(listed.toString()) as Swap[];
   // A backup is made after its draft and removed before it, so only a swap leaves one on its own.
-  const hasBegun = swaps.some(({ file }) => existsSync(backupOf(file)) && !existsSync(draftOf(file)));
+  const hasBegun = swaps.some((swap) => existsSync(backupOf(swap.file)) && isSwapped(swap));
   const notes: Diagnostic[] = [];
-  for (const swap of hasBegun ? swaps.filter(({ file }) => existsSync(draftOf(file))) : []) {
+  for (const swap of hasBegun ? swaps.filter((each) => !isSwapped(each)) : []) {
     const isIntact = await isUnchanged(swap);
-    if (isIntact) renameSync(draftOf(swap.file), swap.file);
-    const outcome = isIntact ? 'it has been written now' : 'it has been edited since, and is left alone';
-    notes.push(warning(`a capture was cut short before it wrote ${swap.file}; ${outcome}`));
+    if (isIntact) swapIn(swap);
+    const [verb, done] = swap.deletes ? ['deleted', 'deleted'] : ['wrote', 'written'];
+    const outcome = isIntact ? `it has been ${done} now` : 'it has been edited since, and is left alone';
+    notes.push(warning(`a capture was cut short before it ${verb} ${swap.file}; ${outcome}`));
   }
   await tidy(swaps, ledger);
   return notes;
@@ -75,7 +80,7 @@ async function draft({ file, after }: FileEdit): Promise<void> {
   rmSync(draftOf(file), { force: true });
   const handle = await open(draftOf(file), 'wx', 0o600);
   try {
-    await writeFile(handle, chunksOf(after));
+    await writeFile(handle, chunksOf(after ?? ''));
     // Only root can give a file away. Anyone else ends up owning it, as after saving it in an editor.
     await handle.chown(uid, gid).catch(() => {});
     await handle.chmod(mode);
@@ -93,14 +98,23 @@ async function backUp(file: string): Promise<void> {
 
 /** It never yields, so that as little as can be comes between the first rename and the last. */
 function swapAll(swaps: readonly Swap[]): void {
-  for (const [index, { file }] of swaps.entries()) {
+  for (const [index, swap] of swaps.entries()) {
     try {
-      renameSync(draftOf(file), file);
+      swapIn(swap);
     } catch (error) {
       for (const done of swaps.slice(0, index)) renameSync(backupOf(done.file), done.file);
-      cannotWrite(file, error);
+      cannotWrite(swap.file, error);
     }
   }
+}
+
+function swapIn({ file, deletes }: Swap): void {
+  if (deletes) unlinkSync(file);
+  else renameSync(draftOf(file), file);
+}
+
+function isSwapped({ file, deletes }: Swap): boolean {
+  return !existsSync(draftOf(file)) || (deletes === true && !existsSync(file));
 }
 
 async function isUnchanged({ file, before }: Swap): Promise<boolean> {

@@ -13,7 +13,8 @@ export interface FileEdit {
   readonly file: string;
   /** As it was read, and proven against. */
   readonly before: Content;
-  readonly after: Content;
+  /** Null if it is deleted. */
+  readonly after: Content | null;
 }
 
 /** By real path. */
@@ -91,7 +92,9 @@ const keys = new WeakMap<Edit, string>();
 export function editKey(edit: Edit): string {
   return cached(keys, edit, () =>
     JSON.stringify(
-      'content' in edit ? [edit.file, digestOf(edit.content)] : [edit.file, edit.start, edit.end, edit.text],
+      'content' in edit
+        ? [edit.file, edit.content === null ? null : digestOf(edit.content)]
+        : [edit.file, edit.start, edit.end, edit.text],
     ),
   );
 }

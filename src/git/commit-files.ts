@@ -64,7 +64,22 @@ export async function filesAtCommit(context: Context, folder: string, ref: strin
       if (typeof found === 'string') return context.files.kind(found);
       return found.type === 'blob' ? 'file' : found.type === 'tree' ? 'folder' : undefined;
     },
+    async list(path) {
+      const found = await find(path);
+      if (typeof found === 'string') return context.files.list(found);
+      if (found.type !== 'tree') fail(`${path} is not a folder in commit ${ref}`, 'Give a commit that has it.');
+      return [...namesIn(found)].sort();
+    },
   };
+}
+
+/** Each entry of a tree is `MODE NAME`, a zero byte, and an id in binary. */
+function* namesIn({ id, data }: GitObject): Generator<string> {
+  for (let at = 0; at < data.length; ) {
+    const end = data.indexOf(0, at);
+    yield data.toString('utf8', data.indexOf(' ', at) + 1, end);
+    at = end + 1 + id.length / 2;
+  }
 }
 
 async function findCommit(context: Context, folder: string, ref: string): Promise<{ root: string; commit: string }> {

@@ -14,6 +14,8 @@ export interface SourceFiles {
   /** Any file, of any size. */
   content(path: string): Promise<Content>;
   kind(path: string): Promise<'file' | 'folder' | undefined>;
+  /** The names in a folder, sorted. */
+  list(folder: string): Promise<readonly string[]>;
 }
 
 /** All that a run takes from the world around it, so that many stacks can share a process. */

@@ -11,6 +11,8 @@ import type { OutputLookup, Plain, ValueMap } from './value.ts';
 export interface Format {
   readonly name: string;
   detect(path: string, files: SourceFiles): Promise<boolean>;
+  /** Where several paths stand for one stack, such as a folder and its index file: the one that names it. */
+  stackPath?(path: string): string;
   /** Reports every problem in `Source.diagnostics` rather than throwing at the first. Changes nothing. */
   load(request: LoadRequest): Promise<Source>;
 }
@@ -145,5 +147,5 @@ export interface Splice {
   readonly text: string;
 }
 
-/** A splice, or all new content for a file that is data rather than syntax. Paths are absolute. */
-export type Edit = ({ readonly file: string } & Splice) | { readonly file: string; readonly content: Content };
+/** A splice, or all new content for a file that is data rather than syntax. Null deletes it. Paths are absolute. */
+export type Edit = ({ readonly file: string } & Splice) | { readonly file: string; readonly content: Content | null };

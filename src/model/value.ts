@@ -1,6 +1,12 @@
 import { Bytes, digestOf } from './bytes.ts';
 
-export type Scalar = null | boolean | number | string;
+/** A `bigint` is only ever an integer that a `number` cannot hold exactly. */
+export type Scalar = null | boolean | number | bigint | string;
+
+/** The integer as a `Scalar` has it. */
+export function integerOf(exact: bigint): number | bigint {
+  return Number.isSafeInteger(Number(exact)) ? Number(exact) : exact;
+}
 
 /** A value with nothing left to work out and nothing hidden. */
 export type Plain = Scalar | Bytes | readonly Plain[] | PlainMap;
@@ -137,6 +143,7 @@ export function reveal(value: Value): Value {
 /** Deep equality of revealed values. Text equals bytes of the same digest; an unknown equals nothing. */
 export function equal(a: Value | undefined, b: Value | undefined): boolean {
   if (a instanceof Unknown || b instanceof Unknown) return false;
+  if (typeof a === 'bigint' || typeof b === 'bigint') return canonical(a) === canonical(b);
   if (typeof a !== 'object' && typeof b !== 'object') return a === b;
   if (a instanceof Bytes) return (typeof b === 'string' || b instanceof Bytes) && a.sha256 === digestOf(b);
   if (b instanceof Bytes) return equal(b, a);
@@ -149,6 +156,7 @@ export function equal(a: Value | undefined, b: Value | undefined): boolean {
 /** One text for all equal values, whatever their key order. It reveals secrets: digest or compare it, never show it. */
 export function canonical(value: Value | undefined): string {
   if (value === undefined) return 'undefined';
+  if (typeof value === 'bigint') return String(value);
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   if (value instanceof Secret) return canonical(value.reveal());
   if (value instanceof Bytes) return `bytes(${value.sha256})`;

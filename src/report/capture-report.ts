@@ -24,6 +24,7 @@ export interface CaptureDocument {
 interface FileDocument {
   readonly file: string;
   readonly size: number;
+  readonly deleted?: true;
   /** Null for a file that is not text. */
   readonly hunks: readonly Hunk[] | null;
 }
@@ -41,6 +42,7 @@ export async function captureDocument(
 }
 
 async function fileDocument({ file, before, after }: FileEdit, secrets: KnownSecrets): Promise<FileDocument> {
+  if (after === null) return { ...(await fileDocument({ file, before, after: '' }, secrets)), deleted: true };
   // A large stack file is read as bytes, and comes out of its splices as text.
   const asText = (content: Content): Promise<string | undefined> | undefined =>
     typeof after === 'string' ? textOf(file, content).catch(() => undefined) : undefined;
@@ -75,7 +77,7 @@ export function editsText({ captured, files }: CaptureDocument, paint: Paint, cw
       return `${paint('cyan', '← capture')} ${paint('bold', printable(address))}  ${printable(what)}`;
     },
   );
-  const diffs = files.flatMap(({ file, size, hunks }) => {
+  const diffs = files.flatMap(({ file, size, hunks, deleted }) => {
     const body = hunks?.flatMap((hunk) => [
       paint('cyan', hunkHeader(hunk)),
       ...paintHunk(withoutLineEnds(hunk), paint),
@@ -83,7 +85,7 @@ export function editsText({ captured, files }: CaptureDocument, paint: Paint, cw
     return [
       '',
       paint('bold', `--- ${pathText(file, cwd)}`),
-      paint('bold', `+++ ${pathText(file, cwd)}`),
+      paint('bold', `+++ ${deleted ? '(the file is deleted)' : pathText(file, cwd)}`),
       ...(body ?? [`(${count(size, 'byte')} of new content)`]),
     ];
   });

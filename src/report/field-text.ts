@@ -1,4 +1,5 @@
 import { MASK } from '../model/secrets.ts';
+import { toExactJson } from '../support/exact-json.ts';
 import { hunksBetween, paintHunk } from './line-diff.ts';
 import type { Shown } from './shown.ts';
 import { count, indent, type Paint, printable, printableLines } from './text.ts';
@@ -51,11 +52,11 @@ function maskedLine(path: string, value: Shown, note: string, paint: Paint): str
 
 function valueText(value: Shown): string {
   if (value === null) return '(unset)';
-  return typeof value === 'string' && NOTE.test(value) ? value : printable(shortened(JSON.stringify(value)));
+  return typeof value === 'string' && NOTE.test(value) ? value : printable(shortened(toExactJson(value)));
 }
 
 function looksSame(a: Shown, b: Shown): boolean {
-  return a !== null && JSON.stringify(a) === JSON.stringify(b);
+  return a !== null && toExactJson(a) === toExactJson(b);
 }
 
 /** All are text or unset, and one has several lines. */

@@ -1,6 +1,7 @@
 import { Bytes } from '../model/bytes.ts';
 import { fail, messageOf } from '../model/diagnostic.ts';
 import type { Plain } from '../model/value.ts';
+import { parseExactJson, toExactJson } from '../support/exact-json.ts';
 import type { RunRecord } from './entries.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -71,7 +72,7 @@ export async function beginRun(
     const counts: Record<string, number> = {};
     for (const { action, result } of changes) if (result === 'done') counts[action] = (counts[action] ?? 0) + 1;
     const details: StoredDetails = { changes, overwritten: kept };
-    await ledger.writeBlob(`run-${id}`, Buffer.from(JSON.stringify(details)));
+    await ledger.writeBlob(`run-${id}`, Buffer.from(toExactJson(details)));
     await ledger.record([{ op: 'run', run: { id, ...header, outcome, counts, overwritten: kept.length } }]);
   };
   await save('unfinished', planned);
@@ -92,7 +93,9 @@ export async function beginRun(
 export async function readRun(ledger: Ledger, name: string): Promise<RunDetails> {
   const run = ledger.state.runs.get(Number(name));
   if (run === undefined) fail(`there is no run "${name}"`, '`trueup history` lists the runs by number.');
-  const { changes, overwritten } = JSON.parse((await readPiece(ledger, `run-${run.id}`)).toString()) as StoredDetails;
+  const { changes, overwritten } = parseExactJson(
+    (await readPiece(ledger, `run-${run.id}`)).toString(),
+  ) as StoredDetails;
   return {
     run,
     changes,

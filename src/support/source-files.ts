@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { Bytes, type Content, contentOf, MAX_TEXT_BYTES } from '../model/bytes.ts';
 import type { SourceFiles } from '../model/context.ts';
 import { fail, messageOf, UserError } from '../model/diagnostic.ts';
 import { LIMITS } from '../model/limits.ts';
+import { cached } from './collections.ts';
 
 /** The system's own words for an error, without the call and the path that Node adds. */
 export function systemReason(error: unknown): string {
@@ -57,9 +59,18 @@ function statsOf(path: string): Stats | undefined {
   }
 }
 
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    return fail(`cannot read ${folder}: ${systemReason(error)}`, 'Check the path and its permissions.');
+  }
+}
+
 /** The disk as one run sees it: a file is read once, so that a plan and its proof rest on the same bytes. */
 export function diskFiles(): SourceFiles {
   const seen = new Map<string, Promise<Content>>();
+  const listed = new Map<string, readonly string[]>();
   const content = (path: string): Promise<Content> => {
     const read = seen.get(path) ?? readContent(path);
     seen.set(path, read);
@@ -75,6 +86,7 @@ export function diskFiles(): SourceFiles {
       const stats = statsOf(path);
       return stats && (stats.isDirectory() ? 'folder' : 'file');
     },
+    list: async (folder) => cached(listed, folder, () => namesIn(folder)),
   };
 }
 
@@ -87,14 +99,22 @@ export function realPath(path: string): string {
   }
 }
 
-/** `base` with new content for some files, which are given by their real paths. */
-export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Content>): SourceFiles {
+/** `base` with new content for some files, which are given by their real paths. Null is a file that is deleted. */
+export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Content | null>): SourceFiles {
+  const contentAt = (path: string): Content | undefined => {
+    const content = edited.get(realPath(path));
+    return content === null ? fail(`cannot read ${path}: it would be deleted`, 'Keep the file.') : content;
+  };
   return {
-    content: async (path) => edited.get(realPath(path)) ?? base.content(path),
+    content: async (path) => contentAt(path) ?? base.content(path),
     async text(path) {
-      const content = edited.get(realPath(path));
+      const content = contentAt(path);
       return content === undefined ? base.text(path) : textOf(path, content);
     },
-    kind: (path) => base.kind(path),
+    kind: async (path) => (edited.get(realPath(path)) === null ? undefined : base.kind(path)),
+    async list(folder) {
+      const real = realPath(folder);
+      return (await base.list(folder)).filter((name) => edited.get(join(real, name)) !== null);
+    },
   };
 }

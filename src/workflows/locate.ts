@@ -7,6 +7,7 @@ import type { Format, Registry } from '../model/format.ts';
 import type { Defaults } from '../model/lifecycle.ts';
 import type { Store } from '../model/store.ts';
 import type { ValueMap } from '../model/value.ts';
+import { homeOf } from '../support/home.ts';
 import { realPath } from '../support/source-files.ts';
 
 /** Which stack a command is about. */
@@ -52,17 +53,22 @@ export async function locate({
       'Start one with `trueup init`, or point to one with -C DIR or -f PATH.',
     );
   }
-  const path =
+  const named =
     kind === 'file' ? join(folder, basename(given)) : ((formatName ?? 'stack') === 'stack' && usual) || folder;
-  const format = await registry.format(path, files, formatName);
-
-  const home = format.name === 'stack' ? folder : (repositoryAround(folder) ?? realPath(cwd));
-  const name = path === usual ? 'default' : `file-${encodeURIComponent(relative(home, path))}`;
   const suffix = environment === undefined ? '' : `@${encodeURIComponent(environment)}`;
-  return { path, format, root: folder, stateFolder: join(home, '.trueup', name + suffix) };
-}
+  const stateOf = (prefix: string, home: string, path: string): string =>
+    join(
+      home,
+      '.trueup',
+      (path === usual && prefix === 'file' ? 'default' : `${prefix}-${encodeURIComponent(relative(home, path))}`) +
+        suffix,
+    );
 
-function repositoryAround(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryAround(dirname(folder));
+  // Manifests that have all been taken out leave nothing to detect, and their objects are still to be pruned.
+  const hadManifests = named !== usual && existsSync(stateOf('manifests', homeOf(folder, cwd), named));
+  const format = await registry.format(named, files, formatName ?? (hadManifests ? 'manifests' : undefined));
+  const path = format.stackPath?.(named) ?? named;
+  const stateFolder =
+    format.name === 'stack' ? stateOf('file', folder, path) : stateOf(format.name, homeOf(folder, cwd), path);
+  return { path, format, root: folder, stateFolder };
 }

@@ -21,6 +21,7 @@ export const PLATFORMS: readonly PlatformEntry[] = [
 /** In the order in which they are asked to detect a path. */
 export const FORMATS: readonly FormatEntry[] = [
   { name: 'stack', load: async () => (await import('../formats/stack/format.ts')).stackFormat },
+  { name: 'manifests', load: async () => (await import('../formats/manifests/format.ts')).manifestsFormat },
 ];
 
 export function createRegistry(
@@ -41,7 +42,10 @@ export function createRegistry(
       const known = `The formats are: ${formatNames.join(', ')}.`;
       if (name !== undefined) fail(`there is no format called "${name}"`, didYouMean(name, formatNames) ?? known);
       if ((await files.kind(path)) === 'folder')
-        fail(`there is no trueup.yaml in ${path}`, 'Give -f or "path" the file itself.');
+        fail(
+          `there is no trueup.yaml in ${path}`,
+          'Give -f or "path" the file itself. To read a folder as manifests though it has none, use --format or "format".',
+        );
       return fail(
         `${path} is in no format that trueup reads`,
         `${known} --format or "format" names one to read it as.`,

@@ -54,11 +54,11 @@ const AWKWARD_TEXTS = [
 
 /** `files` as they would be after a candidate's edits. */
 export async function withEdits(files: SourceFiles, edits: readonly Edit[]): Promise<SourceFiles> {
-  const edited = new Map<string, Content>();
+  const edited = new Map<string, Content | null>();
   for (const [file, group] of groupBy(edits, (edit) => edit.file)) {
     const whole = group.find((edit) => 'content' in edit);
     const splices = group.filter((edit) => 'text' in edit);
-    edited.set(file, whole?.content ?? applySplices(await files.text(file), splices));
+    edited.set(file, whole ? whole.content : applySplices(await files.text(file), splices));
   }
   return overlayFiles(files, edited);
 }

@@ -6,9 +6,12 @@ import { isMap, type Plain } from '../../model/value.ts';
 /** What a folder's stack file may be called, in the order of looking. */
 export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml', 'trueup.json'];
 
-const OWN_NAME = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
+export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
 const FOREIGN_WORD = /apiVersion|AWSTemplateFormatVersion|Resources|machines/;
+/** Keys that a manifest has at its top and a stack file never does. They show even in a file that does not parse. */
+const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):/m;
+const VERSION_KEY = /^\uFEFF?version:|"version"\s*:/m;
 
 export async function stackFileIn(folder: string, files: SourceFiles): Promise<string | undefined> {
   for (const name of STACK_FILE_NAMES) {
@@ -24,10 +27,12 @@ export async function detect(path: string, files: SourceFiles): Promise<boolean>
   if (!DATA_NAME.test(path)) return false;
   try {
     const text = await files.text(path);
+    if (MANIFEST_KEY.test(text)) return false;
     if (!FOREIGN_WORD.test(text)) return true;
     // Every command imports this module to find its stack, and few need the parser for that.
     const { readYaml } = await import('../../support/yaml/read.ts');
-    return !readYaml(path, text).documents.some(isForeign);
+    const { documents } = readYaml(path, text);
+    return documents.length > 0 ? !documents.some(isForeign) : VERSION_KEY.test(text) || !text.includes('apiVersion');
   } catch (error) {
     if (error instanceof UserError) return true;
     throw error;

@@ -5,15 +5,20 @@ import type { Splice } from '../../model/format.ts';
 import { contains, type Plain } from '../../model/value.ts';
 import { hasOverlap, inTextOrder, narrowed } from '../splice.ts';
 import { InlineBytes } from './binary.ts';
-import { habitsOf } from './habits.ts';
+import { type Habits, habitsOf } from './habits.ts';
 import { type Collection, entryAt, isCollection, lenderOf, type Node, outerStart } from './nodes.ts';
-import type { YamlOptions } from './read.ts';
+import type { YamlOptions } from './options.ts';
 import { Rewriter } from './rewriter.ts';
 import type { Run } from './runs.ts';
 import { losslessScalar } from './scalars.ts';
 import { SourceText } from './source-text.ts';
 import { parseTree } from './tree.ts';
 import { Writer } from './writer.ts';
+
+export interface EditOptions extends YamlOptions {
+  /** For a text that is part of a file: the file's habits, which hold where the text shows none of its own. */
+  readonly surroundings?: (() => Habits) | undefined;
+}
 
 /** A node where an edit can be made, and what is left of the path from there. */
 interface Site {
@@ -30,12 +35,12 @@ interface Site {
  */
 export class YamlFile {
   readonly #source: SourceText;
-  readonly #options: YamlOptions;
+  readonly #options: EditOptions;
   #parsed: readonly Node[] | undefined;
   #writer: Writer | undefined;
 
-  constructor(file: string, text: string, options: YamlOptions = {}) {
-    this.#source = new SourceText(file, text);
+  constructor(file: string, text: string, options: EditOptions = {}) {
+    this.#source = new SourceText(file, text, options.firstLine);
     this.#options = options;
   }
 
@@ -60,13 +65,18 @@ export class YamlFile {
     return path.length === 0 ? [] : this.#candidates(path, undefined, doc);
   }
 
+  habits(): Habits {
+    return this.#writing().habits;
+  }
+
   #roots(): readonly Node[] {
     this.#parsed ??= parseTree(this.#source, this.#options);
     return this.#parsed;
   }
 
   #writing(): Writer {
-    this.#writer ??= new Writer(habitsOf(this.#source, this.#roots(), this.#options.scalarRule ?? losslessScalar));
+    const { scalarRule = losslessScalar, surroundings } = this.#options;
+    this.#writer ??= new Writer(habitsOf(this.#source, this.#roots(), scalarRule, surroundings?.()));
     return this.#writer;
   }
 
@@ -131,6 +141,9 @@ function runFor(collection: Collection, [segment, ...rest]: FieldPath, value: Pl
   if (lenderOf(collection, segment) !== undefined) return undefined;
   if (value === undefined) {
     const entry = entryAt(collection, segment);
+    const isRepeated =
+      collection.lastKeyWins && collection.entries.some((other) => other !== entry && other.key === segment);
+    if (isRepeated) return undefined;
     return entry && { start: entry.index, end: entry.index + 1, added: [] };
   }
   const key = typeof segment === 'string' ? segment : undefined;

@@ -32,6 +32,11 @@ export interface Habits extends Choices {
 /** Counts how often each choice is made. */
 class Tally {
   readonly #counts = new Map<keyof Choices, Map<unknown, number>>();
+  readonly #around: Choices | undefined;
+
+  constructor(around: Choices | undefined) {
+    this.#around = around;
+  }
 
   add<Name extends keyof Choices>(name: Name, choice: Choices[Name]): void {
     const counts = this.#counts.get(name) ?? new Map<unknown, number>();
@@ -41,14 +46,14 @@ class Tally {
   /** A tie goes to the fallback, and else to what came first. */
   commonest<Name extends keyof Choices>(name: Name, fallback: Choices[Name]): Choices[Name] {
     const counts = this.#counts.get(name);
-    let best: unknown = fallback;
+    let best: unknown = this.#around?.[name] ?? fallback;
     for (const [choice, count] of counts ?? []) if (count > (counts?.get(best) ?? 0)) best = choice;
     return best as Choices[Name];
   }
 }
 
-export function habitsOf(source: SourceText, roots: readonly Node[], scalarRule: ScalarRule): Habits {
-  const tally = new Tally();
+export function habitsOf(source: SourceText, roots: readonly Node[], scalarRule: ScalarRule, around?: Habits): Habits {
+  const tally = new Tally(around);
   for (const root of roots) {
     walk(root, (node) => {
       if (node.kind === 'scalar') noteScalar(tally, node, scalarRule);

@@ -43,7 +43,7 @@ export function replaceLines(source: SourceText, { start, end }: Range, lines: r
 export function removeLines(source: SourceText, range: Range): Splice {
   const [start, end] = [source.lineStart(range.start), source.nextLine(range.end)];
   const lacksEnding = end === source.lineEnd(range.end);
-  if (!lacksEnding || source.origin(start).line === 1) return { start, end, text: '' };
+  if (!lacksEnding || source.isOnFirstLine(start)) return { start, end, text: '' };
   // The line above becomes the last, and loses its ending in turn, unless that is all there is to it.
   const above = source.previousLineEnd(start);
   return { start: source.startsLine(above) ? start : above, end, text: '' };

@@ -40,6 +40,7 @@ export interface Collection extends Written {
   readonly style: 'block' | 'flow' | 'pair';
   /** Of its keys or dashes, if it is a block. */
   readonly column: number;
+  readonly lastKeyWins: boolean;
   readonly entries: Entry[];
 }
 
@@ -104,14 +105,22 @@ function indexOf(
   keyOf: (entry: Entry) => string | undefined,
 ): Map<string | undefined, Entry> {
   const byName = cached(indexes, collection, () => new Map<string, Map<string | undefined, Entry>>());
-  return cached(byName, name, () => new Map(collection.entries.toReversed().map((entry) => [keyOf(entry), entry])));
+  return cached(byName, name, () => {
+    const { kind, lastKeyWins, entries } = collection;
+    return new Map(
+      (kind === 'map' && lastKeyWins ? entries : entries.toReversed()).map((entry) => [keyOf(entry), entry]),
+    );
+  });
 }
 
-/** The entry that is written out for a segment. A merged key has none. */
+/** The entry that is written out for a segment. A merged key has none, nor has one that a merge overrides. */
 export function entryAt(collection: Collection, segment: Segment): Entry | undefined {
   if (collection.kind === 'map') {
     if (typeof segment !== 'string') return undefined;
-    return indexOf(collection, 'keys', ({ key, isMerge }) => (isMerge ? undefined : key)).get(segment);
+    const entry = indexOf(collection, 'keys', ({ key, isMerge }) => (isMerge ? undefined : key)).get(segment);
+    const overrides = (merge: Entry): boolean =>
+      merge.index > (entry?.index ?? 0) && sourcesOf(merge).some((source) => lends(source, segment));
+    return collection.lastKeyWins && mergesOf(collection).some(overrides) ? undefined : entry;
   }
   if (typeof segment === 'string') return undefined;
   if (typeof segment === 'number') return collection.entries[segment];
@@ -121,17 +130,28 @@ export function entryAt(collection: Collection, segment: Segment): Entry | undef
   return items.get(print(segment));
 }
 
-/** The maps that `<<` brings in, in order of precedence. */
-export function mergedMaps(map: Collection): Node[] {
+const merges = new WeakMap<Collection, Entry[]>();
+
+function mergesOf(map: Collection): Entry[] {
+  return cached(merges, map, () => map.entries.filter(({ isMerge }) => isMerge));
+}
+
+function sourcesOf(merge: Entry): Node[] {
   const resolved = (node: Node): Node => (node.kind === 'alias' ? (node.target ?? node) : node);
-  const merge = indexOf(map, 'merge', ({ isMerge }) => (isMerge ? '<<' : undefined)).get('<<');
-  if (merge === undefined) return [];
   const source = resolved(merge.node);
   return source.kind === 'list' ? source.entries.map(({ node }) => resolved(node)) : [source];
 }
 
+function lends({ value }: Node, key: string): boolean {
+  return isMap(value) && Object.hasOwn(value, key);
+}
+
+/** The maps that `<<` brings in, in order of precedence. */
+export function mergedMaps(map: Collection): Node[] {
+  return mergesOf(map).toReversed().flatMap(sourcesOf);
+}
+
 /** The merged map that gives a key its value, unless the key is written out as well. */
 export function lenderOf(map: Collection, key: Segment): Node | undefined {
-  if (typeof key !== 'string') return undefined;
-  return mergedMaps(map).find(({ value }) => isMap(value) && Object.hasOwn(value, key));
+  return typeof key === 'string' ? mergedMaps(map).find((source) => lends(source, key)) : undefined;
 }

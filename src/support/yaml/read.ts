@@ -2,15 +2,12 @@ import { type Event, parseEvents, YAMLException } from 'js-yaml';
 import { type Diagnostic, UserError } from '../../model/diagnostic.ts';
 import { LIMITS } from '../../model/limits.ts';
 import type { Plain } from '../../model/value.ts';
-import type { ScalarRule } from './scalars.ts';
+import type { YamlOptions } from './options.ts';
 import { SourceText } from './source-text.ts';
 import { syntaxProblem } from './syntax-problem.ts';
 import { type BuildOptions, ValueBuilder } from './values.ts';
 
-export interface YamlOptions {
-  /** By default, `losslessScalar`. */
-  readonly scalarRule?: ScalarRule | undefined;
-}
+export type { YamlOptions };
 
 export interface YamlContents {
   /** Without the empty ones. There are none after a syntax error or past a limit; other errors leave a null or a gap. */
@@ -20,7 +17,7 @@ export interface YamlContents {
 
 /** Reads YAML or JSON. An alias gives the very object that its anchor does. */
 export function readYaml(file: string, text: string, options: YamlOptions = {}): YamlContents {
-  const { documents, diagnostics } = parse(new SourceText(file, text), options);
+  const { documents, diagnostics } = parse(new SourceText(file, text, options.firstLine), options);
   return { documents, diagnostics };
 }
 

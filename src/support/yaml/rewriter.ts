@@ -120,11 +120,14 @@ export class Rewriter {
       .map(([key, item]) => ({ key, value: item }));
 
     const runs: Run[] = [];
-    for (const { index, key = '', isMerge, node } of map.entries) {
+    const addedKeys = new Set(added.map(({ key }) => key));
+    const firstMerge = map.entries.find(({ isMerge }) => isMerge);
+    for (const entry of map.entries) {
+      const { index, key = '', isMerge, node } = entry;
       const kept = member(value, key);
-      if (isMerge ? dropsMerge : kept === undefined) {
-        addRun(runs, { start: index, end: index + 1, added: isMerge ? added : [] });
-      } else if (!isMerge && kept !== undefined) this.write(node, kept);
+      if (isMerge ? dropsMerge : kept === undefined || addedKeys.has(key)) {
+        addRun(runs, { start: index, end: index + 1, added: entry === firstMerge ? added : [] });
+      } else if (kept !== undefined && entry === entryAt(map, key)) this.write(node, kept);
     }
     if (!dropsMerge && added.length > 0) addRun(runs, { start: map.entries.length, end: map.entries.length, added });
     return runs;

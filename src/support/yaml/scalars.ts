@@ -30,7 +30,7 @@ function numberOf(value: unknown, fits: (value: number) => boolean): number | un
 }
 
 /** Gives undefined for text that does not fit the tag. */
-type TagReader = (text: string) => Plain | undefined;
+export type TagReader = (text: string) => Plain | undefined;
 
 export const SCALAR_TAGS: ReadonlyMap<string, TagReader> = new Map<string, TagReader>([
   ['!', (text) => text],

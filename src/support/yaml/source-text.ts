@@ -18,15 +18,21 @@ export function isBlank({ text }: Line): boolean {
 export class SourceText {
   readonly file: string;
   readonly text: string;
+  readonly #firstLine: number;
   #starts: number[] | undefined;
 
-  constructor(file: string, text: string) {
+  constructor(file: string, text: string, firstLine = 1) {
+    this.#firstLine = firstLine;
     this.file = file;
     this.text = text;
   }
 
   origin(offset: number): Origin {
-    return { file: this.file, line: this.#lineOf(offset) + 1, column: this.column(offset) + 1 };
+    return { file: this.file, line: this.#lineOf(offset) + this.#firstLine, column: this.column(offset) + 1 };
+  }
+
+  isOnFirstLine(offset: number): boolean {
+    return this.#lineOf(offset) === 0;
   }
 
   slice({ start, end }: Range): string {

@@ -4,6 +4,7 @@ import { type CollectionEvent, EventCursor, isBlockScalar, isQuoted, type NodeEv
 import type { Alias, Collection, Entry, Node, Role, ScalarNode, Written } from './nodes.ts';
 import { parse, type YamlOptions } from './read.ts';
 import type { SourceText } from './source-text.ts';
+import { keyOf } from './values.ts';
 
 type Unplaced = Omit<Written, 'start' | 'end'>;
 
@@ -11,7 +12,7 @@ type Unplaced = Omit<Written, 'start' | 'end'>;
 export function parseTree(source: SourceText, options: YamlOptions): Node[] {
   const values = new Map<NodeEvent, Plain>();
   const { events } = parse(source, { ...options, values });
-  return new TreeBuilder(source, new EventCursor(source.text, events), values).documents();
+  return new TreeBuilder(source, new EventCursor(source.text, events), values, options).documents();
 }
 
 /** The parser tells where values are. The dashes, colons and brackets are found by reading on from the last of them. */
@@ -19,10 +20,12 @@ class TreeBuilder {
   readonly #source: SourceText;
   readonly #events: EventCursor;
   readonly #values: ReadonlyMap<NodeEvent, Plain>;
+  readonly #options: YamlOptions;
   readonly #anchors = new Map<string, Node>();
   #at = 0;
 
-  constructor(source: SourceText, events: EventCursor, values: ReadonlyMap<NodeEvent, Plain>) {
+  constructor(source: SourceText, events: EventCursor, values: ReadonlyMap<NodeEvent, Plain>, options: YamlOptions) {
+    this.#options = options;
     this.#source = source;
     this.#events = events;
     this.#values = values;
@@ -99,7 +102,16 @@ class TreeBuilder {
     const isPair = kind === 'map' && this.#source.text[start] !== '{';
     const layout = style === COLLECTION_STYLE.BLOCK ? 'block' : isPair ? 'pair' : 'flow';
     const column = this.#source.column(start);
-    return { kind, style: layout, column, entries: [], start, end: start, ...written };
+    return {
+      kind,
+      style: layout,
+      column,
+      lastKeyWins: this.#options.lastKeyWins ?? false,
+      entries: [],
+      start,
+      end: start,
+      ...written,
+    };
   }
 
   #fill(collection: Collection): void {
@@ -122,7 +134,10 @@ class TreeBuilder {
     const { text } = this.#source;
     this.#at = /^\?(?:[ \t\r\n]|$)/.test(text.slice(start, start + 2)) ? start + 1 : start;
     const keyNode = this.#node(keyEvent, map, 'key');
-    const key = keyEvent.type === EVENT_ID.SCALAR ? getScalarValue(text, keyEvent) : aliasedKey(keyNode.value);
+    const key =
+      keyEvent.type === EVENT_ID.SCALAR
+        ? keyOf(keyEvent, getScalarValue(text, keyEvent), this.#options)
+        : aliasedKey(keyNode.value);
     const colon = this.#source.nextToken(this.#at);
     if (text[colon] === ':') this.#at = colon + 1;
     const node = this.#node(this.#events.node(), map, text[colon] === ':' ? 'value' : 'colonless');

@@ -1,14 +1,14 @@
 import { type AliasEvent, EVENT_ID, type Event, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
-import { type Diagnostic, didYouMean, fail, problem, UserError } from '../../model/diagnostic.ts';
+import { type Diagnostic, didYouMean, fail, problem, UserError, warning } from '../../model/diagnostic.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { isList, isMap, type Plain, type PlainMap } from '../../model/value.ts';
 import { type CollectionEvent, EventCursor, type NodeEvent, offsetOf } from './events.ts';
+import type { YamlOptions } from './options.ts';
 import { losslessScalar, SCALAR_TAGS, type ScalarRule } from './scalars.ts';
 import type { SourceText } from './source-text.ts';
 import { QUOTE_EXPRESSION, REPLACE_ODD_SPACES, tooDeep } from './syntax-problem.ts';
 
-export interface BuildOptions {
-  readonly scalarRule?: ScalarRule | undefined;
+export interface BuildOptions extends YamlOptions {
   /** Filled with the value of every node. */
   readonly values?: Map<NodeEvent, Plain>;
 }
@@ -33,13 +33,14 @@ export class ValueBuilder {
   readonly #scalarRule: ScalarRule;
   readonly #anchors = new Map<string, Anchored>();
   #written = 0;
-  #aliased = 0;
+  readonly #aliased: { count: number };
   #deepest = 0;
 
   constructor(source: SourceText, events: readonly Event[], options: BuildOptions) {
     this.#source = source;
     this.#events = new EventCursor(source.text, events);
     this.#options = options;
+    this.#aliased = options.aliased ?? { count: 0 };
     this.#scalarRule = options.scalarRule ?? losslessScalar;
   }
 
@@ -64,10 +65,10 @@ export class ValueBuilder {
   #anchored(event: ScalarEvent | CollectionEvent, depth: number): Plain {
     const anchored: Anchored = { value: undefined, size: 0, height: 0 };
     this.#anchors.set(this.#events.anchor(event), anchored);
-    const [countBefore, deepestBefore] = [this.#written + this.#aliased, this.#deepest];
+    const [countBefore, deepestBefore] = [this.#written + this.#aliased.count, this.#deepest];
     this.#deepest = depth;
     anchored.value = this.#content(event, depth);
-    anchored.size = this.#written + this.#aliased - countBefore;
+    anchored.size = this.#written + this.#aliased.count - countBefore;
     anchored.height = this.#deepest - depth;
     this.#deepest = Math.max(this.#deepest, deepestBefore);
     return anchored.value;
@@ -86,8 +87,8 @@ export class ValueBuilder {
       return this.#report(event, `the alias *${name} is inside its own anchor`, 'A value cannot contain itself.');
     }
     this.#reach(event, depth + anchored.height);
-    this.#aliased += anchored.size;
-    if (this.#aliased > LIMITS.aliasedValues) {
+    this.#aliased.count += anchored.size;
+    if (this.#aliased.count > LIMITS.aliasedValues) {
       fail(
         `aliases expand to more than the limit of ${LIMITS.aliasedValues.toLocaleString('en')} values`,
         'Use fewer aliases of values that hold aliases themselves.',
@@ -114,9 +115,15 @@ export class ValueBuilder {
 
   #scalar(event: ScalarEvent, tag: string | undefined): Plain {
     const text = getScalarValue(this.#source.text, event);
-    if (tag === undefined) return event.style === SCALAR_STYLE.PLAIN ? this.#scalarRule(text) : text;
-    const value = SCALAR_TAGS.get(tag)?.(text);
+    if (tag === undefined) return event.style === SCALAR_STYLE.PLAIN ? this.#plain(event, text) : text;
+    const value = (this.#options.tags ?? SCALAR_TAGS).get(tag)?.(text);
     return value === undefined ? this.#reportTag(event, tag) : value;
+  }
+
+  #plain(event: ScalarEvent, text: string): Plain {
+    const value = this.#scalarRule(text);
+    if (typeof value !== 'number' || Number.isFinite(value)) return value;
+    return this.#report(event, 'the number is not finite', 'If you meant text, put it in quotes.');
   }
 
   #list(depth: number): Plain[] {
@@ -134,10 +141,11 @@ export class ValueBuilder {
       if (key === undefined) continue;
       const place = offsetOf(keyEvent) < 0 ? event : keyEvent;
       const first = keyOffsets.get(key);
-      if (first !== undefined) {
+      if (first !== undefined && !this.#options.lastKeyWins) {
         this.#reportDuplicate(place, key, first);
         continue;
       }
+      if (first !== undefined && key !== MERGE) this.#warnOfDuplicate(place, key, first);
       keyOffsets.set(key, offsetOf(place));
       if (key === MERGE) this.#merge(map, value, place);
       else define(map, key, value);
@@ -145,13 +153,16 @@ export class ValueBuilder {
     return map;
   }
 
-  /** A key is the text that is written, whatever it would mean as a value. */
+  /** Without a `keyRule`, a key is the text that is written, whatever it would mean as a value. */
   #key(event: NodeEvent, depth: number): string | undefined {
     if (event.type === EVENT_ID.SCALAR) {
       if (event.anchorStart >= 0 || event.tagStart >= 0) this.#node(event, depth);
       const key = getScalarValue(this.#source.text, event);
-      if (event.style === SCALAR_STYLE.PLAIN) this.#checkPlainKey(event, key);
-      return key;
+      if (event.style !== SCALAR_STYLE.PLAIN) return key;
+      this.#checkPlainKey(event, key);
+      const meant = keyOf(event, key, this.#options);
+      if (meant === undefined) this.#report(event, 'this cannot be a key', 'If you meant text, put it in quotes.');
+      return meant;
     }
     const value = this.#node(event, depth);
     if (typeof value !== 'object' || value === null) return String(value);
@@ -163,16 +174,20 @@ export class ValueBuilder {
   /** Two slips that are valid YAML, but never what was meant. */
   #checkPlainKey(event: ScalarEvent, key: string): void {
     if (key.startsWith('\u00A0')) this.#report(event, 'a key is indented with non-breaking spaces', REPLACE_ODD_SPACES);
-    else if (key.includes('${{') && !key.includes('}}', key.lastIndexOf('${{'))) {
+    else if (!this.#options.keyRule && key.includes('${{') && !key.includes('}}', key.lastIndexOf('${{'))) {
       this.#report(event, 'an expression is cut in two by ": "', QUOTE_EXPRESSION);
     }
   }
 
-  /** Earlier sources win over later ones, and keys that are written out win over all. */
+  /** Earlier sources win over later ones, and keys that are written out win over all, unless the last key wins. */
   #merge(map: Record<string, Plain>, sources: Plain, place: NodeEvent): void {
-    for (const source of isList(sources) ? sources : [sources]) {
+    const { lastKeyWins } = this.#options;
+    const list = isList(sources) ? sources : [sources];
+    for (const source of lastKeyWins ? list.toReversed() : list) {
       if (isMap(source)) {
-        for (const [key, value] of Object.entries(source)) if (!Object.hasOwn(map, key)) define(map, key, value);
+        for (const [key, value] of Object.entries(source)) {
+          if (lastKeyWins || !Object.hasOwn(map, key)) define(map, key, value);
+        }
       } else if (source !== null || this.diagnostics.length === 0) {
         // After an error, a null is what an alias without an anchor left behind.
         this.#report(place, '"<<" can only merge maps', 'Give it an alias of a map, or a list of them.');
@@ -186,6 +201,11 @@ export class ValueBuilder {
       `duplicate key ${JSON.stringify(key === MERGE ? '<<' : key)}, first on line ${this.#source.origin(first).line}`,
       key === MERGE ? 'Merge several maps with a list: <<: [*one, *two].' : 'Remove or rename one of the two.',
     );
+  }
+
+  #warnOfDuplicate(event: NodeEvent, key: string, earlier: number): void {
+    const message = `duplicate key ${JSON.stringify(key)} overrides the one on line ${this.#source.origin(earlier).line}`;
+    this.diagnostics.push(warning(message, 'Remove or rename one of the two.', this.#source.origin(offsetOf(event))));
   }
 
   /** An unknown tag is not named, since it may be a password that starts with `!`. */
@@ -202,6 +222,11 @@ export class ValueBuilder {
 }
 
 const MERGE = Symbol('<<');
+
+/** What a scalar with this text means as a key. */
+export function keyOf(event: ScalarEvent, text: string, { keyRule }: YamlOptions): string | undefined {
+  return keyRule && event.style === SCALAR_STYLE.PLAIN && event.tagStart < 0 ? keyRule(text) : text;
+}
 
 function define(map: Record<string, Plain>, key: string, value: Plain): void {
   if (key !== '__proto__') map[key] = value;

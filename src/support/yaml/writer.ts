@@ -1,4 +1,4 @@
-import { isList, isMap, type Plain } from '../../model/value.ts';
+import { canonical, isList, isMap, type Plain } from '../../model/value.ts';
 import { InlineBytes } from './binary.ts';
 import { type Spelling, spellBlock } from './block-scalar.ts';
 import type { Habits } from './habits.ts';
@@ -84,7 +84,7 @@ export class Writer {
   inline({ value, quoting, base }: Draft, inFlow: boolean): string {
     if (typeof value === 'string') return this.#text(value, quoting ?? this.habits.text, inFlow);
     if (value instanceof InlineBytes) return `!!binary ${value.base64() || '""'}`;
-    if (!isList(value) && !isMap(value)) return JSON.stringify(value);
+    if (!isList(value) && !isMap(value)) return canonical(value);
     const { flowSpace, bracePadding, bracketPadding } = this.habits;
     const entries = [...mergeOf(base), ...entriesOf(value).map((entry) => this.flowEntry(entry))];
     const padding = entries.length === 0 ? '' : isList(value) ? bracketPadding : bracePadding;

@@ -1,0 +1,30 @@
+import type { SourceFiles } from '../../model/context.ts';
+import { UserError } from '../../model/diagnostic.ts';
+import type { Format } from '../../model/format.ts';
+import { holdsKustomization, isKustomizationFile, listManifests } from './folder.ts';
+import { load, stackPath } from './load.ts';
+
+const MANIFEST_KEYS = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/, /\bmetadata["']?\s*:/];
+
+/** Kubernetes manifests: a file, a folder of them, or a kustomization. */
+export const manifestsFormat: Format = { name: 'manifests', detect, stackPath, load };
+
+async function detect(path: string, files: SourceFiles): Promise<boolean> {
+  if ((await files.kind(path)) !== 'folder') return isKustomizationFile(path) || mentionsObject(path, files);
+  if (await holdsKustomization(path, files)) return true;
+  const { paths, diagnostics } = await listManifests(path, files);
+  for (const file of paths) if (await mentionsObject(file, files)) return true;
+  // Kustomizations and charts further down are told about by loading.
+  return diagnostics.some(({ origin }) => origin !== undefined);
+}
+
+/** It does not parse, so that a broken manifest gets its real errors. */
+async function mentionsObject(file: string, files: SourceFiles): Promise<boolean> {
+  try {
+    const text = await files.text(file);
+    return MANIFEST_KEYS.filter((key) => key.test(text)).length > 1;
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,16 @@
+import type { ScalarRule, TagReader } from './scalars.ts';
+
+export interface YamlOptions {
+  /** By default, `losslessScalar`. */
+  readonly scalarRule?: ScalarRule | undefined;
+  /** What a key with neither quotes nor a tag means, or undefined if it cannot be one. By default, its text. */
+  readonly keyRule?: ((text: string) => string | undefined) | undefined;
+  /** By default, `SCALAR_TAGS`. */
+  readonly tags?: ReadonlyMap<string, TagReader> | undefined;
+  /** A repeated key is only a warning, and `<<` overrides the keys that are written before it. */
+  readonly lastKeyWins?: boolean | undefined;
+  /** For a text that is part of a file: the line that it starts on. */
+  readonly firstLine?: number | undefined;
+  /** Likewise: the values that the file's aliases have added so far, as the limit is for a whole file. */
+  readonly aliased?: { count: number } | undefined;
+}
