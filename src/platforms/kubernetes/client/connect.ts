@@ -1,0 +1,26 @@
+import type { Context } from '../../../model/context.ts';
+import type { Target } from '../../../model/platform.ts';
+import { type Access, findAccess } from './access.ts';
+import type { Api } from './api.ts';
+import { LazyDiscovery } from './discovery.ts';
+import { endpointOf } from './endpoint.ts';
+import { Transport } from './transport.ts';
+
+/** Reads and checks the target's configuration. No request is sent and no plugin runs until one is needed. */
+export async function connectApi(target: Target, context: Context): Promise<Api> {
+  return openApi(await findAccess(target, context), context);
+}
+
+export function openApi(access: Access, context: Context): Api {
+  const endpoint = endpointOf(access.cluster, context);
+  const transport = new Transport(access, endpoint, context);
+  const { server } = endpoint;
+  const request: Api['request'] = (wanted) => transport.request(wanted);
+  return {
+    server,
+    namespace: access.namespace,
+    discovery: new LazyDiscovery({ server, request }),
+    request,
+    close: async () => transport.close(),
+  };
+}
