@@ -1,3 +1,4 @@
+import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
 import * as tofu from './opentofu.js';
 import { HOST_BED, jobsOverSsh } from './ssh.js';
@@ -5,6 +6,8 @@ import * as trueup from './trueup.js';
 
 const planOf1000 = trueup.emptyPlan(1000);
 const overSsh = jobsOverSsh(200);
+const kubePlanOf1000 = kube.emptyPlan(1000);
+const kubeApplyOf1000 = kube.emptyApply(1000);
 
 /** A target is `faster` (at least that many times) or `within` (at most that many times the peer's time). */
 export const ROWS = [
@@ -60,6 +63,62 @@ export const ROWS = [
     peer: { name: 'one ssh', job: overSsh.hashing },
     target: { within: 8 },
     needs: HOST_BED,
+  },
+  {
+    id: 'kube-plan',
+    work: '1,000 ConfigMaps, plan with nothing to do',
+    job: kubePlanOf1000,
+    peer: { name: 'kubectl diff', job: kube.kubectlDiff(1000) },
+    target: { faster: 10 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-reapply',
+    work: '1,000 ConfigMaps, apply with nothing to do',
+    job: kubeApplyOf1000,
+    peer: { name: 'kubectl apply', job: kube.kubectlEmptyApply(1000) },
+    target: { faster: 5 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-apply',
+    work: '1,000 ConfigMaps, first apply',
+    job: kube.firstApply(1000),
+    peer: { name: 'kubectl apply', job: kube.kubectlFirstApply(1000) },
+    target: { within: 1 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-large-plan',
+    work: '10,000 ConfigMaps, plan with nothing to do',
+    job: kube.emptyPlan(10_000),
+    peer: { name: '1,000 ConfigMaps', job: kubePlanOf1000 },
+    target: { within: 10, megabytes: 500 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-large-reapply',
+    work: '10,000 ConfigMaps, apply with nothing to do',
+    job: kube.emptyApply(10_000),
+    peer: { name: '1,000 ConfigMaps', job: kubeApplyOf1000 },
+    target: { within: 10, megabytes: 500 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-large-apply',
+    work: '10,000 ConfigMaps, first apply',
+    job: kube.firstApply(10_000),
+    peer: { name: '1,000 ConfigMaps', job: kube.firstApply(1000) },
+    target: { within: 10, megabytes: 500 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-few',
+    work: '10 ConfigMaps in a namespace of 10,000, plan with nothing to do',
+    job: kube.emptyPlan(10, { others: 9990 }),
+    peer: { name: 'the 10 alone', job: kube.emptyPlan(10) },
+    target: { within: 1.25 },
+    needs: kube.CLUSTER_BED,
   },
   {
     id: 'version',

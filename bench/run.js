@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { build } from '../scripts/build.js';
 import { installPrograms } from '../scripts/debian-packages.js';
 import { isolateEnvironment, run, temporaryFolder, WITH_HOSTS } from '../scripts/project.js';
+import { CLUSTER_BED, compareInNewCluster } from './kubernetes.js';
 import { compare } from './measure.js';
 import { describeMachine, measuredLine, table, unmeasuredLine } from './report.js';
 import { ROWS } from './rows.js';
@@ -44,7 +45,10 @@ function measure(row) {
   if (row.needs && !installed.has(row.needs)) return unmeasuredLine(row, `not run: needs ${row.needs.name}`);
   console.error(`Measuring ${row.id}: ${row.work}`);
   try {
-    return measuredLine(row, ...compare([row.job, row.peer.job], runs + (row.extraRuns ?? 0)));
+    const rounds = runs + (row.extraRuns ?? 0);
+    const samples =
+      row.needs === CLUSTER_BED ? compareInNewCluster(row, rounds) : compare([row.job, row.peer.job], rounds);
+    return measuredLine(row, ...samples);
   } catch (error) {
     console.error(error.message);
     return unmeasuredLine(row, 'failed');
