@@ -67,11 +67,12 @@ export class ClusterProject extends Project {
    *     await project.kubectl('apply', '-f', '-', { input: manifest });
    */
   async kubectl(...args: string[] | [...string[], { input: string }]): Promise<string> {
-    const words = args.filter((arg) => typeof arg === 'string');
+    const given: (string | { input: string })[] = args;
+    const words = given.filter((arg) => typeof arg === 'string');
     const env = { PATH: process.env.PATH, HOME: this.home, KUBECONFIG: this.kubeconfig };
     const options = { cwd: this.folder, env, maxBuffer: 2 ** 28 };
     const running = promisify(execFile)('kubectl', ['--context=admin', ...words], options);
-    running.child.stdin?.on('error', () => {}).end(args.find((arg) => typeof arg !== 'string')?.input);
+    running.child.stdin?.on('error', () => {}).end(given.find((arg) => typeof arg !== 'string')?.input);
     return (await running).stdout;
   }
 

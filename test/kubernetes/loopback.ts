@@ -27,7 +27,7 @@ export function contextWith(files: Record<string, string> = {}, env: Environment
 }
 
 export function targetIn({ cwd }: Context, settings: PlainMap = {}) {
-  return { name: 'cluster', settings, folder: cwd, root: cwd };
+  return { name: 'cluster', settings, folder: cwd, root: cwd, stack: 'test' };
 }
 
 export async function apiIn(context: Context, settings: PlainMap = {}) {
