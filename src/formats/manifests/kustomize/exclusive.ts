@@ -6,7 +6,7 @@ import { applySplices } from '../../../support/splice.ts';
  * proposes the others again afterwards. So edits that each assume how a thing is written now, such as that the object
  * has no patch yet, all reach back to one offset.
  */
-export function exclusive(file: string, text: string, splices: readonly Splice[], from = Infinity): Edit[] {
+export function exclusive(file: string, text: string, splices: readonly Splice[], from: number = text.length): Edit[] {
   if (splices.length === 0) return [];
   const start = Math.max(Math.min(from, ...splices.map((splice) => splice.start - 1)), 0);
   const end = Math.max(...splices.map((splice) => splice.end));

@@ -8,10 +8,10 @@ import { realPath, textOf } from '../../../support/source-files.ts';
 import { YamlFile } from '../../../support/yaml/document.ts';
 import { readYaml } from '../../../support/yaml/read.ts';
 import { KUBECTL_YAML } from '../dialect.ts';
+import { holdsKustomization, isKustomizationFile } from '../folder.ts';
 import { type Reference, referencesOfKustomization, referencesOfPlugin } from './references.ts';
 import { isInline, mapAt } from './settings.ts';
 
-const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const REMOTE = /^(?:[\w+]+:(?::|\/\/)|[\w.-]+@[\w.-]+[:/]|github\.com[:/])/i;
 
 /** One kustomization: the overlay, a base or a component. Paths are real ones. */
@@ -65,8 +65,8 @@ class Gatherer {
   async layer(folder: string, above: readonly string[]): Promise<Layer | undefined> {
     if (above.includes(folder) || this.#layers.has(folder)) return this.#layers.get(folder);
     const found: string[] = [];
-    for (const path of KUSTOMIZATION_NAMES.map((name) => join(folder, name))) {
-      if ((await this.#files.kind(path)) === 'file') found.push(await this.#take(path));
+    for (const path of (await this.#files.list(folder)).map((name) => join(folder, name))) {
+      if (isKustomizationFile(path) && (await this.#files.kind(path)) === 'file') found.push(await this.#take(path));
     }
     const [file] = found;
     if (file === undefined) return undefined;
@@ -119,7 +119,7 @@ class Gatherer {
       .documents;
   }
 
-  async #noteMissing({ text: name, at }: Reference, folder: string, file: string, text: string): Promise<void> {
+  async #noteMissing({ role, text: name, at }: Reference, folder: string, file: string, text: string): Promise<void> {
     if (isInline(name)) return;
     if (REMOTE.test(name)) {
       this.hasRemote = true;
@@ -127,10 +127,9 @@ class Gatherer {
     }
     const path = resolve(folder, name);
     const isFolder = (await this.#files.kind(path)) === 'folder';
-    const kinds = await Promise.all(KUSTOMIZATION_NAMES.map((inner) => this.#files.kind(join(path, inner))));
-    if (kinds.includes('file')) return;
+    if (isFolder && (await holdsKustomization(path, this.#files))) return;
     // A secret may have been written where its file's name belongs.
-    const shown = String(at[0]).toLowerCase() === 'secretgenerator' ? 'the file' : `"${name}"`;
+    const shown = role === 'secret' ? 'the file' : `"${name}"`;
     const origin = new YamlFile(file, text, KUBECTL_YAML).locate(at);
     const message = `${shown} ${isFolder ? 'has no kustomization.yaml' : 'does not exist'}`;
     this.suspicions.push(problem(message, "Check the path. It starts at this file's folder.", origin));
