@@ -94,4 +94,6 @@ export const KUBECTL_YAML: EditOptions = {
   keyRule: kubectlKey,
   tags: TAGS,
   lastKeyWins: true,
+  looseIndentation: true,
+  itemKeys: ['mountPath', 'name', 'containerPort', 'port', 'key', 'host', 'path', 'ip'],
 };

@@ -13,6 +13,9 @@ import { ManifestSite, type Place } from './site.ts';
 
 export { KUBECTL_YAML };
 
+/** kubectl ends every line, which shows where the last one is blank and under a `|+`. */
+const UNENDED_BLANKS = /\n +$/;
+
 export interface ManifestObject {
   /** As written. An item of a list such as `ConfigMapList` has the `apiVersion` and `kind` that the list implies. */
   readonly manifest: PlainMap;
@@ -55,7 +58,7 @@ class Reader {
     const file = this.#file;
     const text = file.bodyOf(part);
     const options = { ...KUBECTL_YAML, firstLine: part.line, aliased: this.#aliased };
-    const { documents, diagnostics } = readYaml(file.path, text, options);
+    const { documents, diagnostics } = readYaml(file.path, text.replace(UNENDED_BLANKS, '$&\n'), options);
     const error = diagnostics.find(isError);
     if (error !== undefined && isTemplate(text, (error.origin?.line ?? 0) - part.line)) {
       this.#reportForeign('is a template, as Helm has them', error.origin, 'Render it first, as with `helm template`.');

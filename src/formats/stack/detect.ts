@@ -8,7 +8,7 @@ export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml',
 
 export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
-const FOREIGN_WORD = /apiVersion|AWSTemplateFormatVersion|Resources|machines/;
+const FOREIGN_WORD = /apiVersion|"kind"|AWSTemplateFormatVersion|Resources|machines/;
 /** Keys that a manifest has at its top and a stack file never does. They show even in a file that does not parse. */
 const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):/m;
 const VERSION_KEY = /^\uFEFF?version:|"version"\s*:/m;
@@ -27,7 +27,7 @@ export async function detect(path: string, files: SourceFiles): Promise<boolean>
   if (!DATA_NAME.test(path)) return false;
   try {
     const text = await files.text(path);
-    if (MANIFEST_KEY.test(text)) return false;
+    if (MANIFEST_KEY.test(text) && !/^version:/m.test(text)) return false;
     if (!FOREIGN_WORD.test(text)) return true;
     // Every command imports this module to find its stack, and few need the parser for that.
     const { readYaml } = await import('../../support/yaml/read.ts');
@@ -43,5 +43,6 @@ function isForeign(document: Plain): boolean {
   if (!isMap(document)) return false;
   const has = (key: string): boolean => Object.hasOwn(document, key);
   const isTemplate = has('AWSTemplateFormatVersion') || (has('Resources') && !has('version'));
-  return isTemplate || (has('apiVersion') && has('kind')) || has('machines');
+  const isManifest = has('kind') && (has('apiVersion') || has('metadata'));
+  return isTemplate || isManifest || has('machines');
 }

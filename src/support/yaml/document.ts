@@ -1,13 +1,15 @@
 import { Bytes } from '../../model/bytes.ts';
-import type { Origin } from '../../model/diagnostic.ts';
+import { isError, type Origin } from '../../model/diagnostic.ts';
 import { type FieldPath, withValueAt } from '../../model/field-path.ts';
 import type { Splice } from '../../model/format.ts';
-import { contains, type Plain } from '../../model/value.ts';
-import { hasOverlap, inTextOrder, narrowed } from '../splice.ts';
+import { contains, equal, type Plain } from '../../model/value.ts';
+import { applySplices, hasOverlap, inTextOrder, narrowed } from '../splice.ts';
 import { InlineBytes } from './binary.ts';
 import { type Habits, habitsOf } from './habits.ts';
+import { reorderItems } from './items.ts';
 import { type Collection, entryAt, isCollection, lenderOf, type Node, outerStart } from './nodes.ts';
 import type { YamlOptions } from './options.ts';
+import { readYaml } from './read.ts';
 import { Rewriter } from './rewriter.ts';
 import type { Run } from './runs.ts';
 import { losslessScalar } from './scalars.ts';
@@ -16,9 +18,14 @@ import { parseTree } from './tree.ts';
 import { Writer } from './writer.ts';
 
 export interface EditOptions extends YamlOptions {
+  /** Fields that tell a list's items apart, best first. With them, an item that changes or moves keeps its comments. */
+  readonly itemKeys?: readonly string[] | undefined;
   /** For a text that is part of a file: the file's habits, which hold where the text shows none of its own. */
   readonly surroundings?: (() => Habits) | undefined;
 }
+
+/** How many lists inside one another may each have their items moved. */
+const REORDERED_LEVELS = 4;
 
 /** A node where an edit can be made, and what is left of the path from there. */
 interface Site {
@@ -57,7 +64,7 @@ export class YamlFile {
       if (part instanceof Bytes) return isJson || !(part instanceof InlineBytes);
       return typeof part === 'number' && !Number.isFinite(part);
     });
-    return isUnwritable ? [] : this.#candidates(path, value, doc);
+    return isUnwritable ? [] : [...this.#reordered(path, value, doc), ...this.#candidates(path, value, doc)];
   }
 
   /** Takes the entry's own lines. A list or a map that loses its last entry stays, as `[]` or `{}`. */
@@ -80,11 +87,37 @@ export class YamlFile {
     return this.#writer;
   }
 
+  /** The candidate that first moves items whole and then edits them, if any has moved. */
+  #reordered(path: FieldPath, value: Plain, doc: number): Splice[][] {
+    const { file, text } = this.#source;
+    let moved: YamlFile | undefined;
+    for (let level = 0; level < REORDERED_LEVELS; level++) {
+      const current = moved ?? this;
+      const moves = current.#moves(path, value, doc);
+      if (moves.length === 0 || hasOverlap(moves)) break;
+      moved = new YamlFile(file, applySplices(current.#source.text, moves), this.#options);
+    }
+    const splices = moved && moved.#candidates(path, value, doc)[0];
+    if (moved === undefined || splices === undefined) return [];
+    const edited = applySplices(moved.#source.text, splices);
+    // A move may put an alias before its anchor, or a comment inside a block scalar.
+    const { documents, diagnostics } = readYaml(file, edited, this.#options);
+    const isRight =
+      !diagnostics.some(isError) && equal(documents[doc], withValueAt(this.#roots()[doc]?.value, path, value));
+    return isRight ? [narrowed(text, [{ start: 0, end: text.length, text: edited }])] : [];
+  }
+
+  #moves(path: FieldPath, value: Plain, doc: number): Splice[] {
+    const [root, keys] = [this.#roots()[doc], this.#options.itemKeys];
+    const site = root && keys && sitesOf(root, path, false).at(-1);
+    return keys && site?.path.length === 0 ? reorderItems(this.#source, site.node, value, keys) : [];
+  }
+
   #candidates(path: FieldPath, value: Plain | undefined, doc: number): Splice[][] {
     const root = this.#roots()[doc];
     if (root === undefined) return [];
     const candidates = sitesOf(root, path, value === undefined).flatMap((site, index, sites) => {
-      const rewriter = new Rewriter(this.#source, this.#writing());
+      const rewriter = new Rewriter(this.#source, this.#writing(), this.#options.itemKeys);
       editAt(rewriter, site, value);
       if (index < sites.length - 1) return [rewriter.finish()];
       const local = [rewriter.finish(), rewriter.finishInIsolation()];

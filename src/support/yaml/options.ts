@@ -9,6 +9,8 @@ export interface YamlOptions {
   readonly tags?: ReadonlyMap<string, TagReader> | undefined;
   /** A repeated key is only a warning, and `<<` overrides the keys that are written before it. */
   readonly lastKeyWins?: boolean | undefined;
+  /** The lines inside brackets or quotes need not be indented. */
+  readonly looseIndentation?: boolean | undefined;
   /** For a text that is part of a file: the line that it starts on. */
   readonly firstLine?: number | undefined;
   /** Likewise: the values that the file's aliases have added so far, as the limit is for a whole file. */

@@ -117,7 +117,7 @@ describe('problems', () => {
     ['a: {{ b }}', /^1:5 a complex key/],
     ['a: &base {}\nb: { <<: *bsae }', /^2:10 the alias has no anchor \| Did you mean "base"/],
     ['&a 1\n---\n*a', /^3:1 the alias has no anchor/],
-    ['a: &a [*a]', /^1:8 the alias \*a is inside its own anchor/],
+    ['a: &a [*a]', /^1:8 the alias is inside its own anchor/],
     ['<<: 1', /^1:1 "<<" can only merge maps/],
   ])('explains %j', (text, expected) => {
     expect(problemsOf(text)).toEqual([expect.stringMatching(expected)]);

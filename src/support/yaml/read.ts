@@ -1,7 +1,7 @@
-import { type Event, parseEvents, YAMLException } from 'js-yaml';
+import { type Event, YAMLException } from 'js-yaml';
 import { type Diagnostic, UserError } from '../../model/diagnostic.ts';
-import { LIMITS } from '../../model/limits.ts';
 import type { Plain } from '../../model/value.ts';
+import { parseLoosely, parseStrictly } from './loose-indentation.ts';
 import type { YamlOptions } from './options.ts';
 import { SourceText } from './source-text.ts';
 import { syntaxProblem } from './syntax-problem.ts';
@@ -24,8 +24,7 @@ export function readYaml(file: string, text: string, options: YamlOptions = {}):
 /** As `readYaml`, with the parser's events too. */
 export function parse(source: SourceText, options: BuildOptions): YamlContents & { events: Event[] } {
   try {
-    // The parser's count runs ahead of ours, so its limit only guards the stack.
-    const events = parseEvents(source.text, { maxDepth: LIMITS.nesting * 2 });
+    const events = options.looseIndentation ? parseLoosely(source.text) : parseStrictly(source.text);
     const builder = new ValueBuilder(source, events, options);
     return { documents: builder.documents(), diagnostics: builder.diagnostics, events };
   } catch (error) {

@@ -1,11 +1,13 @@
 import type { Splice } from '../../model/format.ts';
 import { canonical, equal, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
-import { align } from '../align.ts';
+import { align, type Hunk } from '../align.ts';
 import { editBlockEntries } from './block-entries.ts';
 import { editBlock } from './block-scalar.ts';
 import { isBlockScalar } from './events.ts';
 import { editFlowEntries } from './flow-entries.ts';
 import { editFlowScalar } from './flow-scalar.ts';
+import { commentsAbove, pairItems } from './items.ts';
+import { insertLines } from './lines.ts';
 import {
   type Alias,
   type Collection,
@@ -17,7 +19,7 @@ import {
   walk,
 } from './nodes.ts';
 import { type Replacement, replaceNode } from './replace.ts';
-import { addRun, type Run } from './runs.ts';
+import { addRun, type Run, styledEntries } from './runs.ts';
 import type { SourceText } from './source-text.ts';
 import type { Writer } from './writer.ts';
 
@@ -25,13 +27,15 @@ import type { Writer } from './writer.ts';
 export class Rewriter {
   readonly #source: SourceText;
   readonly #writer: Writer;
+  readonly #itemKeys: readonly string[] | undefined;
   readonly #splices: Splice[] = [];
   /** Nodes that are still there, with another value. */
   readonly #changed = new Set<Node>();
   readonly #dropped = new Set<Node>();
   #edits = 0;
 
-  constructor(source: SourceText, writer: Writer) {
+  constructor(source: SourceText, writer: Writer, itemKeys?: readonly string[]) {
+    this.#itemKeys = itemKeys;
     this.#source = source;
     this.#writer = writer;
   }
@@ -65,7 +69,19 @@ export class Rewriter {
       for (const gone of keyNode ? [keyNode, node] : [node]) walk(gone, (inner) => this.#dropped.add(inner));
     }
     const edit = collection.style === 'block' ? editBlockEntries : editFlowEntries;
-    this.#add(collection, edit(this.#source, this.#writer, collection, run));
+    this.#add(collection, this.#aboveComments(collection, run) ?? edit(this.#source, this.#writer, collection, run));
+  }
+
+  /** Where items keep their comments, a new first item goes above those of the old one. */
+  #aboveComments(list: Collection, run: Run): Splice[] | undefined {
+    const [source, first] = [this.#source, list.entries[0]];
+    if (!this.#itemKeys || list.kind !== 'list' || list.style !== 'block' || run.end > 0 || !first) return undefined;
+    const top = commentsAbove(source, first);
+    if (!source.startsLine(first.start) || top === source.lineStart(first.start) || source.isOnFirstLine(top))
+      return undefined;
+    const above = source.previousLineEnd(top);
+    const lines = this.#writer.blockEntries(styledEntries(source, list, run), list.column, source.gapAfter(above));
+    return [insertLines(source, above, lines)];
   }
 
   /** The splices. An anchor that is gone moves, with its value, to the first of its aliases. */
@@ -134,10 +150,10 @@ export class Rewriter {
   }
 
   /** Items that differ are paired off in order, and what is left over is added or removed. */
-  #writeList({ entries }: Collection, value: readonly Plain[]): Run[] {
+  #writeList(list: Collection, value: readonly Plain[]): Run[] {
+    const { entries } = list;
     const runs: Run[] = [];
-    const old = entries.map(({ node }) => canonical(node.value));
-    for (const { start, end, newStart, newEnd } of align(old, value.map(canonical))) {
+    for (const { start, end, newStart, newEnd } of this.#writeKnownItems(list, value)) {
       const paired = Math.min(end - start, newEnd - newStart);
       for (const { index, node } of entries.slice(start, start + paired)) {
         this.write(node, value[newStart + index - start] ?? null);
@@ -146,6 +162,26 @@ export class Rewriter {
       if (start + paired < end || added.length > 0) runs.push({ start: start + paired, end, added });
     }
     return runs;
+  }
+
+  /** Writes the items that are known by a key and keep their order, and gives the stretches of the others. */
+  #writeKnownItems(list: Collection, value: readonly Plain[]): Hunk[] {
+    const { entries } = list;
+    if (this.#itemKeys === undefined)
+      return align(
+        entries.map(({ node }) => canonical(node.value)),
+        value.map(canonical),
+      );
+    const pairs = pairItems(list, value, this.#itemKeys);
+    const hunks = align(
+      entries.map(({ index }) => String(index)),
+      pairs.map((entry) => String(entry?.index)),
+    );
+    const others = new Set(hunks.flatMap(({ newStart, newEnd }) => pairs.slice(newStart, newEnd)));
+    for (const [index, entry] of pairs.entries()) {
+      if (entry !== undefined && !others.has(entry)) this.write(entry.node, value[index] ?? null);
+    }
+    return hunks;
   }
 
   #amend(collection: Collection, runs: readonly Run[], value: Plain): void {

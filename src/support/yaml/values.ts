@@ -84,7 +84,7 @@ export class ValueBuilder {
       return this.#report(event, 'the alias has no anchor', hint);
     }
     if (anchored.value === undefined) {
-      return this.#report(event, `the alias *${name} is inside its own anchor`, 'A value cannot contain itself.');
+      return this.#report(event, 'the alias is inside its own anchor', 'A value cannot contain itself.');
     }
     this.#reach(event, depth + anchored.height);
     this.#aliased.count += anchored.size;
@@ -145,7 +145,7 @@ export class ValueBuilder {
         this.#reportDuplicate(place, key, first);
         continue;
       }
-      if (first !== undefined && key !== MERGE) this.#warnOfDuplicate(place, key, first);
+      if (first !== undefined && key !== MERGE) this.#warnOfDuplicate(place, first);
       keyOffsets.set(key, offsetOf(place));
       if (key === MERGE) this.#merge(map, value, place);
       else define(map, key, value);
@@ -203,8 +203,9 @@ export class ValueBuilder {
     );
   }
 
-  #warnOfDuplicate(event: NodeEvent, key: string, earlier: number): void {
-    const message = `duplicate key ${JSON.stringify(key)} overrides the one on line ${this.#source.origin(earlier).line}`;
+  /** The key is not named, since it may be part of a password that starts with `{`. */
+  #warnOfDuplicate(event: NodeEvent, earlier: number): void {
+    const message = `a duplicate key overrides the one on line ${this.#source.origin(earlier).line}`;
     this.diagnostics.push(warning(message, 'Remove or rename one of the two.', this.#source.origin(offsetOf(event))));
   }
 
