@@ -8,6 +8,8 @@ export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml',
 
 export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
+/** A kustomization needs none of the keys that tell other files apart. */
+const FOREIGN_NAME = /^kustomization\.ya?ml$/;
 const FOREIGN_WORD = /apiVersion|"kind"|AWSTemplateFormatVersion|Resources|machines/;
 /** Keys that a manifest has at its top and a stack file never does. They show even in a file that does not parse. */
 const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):/m;
@@ -24,7 +26,7 @@ export async function stackFileIn(folder: string, files: SourceFiles): Promise<s
 export async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if ((await files.kind(path)) === 'folder') return (await stackFileIn(path, files)) !== undefined;
   if (OWN_NAME.test(basename(path))) return true;
-  if (!DATA_NAME.test(path)) return false;
+  if (!DATA_NAME.test(path) || FOREIGN_NAME.test(basename(path))) return false;
   try {
     const text = await files.text(path);
     if (MANIFEST_KEY.test(text) && !/^version:/m.test(text)) return false;
