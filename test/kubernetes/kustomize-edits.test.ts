@@ -3,6 +3,7 @@ import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { loadKustomization } from '../../src/formats/manifests/kustomize/load.ts';
+import { UserError } from '../../src/model/diagnostic.ts';
 import { parsePath, withValueAt } from '../../src/model/field-path.ts';
 import type { Edit } from '../../src/model/format.ts';
 import { equal, type Plain, UNKNOWN } from '../../src/model/value.ts';
@@ -42,7 +43,7 @@ class Overlay {
   /** `object` is a kind, or the start of `Kind/name`. With no path, the object is removed. */
   async propose(object: string, field?: string, value?: Plain) {
     const { objects, diagnostics } = await this.#load();
-    expect(diagnostics).toEqual([]);
+    if (diagnostics.length > 0) throw new UserError(diagnostics);
     const found = objects.find(({ manifest }) =>
       `${nameOf(manifest).kind}/${nameOf(manifest).name}`.startsWith(object),
     );
@@ -104,7 +105,7 @@ interface Case {
 function cases(table: Record<string, Case>) {
   it.each(Object.entries(table))('%s', async (_, { from, files, edits, to, changed, misses = 0 }) => {
     const overlay = new Overlay(from, files);
-    for (const edit of edits) expect(await overlay.capture(...edit), edit.slice(0, 2).join(' ')).toBe(true);
+    for (const edit of edits) expect(await overlay.capture(...edit), edit[1] ?? edit[0]).toBe(true);
     expect(overlay.changed).toEqual({ ...(to === undefined ? {} : { [KUSTOMIZATION]: to }), ...changed });
     expect(overlay.misses).toBe(misses);
   });
@@ -227,6 +228,21 @@ describe('a base outside the overlay', () => {
         '\n',
         '\r\n',
       ),
+    },
+    'gets its patch under a key that is there with no value': {
+      from: `${ON_BASE}patches:\n`,
+      edits: [['Deployment', 'spec.paused', true]],
+      to: patched(`${DEPLOYMENT_HEAD}spec:\n  paused: true\n`),
+    },
+    'gets a text of several lines with its last line break': {
+      from: ON_BASE,
+      edits: [['Deployment', 'metadata.annotations.note', 'a\nb\n']],
+      to: patched(`${DEPLOYMENT_HEAD}  annotations:\n    note: |\n      a\n      b\n# Keeps the line break above.\n`),
+    },
+    'keeps a text that kustomize had trimmed when the patch grows': {
+      from: patched(`${DEPLOYMENT_HEAD}  annotations:\n    note: |\n      a\n      b\n`),
+      edits: [['Deployment', 'spec.paused', true]],
+      to: patched(`${DEPLOYMENT_HEAD}  annotations:\n    note: |-\n      a\n      b\nspec:\n  paused: true\n`),
     },
     'has a list reordered by names alone': {
       from: ON_BASE,

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
 import type { Origin } from '../../../model/diagnostic.ts';
 import type { FieldPath } from '../../../model/field-path.ts';
-import { equal, isList, type Plain } from '../../../model/value.ts';
+import { isList, type Plain } from '../../../model/value.ts';
 import { type ObjectName, splitApiVersion } from '../../../platforms/kubernetes/names.ts';
 import { cached } from '../../../support/collections.ts';
-import { applySplices } from '../../../support/splice.ts';
 import { YamlFile } from '../../../support/yaml/document.ts';
 import { readYaml } from '../../../support/yaml/read.ts';
 import { KUBECTL_YAML } from '../dialect.ts';
 import { exclusive, offsetOfLine } from './exclusive.ts';
+import { inlineTexts, trimmed } from './inline-patch.ts';
 import type { Inputs, Layer } from './inputs.ts';
 import { type Candidates, type Subject, textIn, yamlOf } from './place.ts';
 import { isInline, listAt, mapAt, plainAt, textAt } from './settings.ts';
@@ -60,7 +60,8 @@ function patchesAt(inputs: Inputs, layer: Layer, entry: Patch['entry']): Patch[]
   const text = inlineAt ? (textAt(layer.settings, ...inlineAt) ?? '') : textIn(inputs, file);
   const { documents } = readYaml(file, text, KUBECTL_YAML);
   const common = { layer, entry, target: plainAt(setting, ['target']) ?? undefined, file, inlineAt, text };
-  return documents.map((body, doc) => ({ ...common, doc, body }));
+  const isTrimmed = inlineAt !== undefined && entry[0] === 'patches';
+  return documents.map((body, doc) => ({ ...common, doc, body: isTrimmed ? trimmed(body, text) : body }));
 }
 
 function reaches({ target, body, layer }: Patch, { manifest, names, layers }: Traced): boolean {
@@ -120,18 +121,4 @@ export function rewritePatch(inputs: Inputs, { file, inlineAt, text, doc }: Patc
     : yaml.set([], body, doc);
   const from = offsetOfLine(outer, (inlineAt ? yaml.locate(inlineAt) : yaml.locate([], doc)).line);
   return candidates.map((splices) => exclusive(file, outer, splices, from));
-}
-
-/** An inline patch's text with a new body. Where it shows no style of its own, it takes on the kustomization's. */
-export function inlineTexts(kustomization: YamlFile, text: string, doc: number, body: Plain): string[] {
-  const ending = text.endsWith('\n') ? '' : '\n';
-  const whole = text + ending;
-  const surroundings = kustomization.habits().isJson ? undefined : () => kustomization.habits();
-  return new YamlFile('', whole, { ...KUBECTL_YAML, surroundings }).set([], body, doc).map((splices) => {
-    const edited = applySplices(whole, splices);
-    // The last line break may belong to a block of text that ends the patch.
-    const trimmed = edited.slice(0, edited.length - ending.length);
-    const [meant, read] = [edited, trimmed].map((each) => readYaml('', each, KUBECTL_YAML).documents);
-    return equal(meant, read) ? trimmed : edited;
-  });
 }
