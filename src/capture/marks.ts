@@ -57,7 +57,7 @@ function markedRecord(change: Change, wants: readonly Want[], keys: Keys): Resou
   const updates = [
     ...converged.map((comparison) => [comparison.field.key, agreedField(comparison, comparison.live, keys)] as const),
     ...wants
-      .flatMap(({ comparisons }) => comparisons)
+      .flatMap(({ comparisons }) => comparisons.filter(({ isShape }) => !isShape))
       .map((comparison) => [comparison.field.key, marked(record, comparison, keys)] as const),
   ];
   return updates.length === 0 ? undefined : { ...record, fields: { ...record.fields, ...Object.fromEntries(updates) } };

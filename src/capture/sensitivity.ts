@@ -9,7 +9,7 @@ import type { FileEdits } from './edits.ts';
 import { type CaptureOptions, type Refusal, refuse, type Want } from './wants.ts';
 
 const USE_A_SECRET = 'Edit the source by hand, with a reference to the secret.';
-const ALLOW = 'Declare it under "secrets" and refer to it, or give --allow-sensitive to write it as it is.';
+const ALLOW = 'Keep it in a secret and refer to that, or give --allow-sensitive to write it as it is.';
 
 /** Refuses a live value that would put a secret, or what looks like one, into the source. */
 export async function sensitivityOf(
@@ -37,7 +37,9 @@ export async function sensitivityOf(
   if (isUnmarked && countSecrets(value, secrets) < countSecrets(declared, secrets))
     return refuse(want, 'a secret has gone from the live value, and a new one may stand in its place', ALLOW);
   const familiar = new Set(await credentialsOf(field.key, declared));
-  const isNew = (await credentialsOf(field.key, value)).some((credential) => !familiar.has(credential));
+  // A field inside a larger edit may be told only by its own name.
+  const inner = comparisons.flatMap((part) => (part.field === field ? [] : credentialsIn(part.field.key, part.live)));
+  const isNew = [...(await credentialsOf(field.key, value)), ...inner].some((credential) => !familiar.has(credential));
   return isNew ? refuse(want, 'the live value holds what looks like a credential', ALLOW) : undefined;
 }
 

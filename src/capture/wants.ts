@@ -1,12 +1,12 @@
 import { type Comparison, isDrifted } from '../engine/compare.ts';
-import { comparableAt, type Field, outermostMissing } from '../engine/fields.ts';
+import { comparableAt, type Field } from '../engine/fields.ts';
 import { declaredNames, nameKey } from '../engine/matching.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import type { Resource, Stack } from '../engine/stack.ts';
 import type { Origin } from '../model/diagnostic.ts';
-import { valueAt } from '../model/field-path.ts';
-import { equal, type Plain, type PlainMap } from '../model/value.ts';
+import { equal, type Plain } from '../model/value.ts';
 import type { Overwritten } from '../state/history.ts';
+import { fieldEdits } from './field-edits.ts';
 
 export interface CaptureOptions {
   readonly prefer?: 'source' | 'live' | undefined;
@@ -123,22 +123,8 @@ function gather(
       : 'it differs, and no record tells which side changed';
     for (const { field, side } of drifted)
       if (side === 'both' && !prefer) refusals.push(refuse({ ...whole, field }, why, CHOOSE));
-    wants.push(...fieldWants(change, resource, settled));
+    for (const edit of fieldEdits(change, resource, settled)) wants.push({ change, resource, ...edit });
   }
-}
-
-/** Fields that went together with what held them are one removal. */
-function fieldWants(change: Change, resource: Resource, comparisons: readonly Comparison[]): Want[] {
-  const live = change.situation?.live;
-  const object: PlainMap = live?.status === 'present' ? live.value : {};
-  const wants = new Map<Field, Want>();
-  for (const comparison of comparisons) {
-    const field = resource.kind.fields.at(outermostMissing(object, comparison.field.path));
-    const earlier = wants.get(field)?.comparisons ?? [];
-    const value = valueAt(object, field.path) as Plain | undefined;
-    wants.set(field, { change, resource, field, value, comparisons: [...earlier, comparison] });
-  }
-  return [...wants.values()];
 }
 
 /** The live values that an earlier run wrote over, for the resources that `plan` covers. */

@@ -15,6 +15,7 @@ export interface CommandEntry {
 }
 
 const GUARDS = ['prefer', 'allowDelete', 'adopt', 'retarget'] as const;
+const WAITING = ['wait', 'timeout'] as const;
 const CAPTURING = ['prune', 'from', 'perTarget', 'allEnvs', 'allowSensitive'] as const;
 
 /** By the heading that they stand under in the help. */
@@ -33,7 +34,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'apply [PLANFILE]',
       summary: 'make the world match the source',
-      flags: ['yes', ...GUARDS],
+      flags: ['yes', ...GUARDS, ...WAITING],
       examples: [
         ['apply', 'show the plan and ask'],
         ['apply --only app-config --target web1', 'one resource, on one host'],
@@ -62,21 +63,21 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'sync',
       summary: 'capture, then apply, each resource by its onDrift',
-      flags: ['yes', ...GUARDS, ...CAPTURING],
+      flags: ['yes', ...GUARDS, ...WAITING, ...CAPTURING],
       examples: [['sync --yes', 'from cron or CI']],
       load: async () => (await import('./commands/capture.ts')).sync,
     },
     {
       usage: 'run <TASK>',
       summary: 'run a task now, after what it depends on',
-      flags: ['yes', ...GUARDS],
+      flags: ['yes', ...GUARDS, ...WAITING],
       examples: [['run migrate@db1', 'on one of its targets']],
       load: async () => (await import('./commands/apply.ts')).run,
     },
     {
       usage: 'destroy',
       summary: 'delete everything that the stack created',
-      flags: ['yes', 'prefer', 'adopt', 'retarget'],
+      flags: ['yes', ...GUARDS, ...WAITING],
       examples: [['destroy --env staging', 'one environment']],
       load: async () => (await import('./commands/apply.ts')).destroy,
     },

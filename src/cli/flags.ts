@@ -1,5 +1,6 @@
-import { Option } from 'commander';
-import { ON_DRIFT, type OnDrift, POLICIES, type Policy } from '../model/lifecycle.ts';
+import { InvalidArgumentError, Option } from 'commander';
+import { ON_DRIFT, ON_REMOVE, type OnDrift, type OnRemove, POLICIES, type Policy } from '../model/lifecycle.ts';
+import { parseDuration } from '../support/time.ts';
 
 /** The flags of all commands, as commander names them. */
 export type Flags = CommonFlags & OwnFlags;
@@ -11,6 +12,7 @@ interface CommonFlags {
   readonly env?: string;
   readonly param?: readonly string[];
   readonly onDrift?: OnDrift;
+  readonly onRemove?: OnRemove;
   readonly policy?: Policy;
   readonly only?: readonly string[];
   readonly exclude?: readonly string[];
@@ -25,6 +27,9 @@ interface OwnFlags {
   readonly allowDelete?: boolean;
   readonly adopt?: boolean;
   readonly retarget?: boolean;
+  readonly wait?: boolean;
+  /** In milliseconds. */
+  readonly timeout?: number;
   readonly baseline?: string;
   readonly out?: string;
   readonly offline?: boolean;
@@ -57,6 +62,7 @@ export const commonFlags = (): Option[] => [
   flag('--env <NAME>', 'the environment, which has its own state'),
   repeatable('--param <NAME=VALUE>', 'set a param'),
   flag('--on-drift <MODE>', 'the default onDrift').choices(ON_DRIFT),
+  flag('--on-remove <MODE>', 'the default onRemove').choices(ON_REMOVE),
   flag('--policy <POLICY>', 'the default policy').choices(POLICIES),
   repeatable('--only <ADDRESS>', 'only this resource or include'),
   repeatable('--exclude <ADDRESS>', 'all but this resource or include'),
@@ -72,9 +78,14 @@ export type FlagName = keyof OwnFlags;
 const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description: string]>> = {
   yes: ['-y, --yes', 'go ahead without asking'],
   prefer: ['--prefer <SIDE>', 'which side wins a conflict'],
-  allowDelete: ['--allow-delete', 'delete what went with a whole target, include or "when"'],
+  allowDelete: [
+    '--allow-delete',
+    'delete what takes other things along, or went with a whole target, include or "when"',
+  ],
   adopt: ['--adopt', 'write to objects that another tool manages'],
   retarget: ['--retarget', 'accept that a target or object is another one than was recorded'],
+  wait: ['--no-wait', 'do not wait until what is written is ready, or what is deleted is gone'],
+  timeout: ['--timeout <TIME>', 'how long to wait for each of them (default: 5m)'],
   baseline: ['--baseline <GITREF>', 'take the source at this commit for records that are missing'],
   out: ['--out <FILE>', 'save the plan, for `trueup apply FILE`'],
   offline: ['--offline', 'compare the source with the record alone'],
@@ -104,5 +115,12 @@ const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
 export function ownFlag(name: FlagName): Option {
   const [names, description] = OWN_FLAGS[name];
   const option = flag(names, description).conflicts([...(CONFLICTS[name] ?? [])]);
+  if (name === 'timeout') return option.argParser(durationOf);
   return name === 'prefer' ? option.choices(['source', 'live']) : option;
+}
+
+function durationOf(text: string): number {
+  const milliseconds = parseDuration(text);
+  if (milliseconds === undefined) throw new InvalidArgumentError('Write it as 30s, 5m or 1h30m.');
+  return milliseconds;
 }

@@ -43,9 +43,9 @@ export class Invocation {
   }
 
   get request(): StackRequest {
-    const { file, format, env, param = [], onDrift, policy } = this.flags;
+    const { file, format, env, param = [], onDrift, onRemove, policy } = this.flags;
     const { registry = createRegistry(), openStore = localStore } = this.#world;
-    const defaults = { ...(onDrift && { onDrift }), ...(policy && { policy }) };
+    const defaults = { ...(onDrift && { onDrift }), ...(onRemove && { onRemove }), ...(policy && { policy }) };
     return {
       context: this.context,
       registry,

@@ -2,7 +2,7 @@ import { type Diagnostic, fail } from '../model/diagnostic.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import { diagnosticsText } from '../report/diagnostics.ts';
 import { colours, type Paint, plain, printableText } from '../report/text.ts';
-import { toExactJson } from '../support/exact-json.ts';
+import { stringifyJson } from '../support/json.ts';
 import type { Output, World } from './world.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
@@ -40,7 +40,7 @@ export class Terminal {
   }
 
   printJson(document: unknown): void {
-    this.print([printableText(toExactJson(document, 2))]);
+    this.print([printableText(stringifyJson(document, 2))]);
   }
 
   /** A script gets the text as it is. A terminal gets nothing that it would obey. */

@@ -17,9 +17,10 @@ export function baselineRecord(
   now: Resource,
   identity: string | undefined,
 ): ResourceRecord | undefined {
-  const { baseline } = planning.options;
-  if (baseline === undefined) return undefined;
   const { address, type } = now.declaration;
+  const { deployed } = planning.options;
+  const baseline = deployed?.has(address.text) ? deployed.get(address.text) : planning.options.baseline;
+  if (baseline === undefined) return undefined;
   const named =
     identity && cached(names, baseline, () => declaredNames(baseline)).get(nameKey(address.target, identity));
   const then = baseline.resources.get(named ?? address.text);

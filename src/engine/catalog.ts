@@ -1,11 +1,13 @@
-import type { Registry } from '../model/format.ts';
+import type { Declaration, Registry } from '../model/format.ts';
 import type { Platform } from '../model/platform.ts';
 import type { ResourceType } from '../model/resource-type.ts';
+import { cached } from '../support/collections.ts';
 import { FieldCatalog } from './fields.ts';
 
 /** A resource type, with what the engine keeps beside it. */
 export interface Kind {
   readonly type: ResourceType;
+  readonly variant: string | undefined;
   readonly platform: Platform;
   readonly fields: FieldCatalog;
 }
@@ -24,7 +26,7 @@ export class Catalog {
     const platform = this.#platforms.get(name) ?? (await this.#registry.platform(name));
     if (platform === undefined || this.#platforms.has(name)) return platform;
     this.#platforms.set(name, platform);
-    for (const type of platform.types) this.#kinds.set(type.name, { type, platform, fields: new FieldCatalog(type) });
+    for (const type of platform.types) this.#kinds.set(type.name, kindOf(type, undefined, platform));
     return platform;
   }
 
@@ -35,7 +37,17 @@ export class Catalog {
     }
   }
 
-  kind(type: string): Kind | undefined {
-    return this.#kinds.get(type);
+  kind({ type, variant }: { readonly type: string; readonly variant?: string | undefined }): Kind | undefined {
+    const plain = this.#kinds.get(type);
+    if (plain === undefined || variant === undefined) return plain;
+    return cached(this.#kinds, `${type} ${variant}`, () => kindOf(plain.type, variant, plain.platform));
   }
+
+  kindDeclaredBy({ type, spec }: Declaration): Kind | undefined {
+    return this.kind({ type, variant: this.#kinds.get(type)?.type.variantOf?.(spec) });
+  }
+}
+
+function kindOf(type: ResourceType, variant: string | undefined, platform: Platform): Kind {
+  return { type, variant, platform, fields: new FieldCatalog(type, variant) };
 }

@@ -6,7 +6,7 @@ import { groupBy } from '../support/collections.ts';
 import { objectKey, type Planning, read, readRecorded } from './planning.ts';
 import type { Resolved } from './resolve.ts';
 import { duplicateProblem, type Resource } from './stack.ts';
-import type { Destination, Place } from './survey.ts';
+import { type Destination, isPinOf, type Place } from './survey.ts';
 
 /** A declaration whose object has not been read. */
 interface Unseen {
@@ -66,7 +66,7 @@ export class Claims {
     if (claimed) return claimed;
 
     const { matching } = this.#planning;
-    const isSame = (record: ResourceRecord): boolean => record.identity === identity && record.pin === place.pin;
+    const isSame = (record: ResourceRecord): boolean => record.identity === identity && isPinOf(place, record.pin);
     const alias = live.status === 'present' ? matching.claim(this.#aliasIndex().get(key)) : undefined;
     return alias ?? matching.claimAt(resource.declaration.address.text, isSame);
   }
@@ -94,7 +94,7 @@ export class Claims {
         );
     this.#surveyedTargets.add(record.target);
     for (const neighbour of neighbours) this.#look(neighbour);
-    const unread = namesakes.find((unseen) => (unseen.record?.pin ?? place.pin) === place.pin && !this.#look(unseen));
+    const unread = namesakes.find((unseen) => isPinOf(place, unseen.record?.pin ?? place.pin) && !this.#look(unseen));
     const unnamed = this.#unseenByIdentity
       .get(Unknown)
       ?.find(({ resource }) => resource.declaration.address.target === record.target);
@@ -123,7 +123,7 @@ export class Claims {
     if (this.#aliases) return this.#aliases;
     this.#aliases = new Map();
     for (const record of this.#planning.matching.unclaimed) {
-      const kind = this.#planning.catalog.kind(record.type);
+      const kind = this.#planning.catalog.kind(record);
       if (kind === undefined || record.identity === undefined || record.superseded) continue;
       const answer = readRecorded(this.#planning, kind, record);
       if (answer?.result.status === 'present')

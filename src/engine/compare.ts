@@ -1,10 +1,12 @@
 import { formatPath, isWithin } from '../model/field-path.ts';
+import type { Present } from '../model/resource-type.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
-import { equal, isMap, member, type Plain, type PlainMap, type Value } from '../model/value.ts';
+import { equal, isMap, member, type Plain, type PlainMap, type Value, type ValueMap } from '../model/value.ts';
 import type { Cipher } from '../state/cipher.ts';
-import type { FieldRecord } from '../state/entries.ts';
+import type { FieldRecord, ResourceRecord } from '../state/entries.ts';
 import { isStoredSecret, keptValue, matchesStored, type Stored, UNSET } from '../state/stored.ts';
 import { comparableAt, type Field } from './fields.ts';
+import { shapeDifference } from './list-shape.ts';
 import type { Situation } from './plan.ts';
 import { isSecretField } from './resolve.ts';
 
@@ -23,6 +25,8 @@ export interface Comparison {
   readonly isDeclared: boolean;
   /** Its live value is read, and is neither ignored nor a controller's. */
   readonly isWatched: boolean;
+  /** It stands for the order of a keyed list, or its repeated keys. Its values are then the items' keys. */
+  readonly isShape: boolean;
   readonly isDeclaredSecret: boolean;
   /** Secret on any side is secret on all. */
   readonly secret: boolean;
@@ -38,14 +42,16 @@ export interface Keys {
 export function compareFields(situation: Situation, keys: Keys): Comparison[] {
   const { kind, resolved, absent, record, live, lifecycle } = situation;
   const spec = absent ? undefined : resolved?.spec;
-  const leaves = spec ? kind.fields.leavesOf(spec) : [];
-  const added = live.status === 'present' ? live.added?.map((path) => kind.fields.at(path)) : undefined;
+  const present = live.status === 'present' ? live : undefined;
+  const keyedLists: Field[] = [];
+  const leaves = spec ? kind.fields.leavesOf(spec, keyedLists) : [];
+  const added = present?.added && new Set(present.added.map((path) => kind.fields.at(path)));
   const countsRecorded = record && (spec === undefined || kind.type.kind === 'task' || kind.type.document);
   const remembered = countsRecorded ? Object.keys(record.fields).map((key) => kind.fields.named(key)) : undefined;
-  const fields = added || remembered ? [...new Set(leaves.concat(added ?? [], remembered ?? []))] : leaves;
-  const unwatched = live.status === 'present' ? lifecycle.ignore.concat(live.controlled ?? []).map(formatPath) : [];
+  const fields = added || remembered ? [...new Set([...leaves, ...(added ?? []), ...(remembered ?? [])])] : leaves;
+  const unwatched = present ? lifecycle.ignore.concat(present.controlled ?? []).map(formatPath) : [];
 
-  return fields.map((field, index): Comparison => {
+  const comparisons = fields.map((field, index): Comparison => {
     const stored = record && member(record.fields, field.key);
     const declared = spec && comparableAt(spec, field);
     const recorded = stored && spec ? afterCapture(stored, declared, keys.cipher) : stored;
@@ -60,10 +66,10 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
       isWatched &&
       (recorded
         ? !matchesStored(actual, recordedLive(recorded), keys.cipher)
-        : added?.includes(field) === true || (!record && live.status === 'present'));
+        : added?.has(field) === true || (!record && live.status === 'present'));
     const meets = spec !== undefined && isRead && (equal(declared, actual) || (!isWatched && !record));
     const moved = sourceMoved || liveMoved;
-    const side = sourceMoved && liveMoved ? 'both' : sourceMoved ? 'source' : 'live';
+    const side = liveMoved && !isDeployed(present, field) ? (sourceMoved ? 'both' : 'live') : 'source';
     const isDeclaredSecret = isSecretField(field, resolved) || keys.secrets.foundIn(declared);
 
     return {
@@ -75,11 +81,46 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
       converged: moved && meets,
       isDeclared: index < leaves.length,
       isWatched,
+      isShape: false,
       isDeclaredSecret,
       secret:
         isDeclaredSecret || (stored !== undefined && holdsSecret(stored)) || (moved && keys.secrets.foundIn(actual)),
     };
   });
+  if (present === undefined || spec === undefined || keyedLists.length === 0) return comparisons;
+
+  const compared = new Set(fields);
+  const shapes = keyedLists
+    .filter((list) => !compared.has(list) && !unwatched.some((outer) => isWithin(list.key, outer)))
+    .flatMap((list) => compareShape(list, spec, record, present) ?? []);
+  return comparisons.concat(shapes);
+}
+
+/** What a deployer wrote is the source as it was at some commit, so where that differs it is the source that has moved. */
+function isDeployed(live: Present | undefined, { path }: Field): boolean {
+  return live?.authorOf?.(path)?.deploys === true;
+}
+
+function compareShape(
+  field: Field,
+  spec: ValueMap,
+  record: ResourceRecord | undefined,
+  live: Present,
+): Comparison | undefined {
+  const difference = shapeDifference(field, spec, record, live.value);
+  if (difference === undefined) return undefined;
+  return {
+    ...difference,
+    side: isDeployed(live, field) ? 'source' : difference.side,
+    field,
+    recorded: undefined,
+    converged: false,
+    isDeclared: false,
+    isWatched: true,
+    isShape: true,
+    isDeclaredSecret: false,
+    secret: false,
+  };
 }
 
 function holdsSecret({ declared, live, captured }: FieldRecord): boolean {
@@ -111,9 +152,34 @@ export function isSourceChanged({ side }: Comparison): boolean {
   return side === 'source' || side === 'both';
 }
 
-/** For messages: `content and mode`. */
-export function nameFields(fields: readonly Comparison[]): string {
-  const names = fields.slice(0, 3).map(({ field }) => field.key);
+/** Beside `env[name=A].value`, the field `env[name=A].name` says nothing. */
+export function withoutSpelledKeys(comparisons: readonly Comparison[]): Comparison[] {
+  const isKey = ({ field: { path } }: Comparison): boolean => {
+    const [item, name] = path.slice(-2);
+    return typeof item === 'object' && typeof name === 'string' && Object.hasOwn(item, name);
+  };
+  const items = new Set(
+    comparisons
+      .filter((comparison) => !isKey(comparison))
+      .flatMap(({ field: { path } }) =>
+        path.flatMap((segment, depth) => (typeof segment === 'object' ? formatPath(path.slice(0, depth + 1)) : [])),
+      ),
+  );
+  return comparisons.filter(
+    (comparison) => !isKey(comparison) || !items.has(formatPath(comparison.field.path.slice(0, -1))),
+  );
+}
+
+/** For messages, where the end of a deep path is enough: `content and mode`. */
+export function nameFields(comparisons: readonly Comparison[]): string {
+  const fields = withoutSpelledKeys(comparisons);
+  const names = fields.slice(0, 3).map(({ field }) => shortName(field));
   if (fields.length > 3) names.push(`${fields.length - 3} more`);
   return [names.slice(0, -1).join(', '), ...names.slice(-1)].filter(Boolean).join(' and ');
+}
+
+function shortName({ key, path }: Field): string {
+  if (path.length <= 4) return key;
+  const start = path.findLastIndex((segment, index) => typeof segment === 'string' && index < path.length - 1);
+  return formatPath(path.slice(start));
 }

@@ -1,3 +1,4 @@
+import { formatPath, isWithin } from '../model/field-path.ts';
 import { hasUnknown } from '../model/value.ts';
 import { type Comparison, compareFields, isDrifted, isSourceChanged, type Keys, nameFields } from './compare.ts';
 import { bare, blocked, type Decision, decided, type PlanOptions, type Situation, type Verdict } from './plan.ts';
@@ -14,6 +15,8 @@ export function decideObject(situation: Situation, prefer: Preference, keys: Key
     live.status === 'unread' ? record !== undefined && record.standing !== 'absent' : live.status === 'present';
   if (absent) return exists ? decideAbsent(situation, prefer, keys) : bare(AGREED);
   const fields = compareFields(situation, keys);
+  if (live.status === 'present' && live.ending !== undefined)
+    return { ...blocked('refused', live.ending), fields, writes: [], drift: record && 'deleted' };
   return exists ? decideExisting(situation, fields, prefer) : decideMissing(situation, fields, prefer);
 }
 
@@ -68,7 +71,10 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       (side === 'live' && lifecycle.onDrift === 'revert') ||
       (side === 'both' && wins === 'source'),
   );
-  const forcing = writes.filter(({ field }) => field.traits.replace);
+  const fixed = (situation.live.status === 'present' && situation.live.fixed?.map(formatPath)) || [];
+  const forcing = writes.filter(
+    ({ field }) => field.traits.replace || fixed.some((outer) => isWithin(field.key, outer)),
+  );
   const conflicts = forcing.length > 0 ? drifted : drifted.filter(({ side }) => side === 'both');
 
   if (conflicts.length > 0 && wins === undefined)

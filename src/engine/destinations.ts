@@ -76,6 +76,6 @@ export class Destinations {
 
   #make(name: string, platform: Platform, settings: PlainMap, folder: string): Destination {
     const key = `${name}:${sha256(canonical(settings)).slice(0, 12)}`;
-    return { key, name, platform, settings, folder, root: this.#stack.root };
+    return { key, name, platform, settings, folder, root: this.#stack.root, stack: this.#stack.source.name };
   }
 }

@@ -10,7 +10,7 @@ import type { Keys } from './compare.ts';
 import { decide, guard } from './guards.ts';
 import { staysWithin } from './limit.ts';
 import type { FactsOf, Observer } from './observer.ts';
-import { Performance } from './perform.ts';
+import { type Patience, Performance } from './perform.ts';
 import { type Change, isWork, isWrite, type Plan, type Situation } from './plan.ts';
 import { lookupIn } from './planning.ts';
 import { keptOf } from './records.ts';
@@ -42,6 +42,7 @@ export interface Execution {
   readonly keys: Keys;
   readonly factsOf: FactsOf;
   readonly signal: AbortSignal;
+  readonly patience: Patience;
   readonly progress: Progress;
 }
 
@@ -50,6 +51,9 @@ export interface Executed {
   readonly outcomes: ReadonlyMap<Change, Outcome>;
   readonly outputs: OutputLookup;
 }
+
+/** A write that has been made and recorded. Waiting for it to be ready takes up no slot and no lock. */
+type Settling = () => Promise<Outcome>;
 
 /** What a step passes on: the first thing at or before it that did not happen. */
 type Setback = Outcome | undefined;
@@ -114,7 +118,8 @@ class Executor {
 
     const { kind } = step.situation as Situation;
     const { key: place } = step.place as Place;
-    return this.#limiter(`${place}\0${kind.type.name}`, kind.type.parallelism ?? DEFAULT_PARALLELISM).run(async () => {
+    const slots = this.#limiter(`${place}\0${kind.type.name}`, kind.type.parallelism ?? DEFAULT_PARALLELISM);
+    const ending = await slots.run(async (): Promise<Outcome | Settling> => {
       if (this.#mustStop()) return { change: step, result: 'interrupted' };
       const change = await this.#revise(step);
       if (!staysWithin(change, step)) return { change, result: 'postponed', detail: 'it needs more than was approved' };
@@ -126,6 +131,7 @@ class Executor {
         () => this.#write(step, change),
       )();
     });
+    return typeof ending === 'function' ? ending() : ending;
   }
 
   #mustStop(): boolean {
@@ -173,22 +179,26 @@ class Executor {
     return { change, result };
   }
 
-  async #write(step: Change, change: Change): Promise<Outcome> {
-    const { plan, ledger, observer, keys, factsOf, signal, progress } = this.#execution;
+  async #write(step: Change, change: Change): Promise<Outcome | Settling> {
+    const { plan, ledger, observer, keys, factsOf, signal, patience, progress } = this.#execution;
     if (this.#mustStop()) return { change, result: 'interrupted' };
     const { destination } = step.place as Place;
     progress.started(step);
-    const record = await new Performance(change, {
+    const performance = new Performance(change, {
       ledger,
       keys,
       signal,
+      patience,
       link: await observer.link(destination),
       facts: factsOf(destination.name),
       acceptsLive: plan.options.prefer === 'live',
       notice: (text) => progress.notice(step, text),
-    }).perform();
-    this.#publish(change, record);
-    return { change, result: 'done' };
+    });
+    const record = await performance.perform();
+    return async () => {
+      this.#publish(change, await performance.awaitReadiness(record));
+      return { change, result: 'done' };
+    };
   }
 
   #publish({ address, action, resource, situation }: Change, record: ResourceRecord | undefined): void {

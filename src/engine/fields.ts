@@ -34,12 +34,14 @@ export interface Field {
 /** The fields of one type. Each is worked out once, as thousands of resources share the same few. */
 export class FieldCatalog {
   readonly #type: ResourceType;
+  readonly #variant: string | undefined;
   readonly #fields = new Map<string, Field>([['', { key: '', path: [], traits: {} }]]);
   readonly #children = new Map<Field, Map<Segment, Field>>();
   readonly #identityKeys: ReadonlySet<string>;
 
-  constructor(type: ResourceType) {
+  constructor(type: ResourceType, variant?: string) {
     this.#type = type;
+    this.#variant = variant;
     this.#identityKeys = new Set(type.kind === 'object' ? type.identity?.fields.map(formatPath) : []);
   }
 
@@ -53,12 +55,13 @@ export class FieldCatalog {
   }
 
   /** The fields of a spec that are compared and recorded. Maps and keyed lists are taken apart; the rest are leaves. */
-  leavesOf(spec: ValueMap): Field[] {
+  leavesOf(spec: ValueMap, keyedLists?: Field[]): Field[] {
     const leaves: Field[] = [];
     const visit = (field: Field, value: Value): void => {
       if (field.traits.directive || this.#identityKeys.has(field.key)) return;
       const parts = field.traits.normalize || typeof value !== 'object' ? [] : partsOf(value, field.traits);
       if (parts.length === 0 && field.key !== '') leaves.push(field);
+      else if (keyedLists && isList(value)) keyedLists.push(field);
       parts.forEach((part) => visit(this.#child(field, part[0]), part[1]));
     };
     visit(this.at([]), spec);
@@ -79,7 +82,7 @@ export class FieldCatalog {
     return cached(this.#fields, key, () => {
       const path = [...parent.path, segment];
       const { replace, secret, writeOnly } = parent.traits;
-      return { key, path, traits: { replace, secret, writeOnly, ...this.#type.traits?.(path) } };
+      return { key, path, traits: { replace, secret, writeOnly, ...this.#type.traits?.(path, this.#variant) } };
     });
   }
 }

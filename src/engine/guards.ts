@@ -97,7 +97,10 @@ function againstOwner({ action, detail }: Decision, situation: Situation, { adop
   // A replacement under the same name has to delete the old object first.
   if (action === 'replace' && kind.type.kind === 'object' && kind.type.identity && !isDeletable(situation)) {
     const why = record?.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';
-    return blocked('protected', `${detail}, but ${why}; set "onRemove: delete" to let it be replaced`);
+    return blocked(
+      'protected',
+      `${detail}, but ${why}; set "onRemove: delete", or give --on-remove delete, to let it be replaced`,
+    );
   }
   return undefined;
 }

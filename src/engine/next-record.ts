@@ -25,14 +25,17 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
   const { address, type, target, identity, resource, place } = change;
   const { from, standing = from?.standing ?? 'adopted' } = news;
   const kept = keptOf(from, keys.cipher);
+  const live = change.situation?.live;
   const dependsOn = resource?.dependencies ?? [];
   return {
     key: news.key ?? from?.key ?? randomUUID(),
     address,
     type,
+    variant: resource?.kind.variant,
     target,
     pin: place?.pin ?? from?.pin,
     identity,
+    within: live?.status === 'present' || live?.status === 'absent' ? live.within : from?.within,
     id: news.id ?? from?.id,
     standing,
     lifecycle: resource && lifecycleRecord(resource.declaration.lifecycle),
@@ -47,15 +50,17 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
   };
 }
 
-/** What follows from the spec needs no keeping. */
+/** What follows from the spec needs no keeping, nor what is read each time and used by nothing. */
 function unpredictable(
-  { situation }: Change,
+  { situation, resource }: Change,
   before: PlainMap | undefined,
   now: PlainMap | undefined,
 ): PlainMap | undefined {
   if (before === undefined && now === undefined) return undefined;
   const predicted = (situation?.resolved && situation.kind.type.predict?.(situation.resolved.spec)) ?? {};
+  const isNeeded = (name: string): boolean =>
+    !Object.hasOwn(predicted, name) && (resource?.isUsed || !situation?.kind.type.outputs[name]?.onDemand);
   return Object.fromEntries(
-    [...Object.entries(before ?? {}), ...Object.entries(now ?? {})].filter(([name]) => !Object.hasOwn(predicted, name)),
+    [...Object.entries(before ?? {}), ...Object.entries(now ?? {})].filter(([name]) => isNeeded(name)),
   );
 }

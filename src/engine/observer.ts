@@ -100,6 +100,8 @@ async function put(
         link,
         alike(first).map(({ request }) => request()),
       );
+    case 'losses':
+      return [{ status: 'listed', losses: await first.find() }];
     case 'preview':
       return [{ status: 'previewed', preview: (await first.type.preview?.(link, first.request())) ?? { changes: [] } }];
   }

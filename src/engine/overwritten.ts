@@ -10,7 +10,7 @@ export function overwrittenBy({ steps }: Plan, secrets: KnownSecrets): Overwritt
   return [...steps.keys()].flatMap((step) =>
     [
       ...[...overwrites(step), ...unrecorded(step)]
-        .filter(({ secret, field }) => !secret && !field.traits.implied)
+        .filter(({ secret, field, isShape }) => !secret && !isShape && !field.traits.implied)
         .map(({ field, live }) => ({ path: field.key, value: live })),
       ...appeared(step).filter(({ value }) => !secrets.foundIn(value)),
     ].map(({ path, value }) => ({ address: step.address, target: step.target, identity: step.identity, path, value })),

@@ -1,4 +1,4 @@
-import { valueAt, withValueAt } from '../model/field-path.ts';
+import { formatPath, isWithin, valueAt, withValueAt } from '../model/field-path.ts';
 import type { Connection } from '../model/platform.ts';
 import {
   type ObjectType,
@@ -14,6 +14,8 @@ import type { Effects, Entry, Intent, ResourceRecord } from '../state/entries.ts
 import type { Ledger } from '../state/ledger.ts';
 import { isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
+import { outermostMissing } from './fields.ts';
+import { inShapeOf } from './list-shape.ts';
 import { type News, nextRecord } from './next-record.ts';
 import type { Change, Situation } from './plan.ts';
 import { checkpointOf, handleOf } from './records.ts';
@@ -26,8 +28,11 @@ export interface Means {
   readonly facts: StackFacts;
   readonly signal: AbortSignal;
   readonly acceptsLive: boolean;
+  readonly patience: Patience;
   readonly notice: (text: string) => void;
 }
+
+export type Patience = Pick<Operation, 'waits' | 'timeoutMs'>;
 
 /** Makes one change on its target, with its intent journaled before and its result after. */
 export class Performance {
@@ -36,6 +41,7 @@ export class Performance {
   readonly #means: Means;
   readonly #spec: PlainMap;
   #checkpoint: Plain | undefined;
+  #whenReady: Written['whenReady'];
 
   constructor(change: Change, means: Means) {
     this.#change = change;
@@ -54,8 +60,19 @@ export class Performance {
     if (action === 'delete') return this.#delete(type, live as Present);
     if (action === 'create' || live.status !== 'present') return this.#create(type, { drop: record?.key });
     if (identity === undefined) return this.#create(type, { supersede: record?.key });
+    await type.rehearse?.(this.#means.link, this.#spec);
     await this.#delete(type, live);
     return this.#create(type, {});
+  }
+
+  /** Waits until what was written is ready, and gives its record with the outputs that it has then. */
+  async awaitReadiness(record: ResourceRecord | undefined): Promise<ResourceRecord | undefined> {
+    const { ledger, patience } = this.#means;
+    if (this.#whenReady === undefined || record === undefined || !patience.waits) return record;
+    const outputs = await this.#whenReady();
+    const put = { ...record, kept: this.#record({ from: record, outputs }).kept };
+    if (put.kept !== record.kept) await ledger.record([{ op: 'result', put }]);
+    return put;
   }
 
   async #create(type: ObjectType, displaced: Effects): Promise<ResourceRecord> {
@@ -79,6 +96,7 @@ export class Performance {
     const written = await this.#attempt(intent, (operation) =>
       type.create(link, { ...request, checkpoint: this.#checkpoint }, operation),
     );
+    this.#whenReady = written.whenReady;
     return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: token }));
   }
 
@@ -96,11 +114,17 @@ export class Performance {
     };
     // Whatever is not being written keeps its live value: drift that is left, and what is ignored or a controller's.
     const untouched = fields.filter((comparison) => !writes.includes(comparison) && !comparison.field.traits.writeOnly);
-    const spec = untouched.reduce<Value | undefined>(
-      (value, { field, side, isWatched }) =>
-        side || !isWatched ? withValueAt(value, field.path, valueAt(live.value, field.path)) : value,
-      this.#spec,
-    ) as PlainMap;
+    const kept = untouched.reduce<Value | undefined>((value, { field, side, isWatched, isShape }) => {
+      if (!side && isWatched) return value;
+      const actual = valueAt(live.value, field.path);
+      return withValueAt(value, field.path, isShape ? inShapeOf(actual, valueAt(value, field.path), field) : actual);
+    }, this.#spec);
+    // A list item that is gone live is left out whole, rather than as a bare key.
+    const spec = untouched
+      .filter(({ side, live: actual }) => side && actual === undefined)
+      .map(({ field }) => outermostMissing(live.value, field.path))
+      .filter((path) => !writes.some(({ field }) => isWithin(field.key, formatPath(path))))
+      .reduce((value, path) => withValueAt(value, path, undefined), kept) as PlainMap;
     const changed = writes.map(({ field }) => field.path);
     const request = {
       identity,
@@ -113,6 +137,7 @@ export class Performance {
       preview,
     };
     const written = await this.#attempt(intent, (operation) => type.update(link, request, operation));
+    this.#whenReady = written.whenReady;
     return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: intent.record.key }));
   }
 
@@ -174,15 +199,17 @@ export class Performance {
   }
 
   async #attempt<T>(intent: Intent, call: (operation: Operation) => Promise<T>): Promise<T> {
-    const { ledger, keys, facts, signal, notice } = this.#means;
+    const { ledger, keys, facts, signal, notice, patience } = this.#means;
     const { key } = intent.record;
     const checkpoint = async (value: Plain): Promise<void> => {
       await ledger.record([{ op: 'checkpoint', key, checkpoint: keys.cipher.seal(value) }]);
       this.#checkpoint = value;
     };
     await ledger.record([{ op: 'intent', intent }]);
+    const waits = patience.waits || (intent.action === 'delete' && this.#change.action === 'replace');
+    const operation = { names: facts.names, notice, checkpoint, waits, timeoutMs: patience.timeoutMs, signal };
     try {
-      return await retrying(() => call({ names: facts.names, notice, checkpoint }), signal);
+      return await retrying(() => call(operation), signal);
     } catch (error) {
       if (ledger.isBroken) throw error;
       if (error instanceof Untouched) await ledger.record([{ op: 'result', close: key }]);

@@ -7,6 +7,7 @@ import { baselineRecord } from './baseline.ts';
 import { Claims } from './claims.ts';
 import { decide, guard, isDeletable, overrule } from './guards.ts';
 import { Influences } from './influences.ts';
+import { weighLosses } from './losses.ts';
 import {
   bare,
   blocked,
@@ -21,7 +22,7 @@ import {
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type Planning, reach, read, retargeted, unobserved } from './planning.ts';
 import { handleOf, keptOf, lifecycleOf } from './records.ts';
-import { outputsOf, problemsIn, type Resolved, resolveSpec } from './resolve.ts';
+import { located, outputsOf, problemsIn, type Resolved, resolveSpec } from './resolve.ts';
 import type { Resource } from './stack.ts';
 import { type Answer, type Destination, type Previewed, questionKey } from './survey.ts';
 
@@ -115,7 +116,8 @@ export class DeclaredPlanner {
     const planning = this.#planning;
     const { resource, resolved, identity } = subject;
     const { kind, declaration } = resource;
-    const answer = planning.options.offline ? undefined : this.#ask(subject, destination);
+    const baseline = subject.record === undefined ? baselineRecord(planning, resource, identity) : undefined;
+    const answer = planning.options.offline ? undefined : this.#ask(subject, baseline, destination);
     const place = answer?.place;
     let live: Situation['live'] | Observation = answer?.result ?? UNREAD;
     if (live.status === 'not-observed' && live.reason === 'unsupported-kind' && this.#awaitsCreation(resource)) {
@@ -129,12 +131,13 @@ export class DeclaredPlanner {
       );
     }
 
-    const isObject = live.status === 'present' || live.status === 'absent';
+    const seen = live.status === 'present' || live.status === 'absent' ? live : undefined;
+    for (const found of seen?.problems ?? []) planning.problems.push(located(found, declaration));
     const record =
-      place && identity !== undefined && isObject
-        ? this.claims.sight(resource, identity, place, live as Observation, subject.record)
+      place && identity !== undefined && seen
+        ? this.claims.sight(resource, identity, place, seen, subject.record)
         : subject.record;
-    const elsewhere = record && place && retargeted(record, place, live.status === 'present' ? live.id : undefined);
+    const elsewhere = record && place && retargeted(record, place, seen ?? {});
     if (elsewhere && !planning.options.retarget) return this.#stopped({ ...subject, record }, elsewhere);
 
     // An object of another type under this name goes first, if it is trueup's to delete.
@@ -144,7 +147,7 @@ export class DeclaredPlanner {
     if (replaces) live = { status: 'absent' };
 
     const fits = record !== undefined && !elsewhere && describes(record, declaration, live);
-    const standIn = record === undefined ? baselineRecord(planning, resource, identity) : undefined;
+    const standIn = record === undefined ? baseline : undefined;
     const situation: Situation = {
       address: declaration.address.text,
       kind,
@@ -163,6 +166,7 @@ export class DeclaredPlanner {
 
   #ask(
     { resource: { kind }, resolved, identity, record }: Subject,
+    baseline: ResourceRecord | undefined,
     destination: Destination,
   ): Answer<Observation | Probe> | undefined {
     const planning = this.#planning;
@@ -171,7 +175,7 @@ export class DeclaredPlanner {
       const own = record?.type === type.name ? record : undefined;
       // What has appeared where nothing should be is read whole, so that history can keep it.
       const spec = own?.standing === 'absent' && this.#isAbsent(own) ? undefined : resolved.spec;
-      return read(planning, destination, { kind, identity, record: own, spec });
+      return read(planning, destination, { kind, identity, record: own ?? baseline, spec });
     }
     const isManual = type.isManual(resolved.spec);
     if (isManual && !planning.options.requested) return undefined;
@@ -189,7 +193,8 @@ export class DeclaredPlanner {
     const previewed = this.#preview(found.situation, subject.identity, destination);
     if (previewed?.status === 'not-observed') return this.#stopped(subject, unobserved(previewed));
     const situation = previewed ? { ...found.situation, preview: previewed.preview } : found.situation;
-    const decision = guard(decide(situation, options.prefer, keys), situation, state, options);
+    const guarded = guard(decide(situation, options.prefer, keys), situation, state, options);
+    const decision = weighLosses(this.#planning, guarded, situation, destination);
     const stall = this.#stalls.get(situation.address);
     const isPostponed = options.approved?.has(situation.address) === false;
     const verdict = isWork(decision) && (isPostponed ? POSTPONED : stall);
@@ -219,9 +224,9 @@ export class DeclaredPlanner {
     return changeOf(subject, bare(verdict), { origin });
   }
 
-  /** Its kind or its parent is made by this same plan. */
-  #awaitsCreation({ dependencies }: Resource): boolean {
-    return dependencies.some((address) => this.#changes.get(address)?.action === 'create');
+  /** Its kind may be made by this same plan. A platform that implies an order knows that for itself. */
+  #awaitsCreation({ declaration: { dependsOn, spec } }: Resource): boolean {
+    return dependsOn.concat(referencesOf(spec)).some((address) => this.#changes.get(address)?.action === 'create');
   }
 
   #triggerOf(
@@ -238,7 +243,7 @@ export class DeclaredPlanner {
     if (type.kind !== 'task' || !type.isWatchful(resolved.spec)) return undefined;
     const { matching, catalog } = this.#planning;
     const isLeaving = (other: ResourceRecord): boolean => {
-      const kind = catalog.kind(other.type);
+      const kind = catalog.kind(other);
       return (
         matching.unclaimed.has(other) && !!kind && isDeletable({ kind, lifecycle: lifecycleOf(other), record: other })
       );

@@ -6,6 +6,7 @@ import { cached, groupBy } from '../support/collections.ts';
 import type { Claimant, Claims } from './claims.ts';
 import { decideDeletion } from './decide-object.ts';
 import { guard, isDeletable, overrule } from './guards.ts';
+import { weighLosses } from './losses.ts';
 import { bare, blocked, type Change, type Situation, UNREAD, type Verdict } from './plan.ts';
 import { type Planning, readRecorded, retargeted } from './planning.ts';
 import { lifecycleOf } from './records.ts';
@@ -34,7 +35,7 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   // It was seen to be gone, so whatever may be there now is not trueup's.
   if (record.standing === 'absent' || record.pruned)
     return only({ action: 'none', reason: 'gone', detail: 'it is gone' });
-  const kind = catalog.kind(type);
+  const kind = catalog.kind(record);
   if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
 
   const own = lifecycleFor(record, successor, options.destroy);
@@ -51,7 +52,7 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
     return only(blocked('no-binding', `target ${target} is not known; ${FORGET}`));
   const live = answer?.result ?? UNREAD;
   if (live.status === 'not-observed') return only(blocked(live.reason, `${live.detail}; ${FORGET}`));
-  const elsewhere = answer && retargeted(record, answer.place, live.status === 'present' ? live.id : undefined);
+  const elsewhere = answer && retargeted(record, answer.place, live.status === 'unread' ? {} : live);
   if (elsewhere)
     return options.retarget ? forget('kept', `${cause.detail}; what is there now is not its own`) : only(elsewhere);
   const isOthers = record.unfinished && live.status === 'present' && live.attempt === undefined;
@@ -61,7 +62,10 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   if (claimant?.certainty === 'sure') return forget('kept', `${claimant.address} declares it now`);
 
   const situation: Situation = { address, kind, lifecycle, resolved: undefined, absent: false, record, live };
-  const decision = guard(decideDeletion(situation, cause, options.prefer, keys), situation, state, options);
+  const guardedDecision = guard(decideDeletion(situation, cause, options.prefer, keys), situation, state, options);
+  const decision = answer
+    ? weighLosses(planning, guardedDecision, situation, answer.place.destination)
+    : guardedDecision;
   const isPlain = options.allowDelete || cause.reason !== 'undeclared';
   const doubt =
     decision.action === 'delete' &&

@@ -159,6 +159,8 @@ export interface PlanOptions {
   readonly approved?: ReadonlySet<string> | undefined;
   /** The source at another commit, which stands in for missing records. */
   readonly baseline?: Stack | undefined;
+  /** By address, in place of `baseline`: the source that a deployer last applied. Undefined where that cannot be told. */
+  readonly deployed?: ReadonlyMap<string, Stack | undefined> | undefined;
 }
 
 /** Whether the action touches the target, rather than the record alone. */

@@ -1,3 +1,4 @@
+import { UserError } from '../model/diagnostic.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import type { Claims } from './claims.ts';
@@ -26,6 +27,7 @@ export function makePlan(inputs: PlanInputs, survey: Survey, stalls: ReadonlyMap
   ];
   const outputs = planning.lookup;
   if (survey.open.size > 0) return { stack, options, changes: [], steps: new Map(), outputs };
+  if (planning.problems.length > 0 && !options.asIs) throw new UserError(planning.problems);
 
   const bystanders =
     removals.length > 0 ? leftOut(state, [...declared.values(), ...removals.map(({ change }) => change)]) : [];

@@ -1,5 +1,5 @@
-import { fail } from '../model/diagnostic.ts';
-import type { Absent, NotObserved, ObjectType, Observation } from '../model/resource-type.ts';
+import { type Diagnostic, fail } from '../model/diagnostic.ts';
+import type { Absent, NotObserved, ObjectType, Observation, Present } from '../model/resource-type.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import { type OutputLookup, Secret, UNKNOWN, type ValueMap } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
@@ -12,7 +12,7 @@ import { blocked, type PlanOptions, type Verdict } from './plan.ts';
 import { readRequest } from './records.ts';
 import type { Outputs } from './resolve.ts';
 import type { Stack } from './stack.ts';
-import { type Answer, type Destination, type Place, questionKey, type Survey } from './survey.ts';
+import { type Answer, type Destination, isPinOf, type Place, questionKey, type Survey } from './survey.ts';
 
 export interface PlanInputs {
   readonly stack: Stack;
@@ -30,6 +30,8 @@ export interface Planning extends PlanInputs {
   /** By address, filled in as the pass goes. */
   readonly outputs: Map<string, Outputs>;
   readonly lookup: OutputLookup;
+  /** What the targets find wrong with the source. */
+  readonly problems: Diagnostic[];
 }
 
 export function startPlanning(inputs: PlanInputs, survey: Survey): Planning {
@@ -37,7 +39,7 @@ export function startPlanning(inputs: PlanInputs, survey: Survey): Planning {
   const outputs = new Map<string, Outputs>();
   const lookup = lookupIn(outputs, keys.secrets);
   const destinations = new Destinations(stack, state, keys.cipher, lookup);
-  return { ...inputs, survey, matching: new Matching(stack, state), destinations, outputs, lookup };
+  return { ...inputs, survey, matching: new Matching(stack, state), destinations, outputs, lookup, problems: [] };
 }
 
 /** An address that `outputs` lacks is left to `otherwise`. */
@@ -101,13 +103,19 @@ export function unobserved({ reason, detail }: NotObserved): Verdict {
 }
 
 /** Says so if the record is of another target, or another object, than its name now leads to. */
-export function retargeted(record: ResourceRecord, place: Place, liveId: string | undefined): Verdict | undefined {
+export function retargeted(
+  record: ResourceRecord,
+  place: Place,
+  live: Pick<Present, 'id' | 'within'>,
+): Verdict | undefined {
   const differ = (recorded?: string, now?: string): boolean =>
     recorded !== undefined && now !== undefined && recorded !== now;
   const remedy = 'if that is meant, give --retarget';
-  if (differ(record.pin, place.pin)) {
+  if (differ(record.pin, place.pin) && !isPinOf(place, record.pin)) {
     return blocked('retargeted', `"${record.target}" was ${record.pin} and now leads to ${place.pin}; ${remedy}`);
   }
-  if (!differ(record.id, liveId)) return undefined;
-  return blocked('retargeted', `its id was ${record.id}, and the object of that name is now ${liveId}; ${remedy}`);
+  if (differ(record.within, live.within))
+    return blocked('retargeted', `it was in ${record.within}, and its name now leads to ${live.within}; ${remedy}`);
+  if (!differ(record.id, live.id)) return undefined;
+  return blocked('retargeted', `its id was ${record.id}, and the object of that name is now ${live.id}; ${remedy}`);
 }

@@ -6,7 +6,7 @@ import type { Cipher, Sealed } from '../state/cipher.ts';
 import type { FieldRecord, Kept, ResourceRecord } from '../state/entries.ts';
 import { isStoredSecret, keptValue, type Stored, toStored } from '../state/stored.ts';
 import { cached } from '../support/collections.ts';
-import { toExactJson } from '../support/exact-json.ts';
+import { stringifyJson } from '../support/json.ts';
 import type { Kind } from './catalog.ts';
 import { type Comparison, isSourceChanged, type Keys, liveValue, recordedLive } from './compare.ts';
 import type { Decision } from './plan.ts';
@@ -28,9 +28,9 @@ export function sealKept(
   cipher: Cipher,
 ): Sealed | undefined {
   const kept = { data, outputs: Object.keys(outputs ?? {}).length > 0 ? outputs : undefined };
-  const text = toExactJson(kept);
+  const text = stringifyJson(kept);
   if (text === '{}') return undefined;
-  if (text === toExactJson(keptOf(previous, cipher))) return previous?.kept;
+  if (text === stringifyJson(keptOf(previous, cipher))) return previous?.kept;
   return cached(sealsOf(cipher).byText, text, () => cipher.seal(kept));
 }
 

@@ -1,7 +1,7 @@
 import { type Diagnostic, problem, UserError } from '../model/diagnostic.ts';
 import { formatPath, valueAt } from '../model/field-path.ts';
 import type { Declaration } from '../model/format.ts';
-import { InvalidSpec } from '../model/resource-type.ts';
+import { InvalidSpec, type SpecProblem } from '../model/resource-type.ts';
 import {
   hasSecret,
   hasUnknown,
@@ -40,15 +40,13 @@ export function resolveSpec(
   root: string,
   outputs: OutputLookup,
 ): Resolved {
-  const { address, absent, folder, site } = declaration;
+  const { address, absent, folder } = declaration;
   const isAsWritten: boolean = isPlain(declaration.spec);
   const computed = isAsWritten ? declaration.spec : (resolve(declaration.spec, outputs) as ValueMap);
   const marked = !isAsWritten && hasSecret(computed) ? computed : undefined;
   const revealed = marked ? (reveal(marked) as ValueMap) : computed;
-  const refuse = (problems: readonly Pick<InvalidSpec, 'path' | 'message' | 'hint'>[]): never => {
-    const located = ({ path, message, hint }: (typeof problems)[number]): Diagnostic =>
-      problem(`${address.declaration}: ${message}`, hint, site.locate(['spec', ...path]));
-    throw new UserError(problems.map(located));
+  const refuse = (problems: readonly SpecProblem[]): never => {
+    throw new UserError(problems.map((found) => located(found, declaration)));
   };
 
   const problems = schemaProblems(type.schema, revealed, `the spec of a ${type.name}`);
@@ -79,6 +77,10 @@ export function resolveSpec(
   }
   const isNamed = isKnown || identity.fields.every((path) => !hasUnknown(valueAt(spec, path)));
   return { spec, marked, isKnown, identity: isNamed ? identity.of(spec) : UNKNOWN };
+}
+
+export function located({ path, message, hint }: SpecProblem, { address, site }: Declaration): Diagnostic {
+  return problem(`${address.declaration}: ${message}`, hint, site.locate(['spec', ...path]));
 }
 
 export function isSecretField({ path, traits }: Field, resolved: Resolved | undefined): boolean {

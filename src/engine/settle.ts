@@ -22,7 +22,7 @@ export function settleIntents(inputs: PlanInputs, survey: Survey): Entry[] {
 function settle(planning: Planning, intent: Intent): Omit<Result, 'op'> | undefined {
   const { action, record, effects, checkpoint } = intent;
   if (action === 'run') return effects;
-  const kind = planning.catalog.kind(record.type);
+  const kind = planning.catalog.kind(record);
   const unfinished = { ...record, unfinished: { checkpoint } };
   const answer =
     kind && !planning.options.offline
@@ -30,7 +30,7 @@ function settle(planning: Planning, intent: Intent): Omit<Result, 'op'> | undefi
       : undefined;
   if (kind === undefined || answer === undefined || answer.result.status === 'not-observed') return undefined;
   const live = answer.result;
-  if (retargeted(record, answer.place, undefined)) return planning.options.retarget ? {} : undefined;
+  if (retargeted(record, answer.place, { within: live.within })) return planning.options.retarget ? {} : undefined;
 
   if (action === 'delete') return live.status === 'absent' ? effects : {};
   if (action === 'update') return live.status === 'present' ? settleUpdate(planning, kind, intent, live) : {};

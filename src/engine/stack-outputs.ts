@@ -13,7 +13,7 @@ import {
 import type { Cipher } from '../state/cipher.ts';
 import type { Entry } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
-import { toExactJson } from '../support/exact-json.ts';
+import { stringifyJson } from '../support/json.ts';
 import type { Keys } from './compare.ts';
 import type { Stack } from './stack.ts';
 
@@ -55,5 +55,5 @@ export function outputEntries(names: readonly string[], fresh: StackOutputs, sta
     const output = fresh.get(name) ?? stored.get(name);
     return output ? [[name, output]] : [];
   });
-  return toExactJson(next) === toExactJson([...stored]) ? [] : [{ op: 'outputs', outputs: cipher.seal(next) }];
+  return stringifyJson(next) === stringifyJson([...stored]) ? [] : [{ op: 'outputs', outputs: cipher.seal(next) }];
 }

@@ -27,6 +27,8 @@ export interface Resource {
   readonly resolved: Resolved;
   /** The spec uses outputs, so it has to be resolved again when they are known. */
   readonly isDeferred: boolean;
+  /** An expression refers to its outputs. */
+  readonly isUsed: boolean;
   /** Addresses: declared, referred to and implied. */
   readonly dependencies: readonly string[];
   /** The addresses that restart or rerun when this changes. */
@@ -53,10 +55,12 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
   const declarations = new Map(source.declarations.map((declaration) => [declaration.address.text, declaration]));
   const targetReferences = new Map([...targets].map(([name, { settings }]) => [name, referencesOf(settings)]));
   const deferred = new Set<Declaration>();
+  const used = new Set([...referencesOf(source.outputs), ...[...targetReferences.values()].flat()]);
   const declared = orderNodes(source.declarations, (declaration) => {
     const { dependsOn, triggers, spec, address } = declaration;
     const references = referencesOf(spec);
     if (references.length > 0) deferred.add(declaration);
+    for (const reference of references) used.add(reference);
     return dependsOn.concat(triggers, references, targetReferences.get(address.target) ?? []).flatMap((other) => {
       const earlier = declarations.get(other);
       return earlier ? [{ earlier, soft: false }] : [];
@@ -71,7 +75,7 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
     return (draft && outputsOf(draft.kind, draft.resolved, () => ({}), 'anything')(name)) ?? UNKNOWN;
   };
   for (const declaration of declared.order) {
-    const kind = catalog.kind(declaration.type);
+    const kind = catalog.kindDeclaredBy(declaration);
     // A format that knows its targets has said so already.
     const isAdrift = kind !== undefined && hasErrors && !targets.has(declaration.address.target);
     const placement = isAdrift ? undefined : placementProblem(declaration, kind, targets, registry);
@@ -82,7 +86,8 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
       diagnostics.push(...lifecycleProblems(declaration, kind));
     try {
       const resolved = resolveSpec(declaration, kind, root, predicted);
-      drafts.set(declaration.address.text, { declaration, kind, resolved, isDeferred: deferred.has(declaration) });
+      const { text } = declaration.address;
+      drafts.set(text, { declaration, kind, resolved, isDeferred: deferred.has(declaration), isUsed: used.has(text) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       diagnostics.push(...error.diagnostics);
@@ -93,7 +98,7 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
   return { source, root, targets, resources: linkResources(drafts, declared.after), warnings: diagnostics };
 }
 
-type Draft = Pick<Resource, 'declaration' | 'kind' | 'resolved' | 'isDeferred'>;
+type Draft = Pick<Resource, 'declaration' | 'kind' | 'resolved' | 'isDeferred' | 'isUsed'>;
 
 /** Adds the order that platforms imply, and turns each `triggers` round to face the way that changes travel. */
 function linkResources(
@@ -125,10 +130,10 @@ function linkResources(
   const { order, after } = orderNodes([...drafts.values()], (draft) => edges.get(draft) ?? []);
   return new Map(
     order.map((draft) => {
-      const { declaration, kind, resolved, isDeferred } = draft;
+      const { declaration, kind, resolved, isDeferred, isUsed } = draft;
       const { text } = declaration.address;
       const dependencies = (after.get(draft) ?? []).map((earlier) => earlier.declaration.address.text);
-      return [text, { declaration, kind, resolved, isDeferred, dependencies, fires: fires.get(text) ?? [] }];
+      return [text, { declaration, kind, resolved, isDeferred, isUsed, dependencies, fires: fires.get(text) ?? [] }];
     }),
   );
 }

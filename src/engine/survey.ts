@@ -1,6 +1,7 @@
 import type { Platform, Target } from '../model/platform.ts';
 import type {
   Absent,
+  Losses,
   NotObserved,
   Observation,
   ObjectType,
@@ -32,6 +33,7 @@ export type Question = { readonly key: string; readonly destination: Destination
   | { readonly ask: 'reach' }
   | { readonly ask: 'read'; readonly type: ObjectType; readonly request: () => ReadRequest }
   | { readonly ask: 'probe'; readonly type: TaskType; readonly request: () => PlainMap }
+  | { readonly ask: 'losses'; readonly find: () => Promise<Losses> }
   | { readonly ask: 'preview'; readonly type: ObjectType; readonly request: () => PreviewRequest }
 );
 
@@ -43,6 +45,7 @@ interface Results {
   readonly read: Observation;
   readonly probe: Probe | NotObserved;
   readonly preview: Previewed;
+  readonly losses: { readonly status: 'listed'; readonly losses: Losses } | NotObserved;
 }
 
 export interface Answer<Result = Results[Question['ask']]> {
@@ -79,6 +82,10 @@ const UNANSWERED: NotObserved = {
 
 export function placeOf(destination: Destination, pin?: string, place?: string): Place {
   return { destination, pin, key: place ?? pin ?? destination.key };
+}
+
+export function isPinOf({ destination, pin }: Place, other: string | undefined): boolean {
+  return pin === other || (pin !== undefined && other !== undefined && !!destination.platform.isSamePin?.(pin, other));
 }
 
 /** `subject` is an identity, or a record's key for an object that has none. */

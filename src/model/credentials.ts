@@ -1,9 +1,9 @@
-import { contains, type Value } from './value.ts';
+import { contains, isMap, type Value, type ValueMap } from './value.ts';
 
 export const CREDENTIAL_MASK = '(sensitive)';
 
 const SECRET_WORD = '(?:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret|auth)[_-]?key)';
-const SECRET_NAME = new RegExp(`${SECRET_WORD}"?\\]?$`, 'i');
+const SECRET_NAME = new RegExp(`${SECRET_WORD}"?(?:\\]|\\]\\.value)?$`, 'i');
 
 const WORD_END = String.raw`(?![^\s;,"'@)])`;
 const SWITCH = String.raw`(?:true|false|yes|no|on|off|none|null|required?|optional|\d{1,3})${WORD_END}`;
@@ -48,11 +48,17 @@ export function isCredentialField(path: string, value: Value | undefined): boole
   return typeof value === 'string' && value.length > 3 && SECRET_NAME.test(path) && !HARMLESS_VALUE.test(value);
 }
 
+/** The same for an item such as `{ name: DB_PASSWORD, value: … }`. */
+export function isNamedCredential(item: Value): item is ValueMap & { readonly value: string } {
+  return isMap(item) && typeof item.name === 'string' && isCredentialField(item.name, item.value);
+}
+
 /** Every part of a field's value that looks like a credential. */
 export function credentialsIn(path: string, value: Value | undefined): string[] {
   if (typeof value === 'string' && isCredentialField(path, value)) return [value];
   const found: string[] = [];
   contains(value, (part) => {
+    if (isNamedCredential(part)) found.push(part.value);
     if (typeof part !== 'string') return false;
     for (const pattern of PATTERNS) for (const [, , credential = ''] of part.matchAll(pattern)) found.push(credential);
     return false;

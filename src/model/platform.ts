@@ -14,6 +14,10 @@ export interface Platform<Link extends Connection = Connection> {
   readonly types: readonly ResourceType<Link>[];
   /** Throws `Unreachable` to give a reason; any other error counts as `read-failed`. */
   connect(target: Target, context: Context): Promise<Link>;
+  /** Masks what is secret in a source file by its place rather than its value. Lines keep their numbers. */
+  conceal?(text: string): string;
+  /** Whether two pins are of one target, for a platform whose accounts see more or less of it. By default, if equal. */
+  isSamePin?(a: string, b: string): boolean;
   /**
    * The order that one target's resources imply, as pairs of positions: `[later, earlier]`.
    * A pair that goes against the declared order is dropped.
@@ -28,6 +32,8 @@ export interface Target {
   readonly folder: string;
   /** Absolute. The folder of the stack, where relative identities start. */
   readonly root: string;
+  /** The stack's name, to mark what it writes. */
+  readonly stack: string;
 }
 
 export interface Connection {

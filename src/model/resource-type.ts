@@ -24,7 +24,9 @@ interface Described {
   /** How many of its changes may be under way on one target. 10 by default. */
   readonly parallelism?: number;
   /** Asked about each map, list and leaf in turn. `replace`, `secret` and `writeOnly` hold for all that is inside. */
-  traits?(path: FieldPath): FieldTraits | undefined;
+  traits?(path: FieldPath, variant?: string): FieldTraits | undefined;
+  /** For a type that stands for many kinds of object, whose traits differ. The spec has not been checked yet. */
+  variantOf?(spec: ValueMap): string | undefined;
   /**
    * Puts a spec that passed the schema into the form that `read` reports. Pure. Any part may be `UNKNOWN`.
    * Throws `InvalidSpec`.
@@ -32,6 +34,8 @@ interface Described {
   prepare?(spec: ValueMap, setting: Setting): ValueMap;
   /** The outputs that follow from the prepared spec alone. Any part of it may be `UNKNOWN`. */
   predict?(spec: ValueMap): ValueMap;
+  /** The secrets in a prepared spec that no format has marked, so that they are recognised elsewhere. */
+  secretsIn?(spec: ValueMap): readonly string[];
   /** Changes that name one lock on one target never overlap. */
   locks?(spec: PlainMap): readonly string[];
 }
@@ -62,6 +66,8 @@ export interface FieldTraits {
   readonly unordered?: boolean;
   /** A list of maps that these fields tell apart. Its items are compared one by one. */
   readonly keyedBy?: readonly string[];
+  /** With `keyedBy`: the order of the items counts too. */
+  readonly ordered?: boolean;
   /** Applied to the declared and the live value before they are compared as one leaf. */
   readonly normalize?: (value: Plain) => Plain;
 }
@@ -73,6 +79,8 @@ export interface OutputTraits {
   readonly derivedFrom?: readonly string[];
   /** An update in place leaves it as it is, so plans can rely on it. */
   readonly stable?: boolean;
+  /** Every read gives it, so the record keeps it only while an expression uses the resource. */
+  readonly onDemand?: boolean;
 }
 
 /** Something that exists on a target. */
@@ -98,6 +106,8 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
 
   /** Says why a planned action cannot be done, which blocks it. Pure. */
   review?(action: 'create' | 'update' | 'replace' | 'delete', live: Present | Absent): string | undefined;
+  /** Before a replacement deletes the old object: throws if the new one would be refused. Changes nothing. */
+  rehearse?(link: Link, spec: PlainMap): Promise<void>;
   /** The target's own plan. Changes nothing. Any change in it makes an update. */
   preview?(link: Link, request: PreviewRequest): Promise<Preview>;
 }
@@ -139,7 +149,18 @@ export interface Attempt {
 
 export type Observation = Present | Absent | NotObserved;
 
-export interface Present {
+interface Seen {
+  /** The identity as the target spells it, where two identities can name one object. */
+  readonly canonical?: string | undefined;
+  /** What the target's settings add to a name that the source leaves open, such as `namespace shop`. The record pins it. */
+  readonly within?: string | undefined;
+  /** What the target's own schema finds wrong with the spec. Then nothing is applied. */
+  readonly problems?: readonly SpecProblem[] | undefined;
+}
+
+export type SpecProblem = Pick<InvalidSpec, 'path' | 'message' | 'hint'>;
+
+export interface Present extends Seen {
   readonly status: 'present';
   /** In the shape of a prepared spec. Only declared, recorded and `added` fields are looked at. */
   readonly value: PlainMap;
@@ -147,8 +168,6 @@ export interface Present {
   readonly id?: string | undefined;
   /** Changes whenever the object does. It is handed back with a write and never stored. */
   readonly version?: string | undefined;
-  /** The identity as the target spells it, where two identities can name one object. */
-  readonly canonical?: string | undefined;
   readonly outputs?: PlainMap | undefined;
   /** The private data to hand to the next write, if it is not the record's. */
   readonly data?: Plain | undefined;
@@ -158,6 +177,16 @@ export interface Present {
   readonly controlled?: readonly FieldPath[] | undefined;
   /** Another stack or tool that manages it. */
   readonly manager?: string | undefined;
+  /** Fields that this one object does not let change, beyond those with the trait `replace`. */
+  readonly fixed?: readonly FieldPath[] | undefined;
+  /** It is being deleted: what it waits for. */
+  readonly ending?: string | undefined;
+  /** Who gave a field its value, where the target keeps that. */
+  readonly authorOf?: ((path: FieldPath) => Author | undefined) | undefined;
+  /** What its `manager` last applied of the source. Asked for only when that matters. */
+  readonly deployment?: (() => Promise<Deployment>) | undefined;
+  /** Set if deleting it takes other things along. Asked for only when that is planned. */
+  readonly losses?: (() => Promise<Losses>) | undefined;
   /** For a `pending` request: the token or checkpoint proves that the create made it, and says how far it got. */
   readonly attempt?: 'finished' | 'unfinished' | undefined;
   readonly changedAt?: string | undefined;
@@ -166,10 +195,32 @@ export interface Present {
   readonly ready?: boolean | undefined;
 }
 
+export interface Author {
+  readonly name: string;
+  readonly at: string | undefined;
+  /** It only ever writes what some commit of the source says, so what it wrote is no live edit. */
+  readonly deploys: boolean;
+}
+
+export interface Deployment {
+  /** The commit, if the deployer reports one. */
+  readonly revision: string | undefined;
+  /** When the deployer last wrote to the object. */
+  readonly at: string | undefined;
+}
+
+export interface Losses {
+  /** Ends the sentence "it takes along". */
+  readonly summary: string;
+  /** The objects among them. */
+  readonly identities: readonly string[];
+  /** There may be others, which could not be listed. */
+  readonly isPartial: boolean;
+}
+
 /** Confirmed absence. "Forbidden" and "unreachable" are `NotObserved`. */
-export interface Absent {
+export interface Absent extends Seen {
   readonly status: 'absent';
-  readonly canonical?: string | undefined;
   /** Private data that the create starts with. It is journaled with the intent. */
   readonly data?: Plain | undefined;
 }
@@ -205,6 +256,12 @@ export interface Operation extends StackFacts {
   checkpoint(value: Plain): Promise<void>;
   /** Tells the user something that is no failure. */
   notice(text: string): void;
+  /** False under `--no-wait`. A delete that makes way for a new object always waits. */
+  readonly waits: boolean;
+  /** For each wait. */
+  readonly timeoutMs: number;
+  /** Asks for a gentle stop, which ends a wait. */
+  readonly signal: AbortSignal;
 }
 
 export interface Written {
@@ -215,6 +272,8 @@ export interface Written {
   readonly outputs?: PlainMap | undefined;
   /** Kept encrypted. */
   readonly data?: Plain | undefined;
+  /** Set if it is not ready yet. Called once the write is recorded: gives the outputs then, or throws what is amiss. */
+  readonly whenReady?: (() => Promise<PlainMap>) | undefined;
 }
 
 export interface PreviewRequest extends Handle {

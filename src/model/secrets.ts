@@ -6,6 +6,7 @@ export const MASK = '(secret)';
 const SHORTEST_SECRET = 4;
 /** The same for a piece of a secret, which is weaker evidence than the whole. */
 const SHORTEST_PIECE = 12;
+const FEW_SPELLINGS = 100;
 /** Where `base64` breaks its lines. */
 const BASE64_LINE = /.{1,76}/g;
 
@@ -13,6 +14,8 @@ const BASE64_LINE = /.{1,76}/g;
 export class KnownSecrets {
   readonly #added = new Set<string>();
   readonly #spellings = new Set<string>();
+  /** The same, by their first characters. */
+  readonly #byStart = new Map<string, string[]>();
 
   /** Remembers each text in `value`, and the spellings that it commonly takes on the way somewhere. */
   add(value: Value): void {
@@ -20,10 +23,28 @@ export class KnownSecrets {
       const text = textOf(part)?.trim() ?? '';
       if (text.length >= SHORTEST_SECRET && !this.#added.has(text)) {
         this.#added.add(text);
-        for (const spelling of spellingsOf(text)) this.#spellings.add(spelling);
+        for (const spelling of spellingsOf(text)) this.#learn(spelling);
       }
       return false;
     });
+  }
+
+  #learn(spelling: string): void {
+    if (this.#spellings.has(spelling)) return;
+    this.#spellings.add(spelling);
+    const start = spelling.slice(0, SHORTEST_SECRET);
+    const alike = this.#byStart.get(start) ?? [];
+    this.#byStart.set(start, alike);
+    alike.push(spelling);
+  }
+
+  /** With many secrets, one pass over the text is quicker than a search for each. */
+  #candidatesIn(text: string): Iterable<string> {
+    if (this.#spellings.size <= FEW_SPELLINGS) return this.#spellings;
+    const groups = new Set<string[] | undefined>();
+    for (let at = 0; at + SHORTEST_SECRET <= text.length; at++)
+      groups.add(this.#byStart.get(text.slice(at, at + SHORTEST_SECRET)));
+    return [...groups].flatMap((group) => group ?? []);
   }
 
   foundIn(value: Value | undefined): boolean {
@@ -31,7 +52,7 @@ export class KnownSecrets {
     return contains(value, (part) => {
       const text = textOf(part);
       if (text === undefined) return false;
-      for (const spelling of this.#spellings) if (text.includes(spelling)) return true;
+      for (const spelling of this.#candidatesIn(text)) if (text.includes(spelling)) return true;
       return false;
     });
   }
@@ -40,7 +61,7 @@ export class KnownSecrets {
   scrub(text: string): string {
     if (this.#spellings.size === 0) return text;
     const spans: [start: number, end: number][] = [];
-    for (const spelling of [MASK, ...this.#spellings]) {
+    for (const spelling of [MASK, ...this.#candidatesIn(text)]) {
       for (let at = text.indexOf(spelling); at !== -1; at = text.indexOf(spelling, at + spelling.length))
         spans.push([at, at + spelling.length]);
     }

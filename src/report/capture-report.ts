@@ -30,30 +30,38 @@ interface FileDocument {
 }
 
 export async function captureDocument(
-  { captured, refusals, files }: Capture,
+  { plan, captured, refusals, files }: Capture,
   secrets: KnownSecrets,
 ): Promise<CaptureDocument> {
+  const platforms = [...new Set(Array.from(plan.stack.resources.values(), ({ kind }) => kind.platform))];
+  const mask: Mask = (text) =>
+    showText(
+      platforms.reduce((rest, platform) => platform.conceal?.(rest) ?? rest, text),
+      secrets,
+    );
   return {
     formatVersion: FORMAT_VERSION,
     captured: captured.map(({ change, field }) => ({ address: change.address, path: field?.key ?? null })),
     refused: refusals.map((refusal) => ({ ...refusal, reason: showText(refusal.reason, secrets) })),
-    files: await Promise.all(files.map((edit) => fileDocument(edit, secrets))),
+    files: await Promise.all(files.map((edit) => fileDocument(edit, mask))),
   };
 }
 
-async function fileDocument({ file, before, after }: FileEdit, secrets: KnownSecrets): Promise<FileDocument> {
-  if (after === null) return { ...(await fileDocument({ file, before, after: '' }, secrets)), deleted: true };
+type Mask = (text: string) => string;
+
+async function fileDocument({ file, before, after }: FileEdit, mask: Mask): Promise<FileDocument> {
+  if (after === null) return { ...(await fileDocument({ file, before, after: '' }, mask)), deleted: true };
   // A large stack file is read as bytes, and comes out of its splices as text.
   const asText = (content: Content): Promise<string | undefined> | undefined =>
     typeof after === 'string' ? textOf(file, content).catch(() => undefined) : undefined;
   const [was, now] = await Promise.all([asText(before), asText(after)]);
   const isText = was !== undefined && now !== undefined && !was.includes('\0');
-  return { file, size: sizeOf(after), hunks: isText ? maskedHunks(was, now, secrets) : null };
+  return { file, size: sizeOf(after), hunks: isText ? maskedHunks(was, now, mask) : null };
 }
 
 /** The lines are found in the real texts and shown from the masked ones, so that a change inside a mask still shows. */
-function maskedHunks(was: string, now: string, secrets: KnownSecrets): readonly Hunk[] {
-  const [maskedWas, maskedNow] = [showText(was, secrets), showText(now, secrets)];
+function maskedHunks(was: string, now: string, mask: Mask): readonly Hunk[] {
+  const [maskedWas, maskedNow] = [mask(was), mask(now)];
   const [oldLines, newLines] = [maskedWas.split('\n'), maskedNow.split('\n')];
   const keepsLines = oldLines.length === was.split('\n').length && newLines.length === now.split('\n').length;
   if (!keepsLines) return hunksBetween(maskedWas, maskedNow, CONTEXT);

@@ -1,3 +1,4 @@
+import { timeText } from '../support/time.ts';
 import { differenceLines } from './field-text.ts';
 import type { ChangeDocument, FieldDocument } from './plan-document.ts';
 import { indent, listText, type Paint, printable } from './text.ts';
@@ -7,10 +8,12 @@ export function subjectText({ address, type, identity }: ChangeDocument, paint: 
   return `${paint('bold', printable(address))}  ${paint('dim', printable(what))}`;
 }
 
-export function sideText({ side, recorded }: FieldDocument): string {
+export function sideText({ side, recorded, changedBy, changedAt }: FieldDocument): string {
   if (side === 'source') return 'changed in the source';
-  if (side === 'live') return 'changed live';
-  return recorded === null ? 'differs, with no record' : 'changed on both sides';
+  const edit =
+    changedBy === undefined ? '' : ` by ${printable(changedBy)}${changedAt ? ` at ${timeText(changedAt)}` : ''}`;
+  if (side === 'live') return `changed live${edit}`;
+  return `${recorded === null ? 'differs, with no record' : 'changed on both sides'}${edit && `; live${edit}`}`;
 }
 
 /** A live edit, beside what the source says or, where that says nothing any more, the record. */

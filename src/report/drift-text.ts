@@ -29,7 +29,9 @@ function driftLines(change: ChangeDocument, paint: Paint): string[] {
   const when = [changedAt && `at ${timeText(changedAt)}`, changedBy && `by ${changedBy}`].filter(Boolean);
   const details = [
     ...(drift === 'stale' ? printableLines(detail) : []),
-    ...(when.length > 0 ? [paint('dim', printable(`last changed ${when.join(' ')}`))] : []),
+    ...(when.length > 0 && !fields.some((field) => field.changedBy)
+      ? [paint('dim', printable(`last changed ${when.join(' ')}`))]
+      : []),
     ...(drift === 'edited' ? fields.flatMap((field) => liveEditLines(field, sideText(field), paint)) : []),
   ];
   return [`${paint('yellow', `${SIGNS[drift]} ${drift.padEnd(WIDEST)}`)} ${subject}`, ...indent(details, 4)];

@@ -1,5 +1,5 @@
 import { MASK } from '../model/secrets.ts';
-import { toExactJson } from '../support/exact-json.ts';
+import { stringifyJson } from '../support/json.ts';
 import { hunksBetween, paintHunk } from './line-diff.ts';
 import type { Shown } from './shown.ts';
 import { count, indent, type Paint, printable, printableLines } from './text.ts';
@@ -52,11 +52,11 @@ function maskedLine(path: string, value: Shown, note: string, paint: Paint): str
 
 function valueText(value: Shown): string {
   if (value === null) return '(unset)';
-  return typeof value === 'string' && NOTE.test(value) ? value : printable(shortened(toExactJson(value)));
+  return typeof value === 'string' && NOTE.test(value) ? value : printable(shortened(stringifyJson(value)));
 }
 
 function looksSame(a: Shown, b: Shown): boolean {
-  return a !== null && toExactJson(a) === toExactJson(b);
+  return a !== null && stringifyJson(a) === stringifyJson(b);
 }
 
 /** All are text or unset, and one has several lines. */

@@ -1,4 +1,4 @@
-import { type Comparison, isDrifted, type Keys } from '../engine/compare.ts';
+import { type Comparison, isDrifted, type Keys, withoutSpelledKeys } from '../engine/compare.ts';
 import {
   ACTIONS,
   type Action,
@@ -58,6 +58,9 @@ export interface FieldDocument {
   /** The action sets it, or takes it along. */
   readonly written: boolean;
   readonly secret: true | undefined;
+  /** Of a live edit, where the target keeps that for each field. */
+  readonly changedAt: string | undefined;
+  readonly changedBy: string | undefined;
 }
 
 export function planDocument(plan: Plan, environment: string | undefined, keys: Keys): PlanDocument {
@@ -106,6 +109,8 @@ export function changeDocument(change: Change, keys: Keys): ChangeDocument {
   const { address, type, target, identity, action, reason, situation, origin } = change;
   const drift = change.drift ?? change.replaces?.drift;
   const live = drift && situation?.live.status === 'present' ? situation.live : undefined;
+  const fields = stepsOf(change).flatMap((step) => fieldDocuments(step, keys));
+  const lastEdit = live?.authorOf ? latestEdit(fields) : live;
   return {
     address,
     type,
@@ -114,16 +119,21 @@ export function changeDocument(change: Change, keys: Keys): ChangeDocument {
     action,
     reason,
     detail: reason === 'agreed' ? change.detail : showText(change.detail, keys.secrets),
-    fields: stepsOf(change).flatMap((step) => fieldDocuments(step, keys)),
+    fields,
     drift,
     conditional: change.conditional || undefined,
     irreversible: isIrreversible(change) || undefined,
     unobserved: isUnobserved(change) || undefined,
     nested: situation?.preview?.changes,
-    changedAt: live?.changedAt,
-    changedBy: live?.changedBy,
+    changedAt: lastEdit?.changedAt,
+    changedBy: lastEdit?.changedBy,
     origin,
   };
+}
+
+function latestEdit(fields: readonly FieldDocument[]): FieldDocument | undefined {
+  const signed = fields.filter(({ changedBy }) => changedBy !== undefined);
+  return signed.toSorted((a, b) => (a.changedAt ?? '').localeCompare(b.changedAt ?? '')).at(-1);
 }
 
 /** History keeps what is overwritten, but no secret. */
@@ -139,14 +149,22 @@ function isIrreversible(change: Change): boolean {
   );
 }
 
-function fieldDocuments({ fields, writes, drift }: Change, keys: Keys): FieldDocument[] {
-  return fields.flatMap((comparison) => {
+function fieldDocuments({ fields, writes, drift, situation }: Change, keys: Keys): FieldDocument[] {
+  const differing = fields.filter(({ side }) => side !== undefined);
+  if (differing.length === 0) return [];
+  const written = new Set(writes);
+  const authorOf = situation?.live.status === 'present' ? situation.live.authorOf : undefined;
+  return withoutSpelledKeys(differing).flatMap((comparison) => {
     const { field, side, declared, live, secret } = comparison;
     if (side === undefined || (field.traits.implied && (live === undefined || drift === 'deleted'))) return [];
     const shown = (value: Value | undefined): Shown =>
       secret && value !== undefined ? MASK : show(value, field.key, keys.secrets);
     const values = { declared: shown(declared), recorded: shown(recordedValue(comparison, keys)), live: shown(live) };
-    return [{ path: field.key, side, ...values, written: writes.includes(comparison), secret: secret || undefined }];
+    const author = side === 'source' ? undefined : authorOf?.(field.path);
+    const edit = { changedAt: author?.at, changedBy: author?.name };
+    return [
+      { path: field.key, side, ...values, written: written.has(comparison), secret: secret || undefined, ...edit },
+    ];
   });
 }
 

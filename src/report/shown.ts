@@ -1,5 +1,5 @@
 import { Bytes } from '../model/bytes.ts';
-import { CREDENTIAL_MASK, isCredentialField, maskCredentials } from '../model/credentials.ts';
+import { CREDENTIAL_MASK, isCredentialField, isNamedCredential, maskCredentials } from '../model/credentials.ts';
 import { type KnownSecrets, MASK } from '../model/secrets.ts';
 import { isList, isMap, mapValues, type Scalar, Secret, type Value } from '../model/value.ts';
 
@@ -15,7 +15,10 @@ export function show(value: Value | undefined, path: string, secrets: KnownSecre
   if (value instanceof Secret) return MASK;
   if (value instanceof Bytes) return `(${value.size} bytes, sha256 ${value.sha256.slice(0, 12)})`;
   if (isList(value)) return value.map((item) => show(item, path, secrets));
-  if (isMap(value)) return mapValues(value, (item, key) => show(item, key, secrets));
+  if (isMap(value)) {
+    const fields = mapValues(value, (item, key) => show(item, key, secrets));
+    return isNamedCredential(value) ? { ...fields, value: CREDENTIAL_MASK } : fields;
+  }
   if (typeof value === 'object') return NOT_KNOWN;
   if (typeof value !== 'string') return secrets.foundIn(value) ? MASK : value;
   return isCredentialField(path, value) ? CREDENTIAL_MASK : showText(value, secrets);

@@ -8,7 +8,7 @@ import {
   randomBytes,
 } from 'node:crypto';
 import { fail } from '../model/diagnostic.ts';
-import { parseExactJson, toExactJson } from '../support/exact-json.ts';
+import { parseJson, stringifyJson } from '../support/json.ts';
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -48,11 +48,11 @@ export class Cipher {
 
   /** Encrypts a JSON value as text. */
   seal(value: unknown): Sealed {
-    return this.encrypt(Buffer.from(toExactJson(value))).toString('base64');
+    return this.encrypt(Buffer.from(stringifyJson(value))).toString('base64');
   }
 
   unseal(sealed: Sealed): unknown {
-    return parseExactJson(this.decrypt(Buffer.from(sealed, 'base64')).toString());
+    return parseJson(this.decrypt(Buffer.from(sealed, 'base64')).toString());
   }
 }
 

@@ -10,10 +10,13 @@ export interface ResourceRecord {
   readonly key: string;
   readonly address: string;
   readonly type: string;
+  readonly variant?: string | undefined;
   readonly target: string;
   /** What the target was. */
   readonly pin?: string | undefined;
   readonly identity?: string | undefined;
+  /** What completed that identity. */
+  readonly within?: string | undefined;
   readonly id?: string | undefined;
   /** `absent` remembers that a declared absence was reached, so that the object's return is drift. */
   readonly standing: 'created' | 'adopted' | 'absent';

@@ -1,7 +1,7 @@
 import { Bytes } from '../model/bytes.ts';
 import { fail, messageOf } from '../model/diagnostic.ts';
 import type { Plain } from '../model/value.ts';
-import { parseExactJson, toExactJson } from '../support/exact-json.ts';
+import { parseJson, stringifyJson } from '../support/json.ts';
 import type { RunRecord } from './entries.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -72,7 +72,7 @@ export async function beginRun(
     const counts: Record<string, number> = {};
     for (const { action, result } of changes) if (result === 'done') counts[action] = (counts[action] ?? 0) + 1;
     const details: StoredDetails = { changes, overwritten: kept };
-    await ledger.writeBlob(`run-${id}`, Buffer.from(toExactJson(details)));
+    await ledger.writeBlob(`run-${id}`, Buffer.from(stringifyJson(details)));
     await ledger.record([{ op: 'run', run: { id, ...header, outcome, counts, overwritten: kept.length } }]);
   };
   await save('unfinished', planned);
@@ -93,9 +93,9 @@ export async function beginRun(
 export async function readRun(ledger: Ledger, name: string): Promise<RunDetails> {
   const run = ledger.state.runs.get(Number(name));
   if (run === undefined) fail(`there is no run "${name}"`, '`trueup history` lists the runs by number.');
-  const { changes, overwritten } = parseExactJson(
+  const { changes, overwritten } = parseJson(
     (await readPiece(ledger, `run-${run.id}`)).toString(),
-  ) as StoredDetails;
+  ) as unknown as StoredDetails;
   return {
     run,
     changes,

@@ -1,7 +1,7 @@
 import { Bytes, digestOf } from '../model/bytes.ts';
 import { credentialsIn } from '../model/credentials.ts';
 import { canonical, contains, equal, hasUnknown, type Plain, type Scalar, type Value } from '../model/value.ts';
-import { parseExactJson, toExactJson } from '../support/exact-json.ts';
+import { parseJson, stringifyJson } from '../support/json.ts';
 import type { Cipher } from './cipher.ts';
 
 /** A field's value as the record keeps it: enough to tell whether it has changed, and no more than is safe. */
@@ -29,10 +29,10 @@ export function toStored(path: string, value: Plain | undefined, secret: boolean
   if (value === null || typeof value === 'boolean' || typeof value === 'number') return value;
   const isKept =
     !contains(value, (part) => part instanceof Bytes) &&
-    (typeof value === 'string' ? value : toExactJson(value)).length <= LONGEST_KEPT &&
+    (typeof value === 'string' ? value : stringifyJson(value)).length <= LONGEST_KEPT &&
     credentialsIn(path, value).length === 0;
   if (!isKept) return { digest: digest(value, cipher) };
-  if (contains(value, (part) => typeof part === 'bigint')) return { exact: toExactJson(value) };
+  if (contains(value, (part) => typeof part === 'bigint')) return { exact: stringifyJson(value) };
   return typeof value === 'string' ? value : { collection: value };
 }
 
@@ -52,6 +52,6 @@ export function isStoredSecret(stored: Stored | undefined): boolean {
 /** Undefined for a field that was unset, or of which only a digest was kept. */
 export function keptValue(stored: Stored): Plain | undefined {
   if (typeof stored !== 'object' || stored === null) return stored;
-  if ('exact' in stored) return parseExactJson(stored.exact) as Plain;
+  if ('exact' in stored) return parseJson(stored.exact) as Plain;
   return 'collection' in stored ? stored.collection : undefined;
 }

@@ -2,3 +2,12 @@
 export function timeText(iso: string): string {
   return iso.replace('T', ' ').replace(/(?:\.\d+)?Z$/, ' UTC');
 }
+
+const MILLISECONDS_IN: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** The milliseconds in a text such as `90m` or `1h30m`. Undefined for anything else, and for no time at all. */
+export function parseDuration(text: string): number | undefined {
+  const parts = /^(?:\d{1,5}(?:\.\d+)?[smhd]){1,4}$/.test(text) ? [...text.matchAll(/([\d.]+)(\w)/g)] : [];
+  const total = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (MILLISECONDS_IN[unit] ?? 0), 0);
+  return total > 0 ? total : undefined;
+}

@@ -1,6 +1,7 @@
 import { execute, type Outcome, type Progress } from '../engine/executor.ts';
 import { stackFacts } from '../engine/matching.ts';
 import { overwrittenBy } from '../engine/overwritten.ts';
+import type { Patience } from '../engine/perform.ts';
 import { type Change, isWork, type Plan, stepsOf } from '../engine/plan.ts';
 import { computeOutputs, outputEntries } from '../engine/stack-outputs.ts';
 import { beginRun, type RunChange } from '../state/history.ts';
@@ -32,16 +33,14 @@ export interface Applied {
 export interface Applying {
   readonly command: string;
   readonly operator: Operator;
+  readonly patience: Patience;
   /** A saved plan covers one round. */
   readonly oneRound?: boolean;
 }
 
 /** Carries out a plan, then plans and asks again for as long as that frees resources that were waiting. */
-export async function applyPlan(
-  bench: Workbench,
-  first: Plan,
-  { command, operator, oneRound }: Applying,
-): Promise<Applied> {
+export async function applyPlan(bench: Workbench, first: Plan, applying: Applying): Promise<Applied> {
+  const { operator, oneRound } = applying;
   const runs: number[] = [];
   const kept: Applied['kept'][number][] = [];
   let entries: readonly AppliedChange[] = [];
@@ -50,7 +49,7 @@ export async function applyPlan(
   for (let [plan, round] = [first, 1]; ; round++) {
     if (!(await operator.approve(plan, round))) return end('declined');
     const current = plan;
-    const done = await operator.supervise(plan, (progress) => applyRound(bench, current, command, progress));
+    const done = await operator.supervise(plan, (progress) => applyRound(bench, current, applying, progress));
     if (done.run !== undefined) runs.push(done.run);
     if (done.run !== undefined && done.kept > 0) kept.push({ run: done.run, values: done.kept });
     const isNews = ({ change }: AppliedChange): boolean =>
@@ -82,7 +81,12 @@ interface Round {
   readonly kept: number;
 }
 
-async function applyRound(bench: Workbench, plan: Plan, command: string, progress: Progress): Promise<Round> {
+async function applyRound(
+  bench: Workbench,
+  plan: Plan,
+  { command, patience }: Applying,
+  progress: Progress,
+): Promise<Round> {
   const { ledger, observer, keys, stack } = bench;
   const { context } = bench.request;
   const forHistory = (entries: readonly AppliedChange[]): RunChange[] =>
@@ -108,6 +112,7 @@ async function applyRound(bench: Workbench, plan: Plan, command: string, progres
     keys,
     factsOf,
     signal: context.signal,
+    patience,
     progress,
   });
   const changes = plan.changes.map((change) => ({ change, outcome: outcomeOf(change, outcomes) }));

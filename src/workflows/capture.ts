@@ -33,8 +33,7 @@ export async function prepareCapture(bench: Workbench, request: CaptureRequest):
     fail(`run ${run.run.id} kept no live value`, '`trueup history` shows which runs did.');
 
   const selected = bench.select(selectors, 'exactly');
-  const baseline = await bench.baseline(request.baseline);
-  const plan = await bench.plan({ asIs: true, offline: run !== undefined, selected, baseline, retarget });
+  const plan = await bench.planFrom(request.baseline, { asIs: true, offline: run !== undefined, selected, retarget });
   const wanted = run ? wantsOfHistory(plan, run.overwritten, request) : wantsOfDrift(plan, request);
   return proveCapture(plan, wanted, loaderOf(bench), bench.request.context, request);
 }

@@ -30,5 +30,8 @@ export async function loadStack(
     defaults,
   });
   const guards = [defaults, ...(source.guards ?? [])];
-  return buildStack({ ...source, guards }, location.root, catalog, registry);
+  const stack = await buildStack({ ...source, guards }, location.root, catalog, registry);
+  for (const { kind, resolved } of stack.resources.values())
+    if (kind.type.secretsIn) context.secrets.add(kind.type.secretsIn(resolved.spec));
+  return stack;
 }

@@ -16,6 +16,11 @@ export interface FormatEntry {
 
 export const PLATFORMS: readonly PlatformEntry[] = [
   { name: 'host', prefix: 'host.', load: async () => (await import('../platforms/host/platform.ts')).hostPlatform },
+  {
+    name: 'kubernetes',
+    prefix: 'kubernetes.',
+    load: async () => (await import('../platforms/kubernetes/platform.ts')).kubernetesPlatform,
+  },
 ];
 
 /** In the order in which they are asked to detect a path. */

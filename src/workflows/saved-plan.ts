@@ -10,7 +10,7 @@ import type { PlainMap } from '../model/value.ts';
 import { planDocument } from '../report/plan-document.ts';
 import { Cipher } from '../state/cipher.ts';
 import { unwrapKey } from '../state/keys.ts';
-import { toExactJson } from '../support/exact-json.ts';
+import { stringifyJson } from '../support/json.ts';
 import { systemReason } from '../support/source-files.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -64,7 +64,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
     key: await ledger.envelope(),
     terms: keys.cipher.seal(terms),
   };
-  await writeFile(path, `${toExactJson(saved, 2)}\n`, { mode: 0o600 }).catch((error: unknown) =>
+  await writeFile(path, `${stringifyJson(saved, 2)}\n`, { mode: 0o600 }).catch((error: unknown) =>
     fail(`cannot write ${path}: ${systemReason(error)}`, 'Give --out another path.'),
   );
   return plan;

@@ -76,9 +76,7 @@ export class Workbench {
     return select(candidatesOf(this.stack, this.ledger.state), selectors, scope === 'exactly' ? undefined : this.stack);
   }
 
-  /** The source at a commit, to stand in for missing records. */
-  async baseline(ref: string | undefined): Promise<Stack | undefined> {
-    if (ref === undefined) return undefined;
+  async #sourceAt(ref: string): Promise<Stack> {
     const { filesAtCommit } = await import('../git/commit-files.ts');
     const files = await filesAtCommit(this.request.context, this.location.root, ref);
     return loadStack(this.request, this.location, this.catalog, { secrets: 'optional', files }).catch(
@@ -87,6 +85,22 @@ export class Workbench {
         throw new UserError(error.diagnostics.map((found) => ({ ...found, message: `at ${ref}: ${found.message}` })));
       },
     );
+  }
+
+  /** Plans with the source at a commit standing in for missing records. */
+  async planFrom(ref: string | undefined, options: Omit<PlanOptions, 'now'>): Promise<Plan> {
+    if (ref === undefined) return this.plan(options);
+    const baseline = await this.#sourceAt(ref);
+    const plan = await this.plan({ ...options, baseline });
+    const { deployedSources } = await import('./deployed.ts');
+    const load = (commit: string): Promise<Stack> => this.#sourceAt(commit);
+    const deployed = await deployedSources(plan, {
+      context: this.request.context,
+      folder: this.location.root,
+      ref,
+      load,
+    });
+    return deployed.size === 0 ? plan : this.plan({ ...options, baseline, deployed });
   }
 
   /** Settles what an earlier run left open, reads the targets and plans. Without the lock, nothing is stored. */

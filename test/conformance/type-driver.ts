@@ -22,6 +22,9 @@ export function operationFor(named: readonly string[] = []) {
     names: (identity) => named.includes(identity),
     checkpoint: async (value) => void checkpoints.push(value),
     notice: (text) => void notices.push(text),
+    waits: true,
+    timeoutMs: 60_000,
+    signal: new AbortController().signal,
   };
   return { ...operation, notices, checkpoints };
 }

@@ -15,6 +15,8 @@ import type { Invocation } from '../invocation.ts';
 import { ProgressDisplay } from '../progress.ts';
 import { planOptions, reading } from './plan.ts';
 
+const DEFAULT_TIMEOUT_MS = 300_000;
+
 export function apply(invocation: Invocation, planFile?: string): Promise<number> {
   if (planFile !== undefined) return applySaved(invocation, planFile);
   return Workbench.with(invocation.request, invocation.opening('apply'), async (bench) =>
@@ -47,6 +49,7 @@ export function run(invocation: Invocation, name: string): Promise<number> {
 const SAVED_FLAGS: readonly (keyof Flags)[] = [
   'param',
   'onDrift',
+  'onRemove',
   'policy',
   'only',
   'exclude',
@@ -87,8 +90,10 @@ export async function carryOut(
   planning: Promise<Plan>,
   oneRound = false,
 ): Promise<Applied> {
+  const { wait = true, timeout = DEFAULT_TIMEOUT_MS } = invocation.flags;
   return applyPlan(bench, await reading(invocation, planning), {
     command,
+    patience: { waits: wait, timeoutMs: timeout },
     oneRound,
     operator: operatorFor(invocation, bench),
   });

@@ -4,7 +4,7 @@ import type { Stack } from '../../engine/stack.ts';
 import { fail, UserError } from '../../model/diagnostic.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { printable, table } from '../../report/text.ts';
-import { timeText } from '../../support/time.ts';
+import { parseDuration, timeText } from '../../support/time.ts';
 import type { Entry } from '../../state/entries.ts';
 import type { State } from '../../state/state.ts';
 import { loadStack } from '../../workflows/load.ts';
@@ -13,8 +13,6 @@ import { whoami } from '../../workflows/workbench.ts';
 import type { Invocation } from '../invocation.ts';
 import { bareCandidates, choose } from './choose.ts';
 import { withState } from './with-state.ts';
-
-const MILLISECONDS_IN: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 export async function hold(invocation: Invocation, selector?: string): Promise<number> {
   const { flags, context, selectors } = invocation;
@@ -63,9 +61,7 @@ function listHolds(invocation: Invocation, state: State): number {
 }
 
 function millisecondsOf(time: string): number {
-  const parts = /^(?:\d{1,5}(?:\.\d+)?[smhd]){1,4}$/.test(time) ? [...time.matchAll(/([\d.]+)(\w)/g)] : [];
-  const total = parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (MILLISECONDS_IN[unit] ?? 0), 0);
-  return total > 0 ? total : fail(`--for ${time} is not a length of time`, 'Write it as 90m, 2h, 1h30m or 3d.');
+  return parseDuration(time) ?? fail(`--for ${time} is not a length of time`, 'Write it as 90m, 2h, 1h30m or 3d.');
 }
 
 /** A hold is wanted in a hurry, and the record alone is enough for one. */

@@ -3,7 +3,7 @@ import { didYouMean, fail } from '../../model/diagnostic.ts';
 import { MASK } from '../../model/secrets.ts';
 import { show } from '../../report/shown.ts';
 import { printable } from '../../report/text.ts';
-import { toExactJson } from '../../support/exact-json.ts';
+import { stringifyJson } from '../../support/json.ts';
 import type { Invocation } from '../invocation.ts';
 import { withState } from './with-state.ts';
 
@@ -11,7 +11,7 @@ export function output(invocation: Invocation, name?: string): Promise<number> {
   const { flags, terminal, context } = invocation;
   return withState(invocation, undefined, ({ state, cipher }) => {
     const outputs = storedOutputs(state, cipher);
-    const asText = (value: unknown): string => (typeof value === 'string' ? value : toExactJson(value));
+    const asText = (value: unknown): string => (typeof value === 'string' ? value : stringifyJson(value));
     if (name === undefined) {
       const shown = [...outputs].map(
         ([key, { value, secret }]) =>

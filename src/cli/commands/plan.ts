@@ -31,8 +31,9 @@ export function plan(invocation: Invocation): Promise<number> {
     invocation.request,
     invocation.opening(undefined, flags.destroy ? 'optional' : 'required'),
     async (bench) => {
-      const options = { ...planOptions(invocation, bench), baseline: await bench.baseline(flags.baseline) };
-      const planning = flags.out === undefined ? bench.plan(options) : planInto(flags.out, bench, options);
+      const options = planOptions(invocation, bench);
+      const planning =
+        flags.out === undefined ? bench.planFrom(flags.baseline, options) : planInto(flags.out, bench, options);
       const planned = await reading(invocation, planning);
       const document = planDocument(planned, flags.env, bench.keys);
       invocation.result(document, () => planText(document, terminal.paint, context.cwd));
@@ -52,12 +53,15 @@ async function planInto(file: string, bench: Workbench, options: Omit<PlanOption
   return savePlan(bench, options, path);
 }
 
-async function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
+function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
   const { flags, selectors } = invocation;
-  const baseline = await bench.baseline(flags.baseline);
   return reading(
     invocation,
-    bench.plan({ asIs: true, retarget: flags.retarget, baseline, selected: bench.select(selectors, 'exactly') }),
+    bench.planFrom(flags.baseline, {
+      asIs: true,
+      retarget: flags.retarget,
+      selected: bench.select(selectors, 'exactly'),
+    }),
   );
 }
 

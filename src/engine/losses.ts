@@ -1,0 +1,54 @@
+import type { Losses } from '../model/resource-type.ts';
+import { cached } from '../support/collections.ts';
+import { overrule } from './guards.ts';
+import { declaredNames, nameKey } from './matching.ts';
+import { blocked, type Decision, type Situation, type Verdict } from './plan.ts';
+import { type Planning, unobserved } from './planning.ts';
+import type { Stack } from './stack.ts';
+import { type Destination, questionKey } from './survey.ts';
+
+const names = new WeakMap<Stack, Map<string, string>>();
+
+/** Deleting something that holds other things says what goes with it, and needs leave. */
+export function weighLosses(
+  planning: Planning,
+  decision: Decision,
+  { address, live }: Situation,
+  destination: Destination,
+): Decision {
+  const destroys = decision.action === 'delete' || decision.action === 'replace';
+  if (!destroys || live.status !== 'present' || live.losses === undefined) return decision;
+  const key = questionKey('losses', destination, '', live.id ?? address);
+  const { result } = planning.survey.ask({ ask: 'losses', key, destination, find: live.losses });
+  if (result.status === 'not-observed') return overrule(decision, unobserved(result));
+  const detail = `${decision.detail}; it takes along ${result.losses.summary}`;
+  const objection = objectionTo(planning, result.losses, destination.name, detail);
+  return objection ? overrule(decision, objection) : { ...decision, detail };
+}
+
+function objectionTo(
+  { stack, state, options }: Planning,
+  { identities, isPartial }: Losses,
+  target: string,
+  detail: string,
+): Verdict | undefined {
+  const declared = cached(names, stack, () => declaredNames(stack));
+  const inTheWay = identities
+    .flatMap((identity) => declared.get(nameKey(target, identity)) ?? [])
+    .find((address) => !stack.resources.get(address)?.declaration.absent);
+  if (inTheWay !== undefined && !options.destroy)
+    return blocked('dependency', `${detail}, and ${inTheWay} is declared`);
+
+  const lost = new Set(identities);
+  const recorded = [...state.records.values()].filter(
+    (record) => record.target === target && lost.has(record.identity ?? ''),
+  );
+  const guarded = recorded.find(({ lifecycle }) => lifecycle?.protect);
+  if (guarded) return blocked('protected', `${detail}, and ${guarded.address} is protected`);
+
+  // A destroy asks for all that the stack made, and for nothing else.
+  const goes = recorded.filter(({ standing, lifecycle }) => standing === 'created' && lifecycle?.onRemove !== 'keep');
+  const isAskedFor = options.destroy && !options.selected && !isPartial && goes.length === lost.size;
+  if (options.allowDelete || isAskedFor) return undefined;
+  return blocked('needs-allow-delete', `${detail}; give --allow-delete to delete it`);
+}

@@ -1,0 +1,105 @@
+import { type FieldPath, valueAt } from '../../model/field-path.ts';
+import type { Author, Present } from '../../model/resource-type.ts';
+import { equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
+import { itemKeyOf, keyedItems, keyOf } from './lists.ts';
+import { CLIENT_SIDE_APPLY, LAST_APPLIED } from './managers.ts';
+import type { Manager, Ownership } from './ownership.ts';
+import { textAt } from './pick.ts';
+
+export interface Differing {
+  readonly object: PlainMap;
+  readonly ownership: Ownership;
+  /** The object's view, and the spec that it differs from. */
+  readonly value: PlainMap;
+  readonly declared: Value;
+  /** With no record, what any stack wrote can only be taken for an earlier source. */
+  readonly isRecorded: boolean;
+}
+
+/** Says, by the field managers, which differences are people's and which are controllers'. */
+export function attribute(differing: Differing): Pick<Present, 'added' | 'controlled' | 'authorOf'> {
+  const { object, ownership, value, declared, isRecorded } = differing;
+  const lastApplied = lastAppliedIn(object);
+  // A client-side apply is also credited with the defaults that the server filled in.
+  const managersOf = (path: FieldPath): Manager[] =>
+    (ownership.at(path, object)?.managers ?? []).filter(
+      ({ name }) =>
+        name !== CLIENT_SIDE_APPLY || !lastApplied || valueAt(object, path) === undefined || wasApplied(path),
+    );
+  const wasApplied = (path: FieldPath): boolean =>
+    valueAt(lastApplied, path) !== undefined ||
+    (path[0] === 'data' && valueAt(lastApplied, ['stringData', ...path.slice(1)]) !== undefined);
+
+  const added: FieldPath[] = [];
+  const controlled: FieldPath[] = [];
+  for (const { path, isDeclared } of differences(value, declared, [])) {
+    const roles = new Set(managersOf(path).map(({ role }) => role));
+    if (roles.has('controller') && !roles.has('person') && !hasParts(ownership, path, object)) controlled.push(path);
+    else if (isInjected(path, object)) controlled.push(path);
+    else if (!isDeclared && roles.has('person') && !roles.has('controller') && !roles.has('deployer')) added.push(path);
+  }
+
+  const authorOf = (path: FieldPath): Author | undefined => {
+    const managers = managersOf(path).filter(({ role }) => role !== 'controller');
+    const people = managers.filter(({ role }) => role === 'person');
+    const author = latestOf(people.length > 0 ? people : managers);
+    // Of a list with an item less, the managers of the other items know nothing.
+    if (author === undefined || (people.length === 0 && hasParts(ownership, path, object))) return undefined;
+    const deploys = author.role === 'deployer' || (author.role === 'stack' && !isRecorded);
+    return { name: author.name, at: author.at, deploys };
+  };
+  return { added, controlled, authorOf };
+}
+
+/** A list whose items have managers of their own. */
+function hasParts(ownership: Ownership, path: FieldPath, object: PlainMap): boolean {
+  const list = valueAt(object, path) as Plain | undefined;
+  return isList(list) && list.length > 0 && ownership.at([...path, 0], object)?.isInherited === false;
+}
+
+/** Whatever its injector calls itself, an object asks for a CA bundle by an annotation. */
+function isInjected(path: FieldPath, object: PlainMap): boolean {
+  const annotations = valueAt(object, ['metadata', 'annotations']);
+  return (
+    path.at(-1) === 'caBundle' && isMap(annotations) && Object.keys(annotations).some((key) => key.includes('/inject-'))
+  );
+}
+
+/** The entry of a `scale` has no time, and may well be the newest. */
+export function latestOf(managers: readonly Manager[]): Manager | undefined {
+  return managers.toSorted((a, b) => (a.at ?? '9').localeCompare(b.at ?? '9')).at(-1);
+}
+
+function lastAppliedIn(object: PlainMap): Plain | undefined {
+  try {
+    return JSON.parse(textAt(object, 'metadata', 'annotations', LAST_APPLIED) ?? '') as Plain;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The leaves of `live` that `declared` lacks or has otherwise, taken apart as the engine takes a spec apart. */
+export function* differences(
+  live: Value,
+  declared: Value | undefined,
+  path: FieldPath,
+): Generator<{ readonly path: FieldPath; readonly isDeclared: boolean }> {
+  if (equal(live, declared)) return;
+  if (isMap(live) && (declared === undefined ? Object.keys(live).length > 0 : isMap(declared))) {
+    for (const [key, part] of Object.entries(live))
+      yield* differences(part, isMap(declared) ? member(declared, key) : undefined, [...path, key]);
+    return;
+  }
+  const keyed = isList(live) && (declared === undefined || isList(declared)) && keyedItems(declared ?? live, path);
+  if (!keyed) {
+    yield { path, isDeclared: declared !== undefined };
+    return;
+  }
+  const seen = new Set<string | undefined>([undefined]);
+  for (const item of live) {
+    const key = keyOf(item, path) as string;
+    if (seen.has(key)) continue;
+    seen.add(key);
+    yield* differences(item, declared && keyed.get(key), [...path, { [itemKeyOf(path)]: key }]);
+  }
+}

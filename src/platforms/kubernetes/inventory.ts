@@ -1,0 +1,26 @@
+import type { PlainMap } from '../../model/value.ts';
+import type { ApiResource } from './client/api.ts';
+import { groupKind } from './names.ts';
+import { listAt, textAt } from './pick.ts';
+
+/** Kinds that only report on others. */
+const REPORTS = /^(?:Event|Event\.events\.k8s\.io|ComponentStatus|\w+\.metrics\.k8s\.io)$/;
+
+/** What every namespace is given. */
+const FURNITURE = new Set(['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt']);
+
+export function isListable(resource: ApiResource): boolean {
+  return resource.verbs.includes('list') && !REPORTS.test(groupKind(resource));
+}
+
+/** It came with another object, and nobody would miss it without that one. Its metadata is enough to tell. */
+export function isByProduct(resource: ApiResource, object: PlainMap): boolean {
+  return (
+    listAt(object, 'metadata', 'ownerReferences').length > 0 ||
+    FURNITURE.has(`${groupKind(resource)}/${textAt(object, 'metadata', 'name')}`) ||
+    (resource.kind === 'Endpoints' &&
+      listAt(object, 'metadata', 'managedFields').every(
+        (entry) => textAt(entry, 'manager') === 'kube-controller-manager',
+      ))
+  );
+}

@@ -1,0 +1,62 @@
+import type { PlainMap, ValueMap } from '../../model/value.ts';
+import { cached } from '../../support/collections.ts';
+import type { Api, ApiResource } from './client/api.ts';
+import { groupPath } from './find.ts';
+import { groupKind } from './names.ts';
+import { listAt, mapAt, textAt } from './pick.ts';
+import { Schema, schemaIn } from './schema.ts';
+
+export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
+
+type Versioned = Pick<ApiResource, 'group' | 'version' | 'kind'>;
+
+/** A version of a kind that a CRD in the source defines. */
+export interface Definition {
+  readonly isNamespaced: boolean;
+  readonly schema: Schema;
+}
+
+/** The kind that a CRD defines. */
+export function definedKind(crd: ValueMap): string {
+  return groupKind({ group: textAt(crd, 'spec', 'group') ?? '', kind: textAt(crd, 'spec', 'names', 'kind') ?? '' });
+}
+
+/** What is known of kinds: from the server, and from the stack's own CRDs, which it will have by the time they are used. */
+export class Kinds {
+  readonly #api: Api;
+  readonly #declared = new Map<string, ValueMap>();
+  readonly #documents = new Map<string, Promise<PlainMap>>();
+  readonly #schemas = new Map<string, Promise<Schema | undefined>>();
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  declare(crd: ValueMap): void {
+    this.#declared.set(definedKind(crd), crd);
+  }
+
+  definitionOf(versioned: Versioned): Definition | undefined {
+    const crd = this.#declared.get(groupKind(versioned));
+    const served = listAt(crd, 'spec', 'versions').find(
+      (version) => textAt(version, 'name') === versioned.version && mapAt(version).served === true,
+    );
+    if (served === undefined) return undefined;
+    const schema = new Schema(mapAt(served, 'schema', 'openAPIV3Schema'));
+    return { isNamespaced: textAt(crd, 'spec', 'scope') !== 'Cluster', schema };
+  }
+
+  /** Undefined where the server publishes none, or not to this account. */
+  schemaOf(versioned: Versioned): Promise<Schema | undefined> {
+    const path = `/openapi/v3${groupPath(versioned)}`;
+    const fetch = (): Promise<PlainMap> =>
+      this.#api.request({ path }).then(
+        ({ body }) => body,
+        () => ({}),
+      );
+    return cached(this.#schemas, `${path} ${versioned.kind}`, async () => {
+      const declared = this.definitionOf(versioned)?.schema;
+      return declared ?? schemaIn(await cached(this.#documents, path, fetch), versioned.group, versioned.kind);
+    });
+  }
+}

@@ -1,0 +1,112 @@
+import { messageOf } from '../../model/diagnostic.ts';
+import { Unreachable } from '../../model/platform.ts';
+import type { Handle, Observation, ReadRequest, StackFacts } from '../../model/resource-type.ts';
+import { equal, type PlainMap, type ValueMap } from '../../model/value.ts';
+import type { ApiResource } from './client/api.ts';
+import type { Cluster } from './cluster.ts';
+import { CRD } from './kinds.ts';
+import { kindOf } from './manifest.ts';
+import {
+  apiVersionOf,
+  identityOf,
+  isBuiltIn,
+  nameOf,
+  type ObjectName,
+  parseIdentity,
+  splitApiVersion,
+} from './names.ts';
+import { observe } from './observe.ts';
+import { listAt, textAt } from './pick.ts';
+import { secretValuesIn } from './secret-values.ts';
+
+export function readObjects(
+  cluster: Cluster,
+  requests: readonly ReadRequest[],
+  stack: StackFacts,
+): Promise<Observation[]> {
+  for (const { spec } of requests) {
+    const kind = spec && kindOf(spec);
+    if (spec && kind === CRD) cluster.kinds.declare(spec);
+    if (spec && kind === 'Namespace') cluster.declaredNamespaces.add(nameOf(spec).name);
+  }
+  return Promise.all(requests.map((request) => read(cluster, request, stack).catch(notObserved)));
+}
+
+function notObserved(error: unknown): Observation {
+  const reason = error instanceof Unreachable ? error.reason : 'read-failed';
+  return { status: 'not-observed', reason, detail: messageOf(error) };
+}
+
+/** A stack that is renamed goes on writing under the name that it began with. */
+export function managerFor(cluster: Cluster, { data }: Handle): string {
+  return textAt(data, 'manager') ?? cluster.manager;
+}
+
+async function read(cluster: Cluster, request: ReadRequest, stack: StackFacts): Promise<Observation> {
+  const { spec, pending } = request;
+  const named = parseIdentity(request.identity as string);
+  const version = spec ? splitApiVersion(spec.apiVersion as string).version : textAt(request.data, 'version');
+  const versioned = { group: named.group, version: version ?? '', kind: named.kind };
+  const definition = spec && cluster.kinds.definitionOf(versioned);
+  const resource = await servingResource(cluster, named, version, spec !== undefined && definition === undefined);
+
+  const isNamespaced = resource?.isNamespaced ?? definition?.isNamespaced;
+  const namespace = isNamespaced ? (named.namespace ?? cluster.api.namespace) : undefined;
+  const object = resource && (await cluster.find({ resource, namespace, name: named.name }));
+  const data = { manager: managerFor(cluster, request), version: version ?? resource?.version ?? null };
+  const seen = {
+    canonical: identityOf({ group: named.group, kind: named.kind, namespace, name: named.name }),
+    within: isNamespaced && named.namespace === undefined ? `namespace ${namespace}` : undefined,
+    data,
+  };
+  const problemsIn = async (declared: ValueMap) => [
+    ...((await cluster.kinds.schemaOf(versioned))?.problemsOf(declared) ?? []),
+  ];
+  if (resource === undefined || object === undefined)
+    return Object.assign({ status: 'absent', problems: spec && (await problemsIn(spec)) } as const, seen);
+
+  cluster.secrets.add(secretValuesIn(object));
+  const expectation = {
+    declared: spec ?? request.recorded(),
+    recorded: spec && (() => request.recorded()),
+    isRecorded: request.id !== undefined,
+    manager: data.manager,
+    stack,
+  };
+  const present = await observe(cluster, resource, object, expectation);
+  const problems = spec && !equal(present.value, spec) ? await problemsIn(spec) : undefined;
+  const attempt = pending && isAppliedBy(object, data.manager) ? ('finished' as const) : undefined;
+  return Object.assign(present, seen, { problems, attempt });
+}
+
+function isAppliedBy(object: PlainMap, manager: string): boolean {
+  return listAt(object, 'metadata', 'managedFields').some((entry) => textAt(entry, 'manager') === manager);
+}
+
+/** Any version shows the same objects. With none, there are no objects. */
+export async function servingResource(
+  { api }: Cluster,
+  { group, kind }: ObjectName,
+  version: string | undefined,
+  isExact: boolean,
+): Promise<ApiResource | undefined> {
+  const exact = version === undefined ? undefined : await api.discovery.resource(group, version, kind);
+  if (exact !== undefined) return exact;
+  const served = await api.discovery.versionsOf(group, kind);
+  if (!isExact) return served[0];
+
+  const others = served.length > 0 || !isBuiltIn(group) ? served : await namesakes(api, kind);
+  const remedy =
+    others.length > 0
+      ? `it serves ${others.map(apiVersionOf).join(' and ')}`
+      : isBuiltIn(group)
+        ? 'check the spelling'
+        : 'declare its CRD, or install that first';
+  const wanted = apiVersionOf({ group, version: version ?? '' });
+  throw new Unreachable('unsupported-kind', `the cluster does not serve ${kind} in ${wanted}; ${remedy}`);
+}
+
+/** Several built-in kinds have moved to another group. */
+async function namesakes({ discovery }: Cluster['api'], kind: string): Promise<ApiResource[]> {
+  return (await discovery.all()).resources.filter((resource) => resource.kind === kind && isBuiltIn(resource.group));
+}

@@ -1,0 +1,50 @@
+import { isCredentialField } from '../../model/credentials.ts';
+import { MASK } from '../../model/secrets.ts';
+import type { ValueMap } from '../../model/value.ts';
+import { mapAt } from './pick.ts';
+
+/** A Secret also holds user names, ports and switches. Hunting for those would mask half of every plan. */
+const ORDINARY = /^(?:[a-z]{1,12}|[\d.]{1,15})$/;
+
+/** Its fields are secret whatever they hold. These are the values to recognise if they turn up anywhere else. */
+export function secretValuesIn(manifest: ValueMap): string[] {
+  if (manifest.kind !== 'Secret' || manifest.apiVersion !== 'v1') return [];
+  return Object.entries(mapAt(manifest, 'data')).flatMap(([key, encoded]) => {
+    const text = typeof encoded === 'string' ? Buffer.from(encoded, 'base64').toString() : '';
+    return isCredentialField(key, text) || !ORDINARY.test(text.trim()) ? [text] : [];
+  });
+}
+
+const HOLDS_SECRETS = /\bkind["']?\s*:\s*["']?Secret(?:List)?\b|^secretGenerator:/m;
+const VALUES_KEY =
+  /^(.*?)(?<![\w./-])["']?(?:data|stringData|literals|kubectl\.kubernetes\.io\/last-applied-configuration)["']?\s*:/;
+const ENTRY = /^\s*(?:- )?(?:["']?[\w.-]+["']?\s*:(?=\s|$)|["']?[\w.-]+=)?/;
+
+/** Masks the values in each document that has a Secret in it, line for line. It errs towards masking. */
+export function concealSecrets(text: string): string {
+  const conceal = (document: string): string => (HOLDS_SECRETS.test(document) ? concealValues(document) : document);
+  return text
+    .split(/^(?=---)/m)
+    .map(conceal)
+    .join('');
+}
+
+function concealValues(document: string): string {
+  let block: { readonly depth: number; entryDepth?: number } | undefined;
+  return document.replace(/[^\r\n]*\S[^\r\n]*/g, (line) => {
+    const depth = line.search(/\S/);
+    const isInside =
+      block && (depth > block.depth || line[depth] === '#' || (depth === block.depth && line.startsWith('- ', depth)));
+    if (block && isInside) {
+      block.entryDepth ??= depth;
+      return masked(line, depth === block.entryDepth ? (ENTRY.exec(line)?.[0].length ?? depth) : depth);
+    }
+    const key = VALUES_KEY.exec(line);
+    block = key ? { depth: /^[\s-]*$/.test(key[1] ?? '') ? (key[1]?.length ?? 0) : depth } : undefined;
+    return key ? masked(line, key[0].length) : line;
+  });
+}
+
+function masked(line: string, from: number): string {
+  return line.slice(0, from) + line.slice(from).replace(/\S.*/, MASK);
+}
