@@ -19,6 +19,11 @@ interface BedKubeconfig {
   readonly users: [{ user: { token: string } }];
 }
 
+interface KubectlOptions {
+  readonly input?: string;
+  readonly env?: Readonly<Record<string, string>>;
+}
+
 /** A file in the folder of `test/beds/kube-up`. */
 export function bedFile(name: string): string {
   const folder = process.env.KUBE_BED;
@@ -66,13 +71,14 @@ export class ClusterProject extends Project {
    *
    *     await project.kubectl('apply', '-f', '-', { input: manifest });
    */
-  async kubectl(...args: string[] | [...string[], { input: string }]): Promise<string> {
-    const given: (string | { input: string })[] = args;
+  async kubectl(...args: string[] | [...string[], KubectlOptions]): Promise<string> {
+    const given: (string | KubectlOptions)[] = args;
+    const extra = given.find((arg) => typeof arg !== 'string');
     const words = given.filter((arg) => typeof arg === 'string');
-    const env = { PATH: process.env.PATH, HOME: this.home, KUBECONFIG: this.kubeconfig };
+    const env = { PATH: process.env.PATH, HOME: this.home, KUBECONFIG: this.kubeconfig, ...extra?.env };
     const options = { cwd: this.folder, env, maxBuffer: 2 ** 28 };
     const running = promisify(execFile)('kubectl', ['--context=admin', ...words], options);
-    running.child.stdin?.on('error', () => {}).end(given.find((arg) => typeof arg !== 'string')?.input);
+    running.child.stdin?.on('error', () => {}).end(extra?.input);
     return (await running).stdout;
   }
 
