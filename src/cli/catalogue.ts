@@ -37,6 +37,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       flags: ['yes', ...GUARDS, ...WAITING],
       examples: [
         ['apply', 'show the plan and ask'],
+        ['apply -f k8s/', 'Kubernetes manifests, or a kustomization'],
         ['apply --only app-config --target web1', 'one resource, on one host'],
         ['apply next.plan --yes', 'a saved plan, unless anything under it has moved'],
       ],
@@ -66,6 +67,17 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       flags: ['yes', ...GUARDS, ...WAITING, ...CAPTURING],
       examples: [['sync --yes', 'from cron or CI']],
       load: async () => (await import('./commands/capture.ts')).sync,
+    },
+    {
+      usage: 'import',
+      summary: 'write manifests for live Kubernetes objects that the stack does not declare',
+      flags: ['yes', 'dryRun', 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'allowSensitive'],
+      takesNoSelectors: true,
+      examples: [
+        ['import -f k8s/ --namespace shop', 'all that people made there'],
+        ['import -f k8s/ --kind deploy --label app=web', 'by kind and label'],
+      ],
+      load: async () => (await import('./commands/import.ts')).importObjects,
     },
     {
       usage: 'run <TASK>',

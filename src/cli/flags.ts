@@ -42,6 +42,11 @@ interface OwnFlags {
   readonly fromHistory?: string;
   readonly allEnvs?: boolean;
   readonly allowSensitive?: boolean;
+  readonly namespace?: readonly string[];
+  readonly allNamespaces?: boolean;
+  readonly kind?: readonly string[];
+  readonly name?: readonly string[];
+  readonly label?: readonly string[];
   readonly dot?: boolean;
   readonly reveal?: boolean;
   readonly for?: string;
@@ -97,7 +102,12 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   perTarget: ['--per-target', 'write an override for each target that drifted'],
   fromHistory: ['--from-history <RUN>', 'capture the live values that this run overwrote'],
   allEnvs: ['--all-envs', 'let a captured field change in other environments too'],
-  allowSensitive: ['--allow-sensitive', 'capture text that looks like a credential'],
+  allowSensitive: ['--allow-sensitive', 'write text that looks like a credential'],
+  namespace: ['-n, --namespace <NAME>', "objects in this namespace (default: the context's)"],
+  allNamespaces: ['-A, --all-namespaces', 'objects in any namespace'],
+  kind: ['--kind <KIND>', 'objects of this kind (default: all that live in a namespace)'],
+  name: ['--name <NAME>', 'objects with this name'],
+  label: ['-l, --label <SELECTOR>', 'objects with these labels, such as app=web'],
   dot: ['--dot', 'print Graphviz DOT rather than Mermaid'],
   reveal: ['--reveal', 'print secret values in clear'],
   for: ['--for <TIME>', 'how long, such as 90m, 2h or 3d (default: 1h)'],
@@ -109,12 +119,15 @@ const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
   out: ['offline', 'baseline'],
   from: ['perTarget'],
   fromHistory: ['baseline', 'prune', 'prefer'],
+  allNamespaces: ['namespace'],
   release: ['for', 'reason'],
 };
 
+const REPEATABLE: ReadonlySet<FlagName> = new Set(['namespace', 'kind', 'name', 'label']);
+
 export function ownFlag(name: FlagName): Option {
   const [names, description] = OWN_FLAGS[name];
-  const option = flag(names, description).conflicts([...(CONFLICTS[name] ?? [])]);
+  const option = (REPEATABLE.has(name) ? repeatable : flag)(names, description).conflicts([...(CONFLICTS[name] ?? [])]);
   if (name === 'timeout') return option.argParser(durationOf);
   return name === 'prefer' ? option.choices(['source', 'live']) : option;
 }

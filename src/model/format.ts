@@ -4,7 +4,7 @@ import type { Context, SourceFiles } from './context.ts';
 import type { Diagnostic, Origin } from './diagnostic.ts';
 import type { FieldPath } from './field-path.ts';
 import type { Defaults, Lifecycle } from './lifecycle.ts';
-import type { Platform } from './platform.ts';
+import type { Found, Platform } from './platform.ts';
 import type { OutputLookup, Plain, ValueMap } from './value.ts';
 
 /** Turns files into declarations, and a field's new value back into edits of those files. */
@@ -15,6 +15,8 @@ export interface Format {
   stackPath?(path: string): string;
   /** Reports every problem in `Source.diagnostics` rather than throwing at the first. Changes nothing. */
   load(request: LoadRequest): Promise<Source>;
+  /** For `import`: the whole text of each file, new or not, that it takes to declare these too. Changes nothing. */
+  add?(path: string, found: readonly Found[], files: SourceFiles): Promise<Map<string, string>>;
 }
 
 /** The platforms and formats, each loaded on first use. */

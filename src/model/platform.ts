@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
 import type { Context } from './context.ts';
-import type { ResourceType } from './resource-type.ts';
+import type { ResourceType, StackFacts } from './resource-type.ts';
 import type { PlainMap, ValueMap } from './value.ts';
 
 /** A kind of target, and the types of resource that live there. */
@@ -14,6 +14,8 @@ export interface Platform<Link extends Connection = Connection> {
   readonly types: readonly ResourceType<Link>[];
   /** Throws `Unreachable` to give a reason; any other error counts as `read-failed`. */
   connect(target: Target, context: Context): Promise<Link>;
+  /** Finds live objects that the stack does not declare, for `import`. Changes nothing. */
+  discover?(link: Link, search: Search, stack: StackFacts): Promise<Discovered>;
   /** Masks what is secret in a source file by its place rather than its value. Lines keep their numbers. */
   conceal?(text: string): string;
   /** Whether two pins are of one target, for a platform whose accounts see more or less of it. By default, if equal. */
@@ -50,6 +52,35 @@ export interface Peer {
   readonly spec: ValueMap;
   readonly identity: string | undefined;
   readonly absent: boolean;
+}
+
+/** An empty list leaves the choice to the platform. An object has to match one entry of each, and all of `labels`. */
+export interface Search {
+  readonly namespaces: readonly string[];
+  readonly allNamespaces: boolean;
+  readonly kinds: readonly string[];
+  readonly names: readonly string[];
+  readonly labels: readonly string[];
+}
+
+export interface Discovered {
+  readonly found: readonly Found[];
+  /** What matches, and is nothing to declare. */
+  readonly leftOut: readonly LeftOut[];
+  /** Where there may be more. */
+  readonly unread: readonly LeftOut[];
+}
+
+export interface Found {
+  readonly type: string;
+  readonly identity: string;
+  /** As somebody would write it. */
+  readonly spec: PlainMap;
+}
+
+export interface LeftOut {
+  readonly what: string;
+  readonly reason: string;
 }
 
 export type UnobservedReason = 'no-credentials' | 'no-binding' | 'read-failed' | 'unsupported-kind' | 'filtered';

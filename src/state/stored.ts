@@ -52,6 +52,6 @@ export function isStoredSecret(stored: Stored | undefined): boolean {
 /** Undefined for a field that was unset, or of which only a digest was kept. */
 export function keptValue(stored: Stored): Plain | undefined {
   if (typeof stored !== 'object' || stored === null) return stored;
-  if ('exact' in stored) return parseJson(stored.exact) as Plain;
+  if ('exact' in stored) return parseJson(stored.exact);
   return 'collection' in stored ? stored.collection : undefined;
 }

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { Bytes, type Content, contentOf, MAX_TEXT_BYTES } from '../model/bytes.ts';
 import type { SourceFiles } from '../model/context.ts';
 import { fail, messageOf, UserError } from '../model/diagnostic.ts';
 import { LIMITS } from '../model/limits.ts';
+import { addTo } from './collections.ts';
 import { cached } from './collections.ts';
 
 /** The system's own words for an error, without the call and the path that Node adds. */
@@ -101,6 +102,10 @@ export function realPath(path: string): string {
 
 /** `base` with new content for some files, which are given by their real paths. Null is a file that is deleted. */
 export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Content | null>): SourceFiles {
+  // A new file may bring new folders.
+  const namesIn = new Map<string, string[]>();
+  for (const file of edited.keys())
+    for (let path = file; dirname(path) !== path; path = dirname(path)) addTo(namesIn, dirname(path), basename(path));
   const contentAt = (path: string): Content | undefined => {
     const content = edited.get(realPath(path));
     return content === null ? fail(`cannot read ${path}: it would be deleted`, 'Keep the file.') : content;
@@ -111,10 +116,16 @@ export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Cont
       const content = contentAt(path);
       return content === undefined ? base.text(path) : textOf(path, content);
     },
-    kind: async (path) => (edited.get(realPath(path)) === null ? undefined : base.kind(path)),
+    async kind(path) {
+      const real = realPath(path);
+      if (edited.has(real)) return edited.get(real) === null ? undefined : 'file';
+      return (await base.kind(path)) ?? (namesIn.has(real) ? 'folder' : undefined);
+    },
     async list(folder) {
       const real = realPath(folder);
-      return (await base.list(folder)).filter((name) => edited.get(join(real, name)) !== null);
+      const isNew = namesIn.has(real) && (await base.kind(folder)) === undefined;
+      const names = new Set([...(isNew ? [] : await base.list(folder)), ...(namesIn.get(real) ?? [])]);
+      return [...names].filter((name) => edited.get(join(real, name)) !== null).toSorted();
     },
   };
 }

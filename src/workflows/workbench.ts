@@ -104,8 +104,8 @@ export class Workbench {
   }
 
   /** Settles what an earlier run left open, reads the targets and plans. Without the lock, nothing is stored. */
-  async plan(options: Omit<PlanOptions, 'now'>): Promise<Plan> {
-    const { stack, catalog, keys, ledger, observer } = this;
+  async plan(options: Omit<PlanOptions, 'now'>, stack: Stack = this.stack): Promise<Plan> {
+    const { catalog, keys, ledger, observer } = this;
     const { state } = ledger;
     const inputs = { stack, state, catalog, keys, options: { ...options, now: this.request.context.now() } };
     if (state.intents.size > 0) {

@@ -31,7 +31,9 @@ export function typesPage(platforms: readonly Platform[]): string {
 
 /** A resource's entry around the type's example. */
 export function exampleOf({ name, example = '' }: ResourceType): string {
-  return `resources:\n  example:\n    type: ${name}\n    spec:\n${example.replace(/^(?=.)/gm, '      ')}`;
+  const isOnCluster = name.startsWith('kubernetes.');
+  const [targets, target] = isOnCluster ? ['targets:\n  prod: { type: kubernetes }\n', '    target: prod\n'] : ['', ''];
+  return `${targets}resources:\n  example:\n    type: ${name}\n${target}    spec:\n${example.replace(/^(?=.)/gm, '      ')}`;
 }
 
 function typeSection(type: ResourceType): string[] {

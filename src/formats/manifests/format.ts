@@ -7,7 +7,13 @@ import { load, stackPath } from './load.ts';
 const MANIFEST_KEYS = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/, /\bmetadata["']?\s*:/];
 
 /** Kubernetes manifests: a file, a folder of them, or a kustomization. */
-export const manifestsFormat: Format = { name: 'manifests', detect, stackPath, load };
+export const manifestsFormat: Format = {
+  name: 'manifests',
+  detect,
+  stackPath,
+  load,
+  add: async (...args) => (await import('./add.ts')).addManifests(...args),
+};
 
 async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if ((await files.kind(path)) !== 'folder') return isKustomizationFile(path) || mentionsObject(path, files);

@@ -1,6 +1,7 @@
+import type { StackFacts } from '../../model/resource-type.ts';
 import type { PlainMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
-import { groupKind } from './names.ts';
+import { groupKind, identityOf, type ObjectName } from './names.ts';
 import { listAt, textAt } from './pick.ts';
 
 /** Kinds that only report on others. */
@@ -8,6 +9,12 @@ const REPORTS = /^(?:Event|Event\.events\.k8s\.io|ComponentStatus|\w+\.metrics\.
 
 /** What every namespace is given. */
 const FURNITURE = new Set(['ServiceAccount/default', 'ConfigMap/kube-root-ca.crt']);
+
+/** An object's identity as the stack has it: a source may leave out the namespace that its target has anyway. */
+export function spelledAsIn(stack: StackFacts, name: ObjectName, usualNamespace: string): string {
+  const short = identityOf({ ...name, namespace: undefined });
+  return name.namespace === usualNamespace && stack.names(short) ? short : identityOf(name);
+}
 
 export function isListable(resource: ApiResource): boolean {
   return resource.verbs.includes('list') && !REPORTS.test(groupKind(resource));

@@ -4,9 +4,9 @@ import { groupBy } from '../../support/collections.ts';
 import type { ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { nameIn, pagesOf } from './find.ts';
-import { isByProduct, isListable } from './inventory.ts';
+import { isByProduct, isListable, spelledAsIn } from './inventory.ts';
 import { CRD } from './kinds.ts';
-import { groupKind, identityOf, localName, type ObjectName } from './names.ts';
+import { groupKind, localName, type ObjectName } from './names.ts';
 import { textAt } from './pick.ts';
 
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
@@ -50,11 +50,7 @@ async function contents(
   stack: StackFacts,
 ): Promise<Losses> {
   const unlisted = [...unknown];
-  // A source may leave out the namespace that its target has anyway.
-  const asDeclared = (name: ObjectName): string => {
-    const short = identityOf({ ...name, namespace: undefined });
-    return name.namespace === api.namespace && stack.names(short) ? short : identityOf(name);
-  };
+  const asDeclared = (name: ObjectName): string => spelledAsIn(stack, name, api.namespace);
   const list = async (kind: ApiResource): Promise<ObjectName[]> => {
     const names: ObjectName[] = [];
     try {

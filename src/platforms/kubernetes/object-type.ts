@@ -16,8 +16,7 @@ export const objectType: ObjectType<Cluster> = {
 kind: ConfigMap
 metadata: { name: app, namespace: shop }
 data:
-  port: "8080"
-`,
+  port: "8080"`,
   schema: manifestSchema,
   outputs: {
     name: { description: 'Its name.' },

@@ -13,5 +13,6 @@ export const kubernetesPlatform: Platform<Cluster> = {
   connect: connectCluster,
   isSamePin: isSameCluster,
   conceal: concealSecrets,
+  discover: async (...args) => (await import('./discover.ts')).discoverObjects(...args),
   edges: clusterEdges,
 };

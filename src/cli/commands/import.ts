@@ -1,0 +1,68 @@
+import { existsSync, mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { fail } from '../../model/diagnostic.ts';
+import { importDocument, importText, refusedText, summaryText } from '../../report/import-report.ts';
+import { systemReason } from '../../support/source-files.ts';
+import { prepareImport, writeImport } from '../../workflows/import.ts';
+import { Workbench } from '../../workflows/workbench.ts';
+import type { Invocation } from '../invocation.ts';
+import { whileBusy } from '../progress.ts';
+
+export async function importObjects(invocation: Invocation): Promise<number> {
+  const { flags, context, request } = invocation;
+  if (flags.file === undefined)
+    fail('import needs a place for the manifests', 'Give it a folder, as in `trueup import -f k8s/`.');
+  const path = resolve(context.cwd, flags.file);
+  const made = makeFolder(path);
+  try {
+    // There is nothing to detect in an empty folder.
+    const isEmpty = statSync(path).isDirectory() && readdirSync(path).every((name) => name.startsWith('.'));
+    const format = request.format ?? (isEmpty ? 'manifests' : undefined);
+    return await Workbench.with(
+      { ...request, format },
+      invocation.opening(flags.dryRun ? undefined : 'import'),
+      (bench) => importInto(invocation, bench),
+    );
+  } finally {
+    for (
+      let folder = path;
+      made && folder.startsWith(made) && readdirSync(folder).length === 0;
+      folder = dirname(folder)
+    )
+      rmdirSync(folder);
+  }
+}
+
+/** Gives the outermost folder that it had to make. */
+function makeFolder(path: string): string | undefined {
+  if (existsSync(path)) return undefined;
+  if (/\.(?:ya?ml|json)$/i.test(path))
+    fail(`${path} does not exist`, 'Give -f a folder, or a file of manifests to add to.');
+  try {
+    return mkdirSync(path, { recursive: true });
+  } catch (error) {
+    return fail(`cannot make ${path}: ${systemReason(error)}`, 'Give -f another folder.');
+  }
+}
+
+async function importInto(invocation: Invocation, bench: Workbench): Promise<number> {
+  const { flags, terminal, context } = invocation;
+  const { namespace = [], kind = [], name = [], label = [], allNamespaces = false, allowSensitive } = flags;
+  const search = { namespaces: namespace, kinds: kind, names: name, labels: label, allNamespaces, allowSensitive };
+  const prepared = await whileBusy(terminal, 'Reading the target', prepareImport(bench, search));
+  const document = importDocument(prepared, context.secrets);
+  if (!flags.json) terminal.print(importText(document, terminal.paint, context.cwd));
+  else if (!flags.yes && !flags.dryRun) terminal.note(importText(document, terminal.paintNote, context.cwd));
+  terminal.note(refusedText(document, terminal.paintNote));
+
+  const decide = async (): Promise<'nothing' | 'dry-run' | 'declined' | 'written'> => {
+    if (prepared.imported.length === 0) return 'nothing';
+    if (flags.dryRun) return 'dry-run';
+    if (!(await invocation.confirm('Write these manifests?'))) return 'declined';
+    await invocation.gently(() => writeImport(bench, prepared));
+    return 'written';
+  };
+  const status = await decide();
+  invocation.result({ ...document, status }, () => [terminal.paint('bold', summaryText(document, status))]);
+  return status === 'declined' || document.refused.length > 0 ? 1 : 0;
+}
