@@ -25,6 +25,17 @@ const rawText = {
   },
 };
 
+/** On Node 20 an object that extends a spread has a shape of its own, and js-yaml makes its state so for each document. */
+const steadyShapes = {
+  name: 'steady-shapes',
+  setup({ onLoad, esbuild }) {
+    onLoad({ filter: /node_modules.js-yaml.*\.mjs$/ }, async ({ path }) => {
+      const { code } = await esbuild.transform(readFileSync(path), { supported: { 'object-rest-spread': false } });
+      return { contents: code };
+    });
+  },
+};
+
 /** Builds `dist/`, the whole of the published package. */
 export async function build() {
   installDependencies();
@@ -71,7 +82,7 @@ async function compile(entry, folder, banner = '') {
     mainFields: ['module', 'main'],
     external: Object.keys(readManifest(ROOT).dependencies),
     banner: { js: banner },
-    plugins: [rawText],
+    plugins: [rawText, steadyShapes],
     legalComments: 'none',
     metafile: true,
     write: false,

@@ -7,8 +7,7 @@ import { Bytes, type Content, contentOf, MAX_TEXT_BYTES } from '../model/bytes.t
 import type { SourceFiles } from '../model/context.ts';
 import { fail, messageOf, UserError } from '../model/diagnostic.ts';
 import { LIMITS } from '../model/limits.ts';
-import { addTo } from './collections.ts';
-import { cached } from './collections.ts';
+import { addTo, cached } from './collections.ts';
 
 /** The system's own words for an error, without the call and the path that Node adds. */
 export function systemReason(error: unknown): string {
@@ -17,9 +16,9 @@ export function systemReason(error: unknown): string {
 }
 
 /** Reads a file now, whatever was read before. */
-export async function readContent(path: string): Promise<Content> {
+export async function readContent(path: string, known?: Stats): Promise<Content> {
   try {
-    const stats = statSync(path);
+    const stats = known ?? statSync(path);
     if (!stats.isFile()) fail(`cannot read ${path}: it is not a regular file`, 'Give the path of a file.');
     // Thousands of small files read several times faster without a trip through the thread pool each.
     if (stats.size <= MAX_TEXT_BYTES) return contentOf(readFileSync(path));
@@ -72,19 +71,22 @@ function namesIn(folder: string): string[] {
 export function diskFiles(): SourceFiles {
   const seen = new Map<string, Promise<Content>>();
   const listed = new Map<string, readonly string[]>();
+  // Between finding a file and reading it.
+  const found = new Map<string, Stats | undefined>();
+  const look = (path: string): Stats | undefined => cached(found, path, () => statsOf(path));
   const content = (path: string): Promise<Content> => {
-    const read = seen.get(path) ?? readContent(path);
-    seen.set(path, read);
+    const read = cached(seen, path, () => readContent(path, found.get(path)));
+    found.delete(path);
     return read;
   };
   return {
     content,
     async text(path) {
-      refuseOversize(path, statsOf(path)?.size ?? 0);
+      refuseOversize(path, look(path)?.size ?? 0);
       return textOf(path, await content(path));
     },
     async kind(path) {
-      const stats = statsOf(path);
+      const stats = look(path);
       return stats && (stats.isDirectory() ? 'folder' : 'file');
     },
     list: async (folder) => cached(listed, folder, () => namesIn(folder)),
@@ -103,9 +105,9 @@ export function realPath(path: string): string {
 /** `base` with new content for some files, which are given by their real paths. Null is a file that is deleted. */
 export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Content | null>): SourceFiles {
   // A new file may bring new folders.
-  const namesIn = new Map<string, string[]>();
+  const added = new Map<string, string[]>();
   for (const file of edited.keys())
-    for (let path = file; dirname(path) !== path; path = dirname(path)) addTo(namesIn, dirname(path), basename(path));
+    for (let path = file; dirname(path) !== path; path = dirname(path)) addTo(added, dirname(path), basename(path));
   const contentAt = (path: string): Content | undefined => {
     const content = edited.get(realPath(path));
     return content === null ? fail(`cannot read ${path}: it would be deleted`, 'Keep the file.') : content;
@@ -119,12 +121,12 @@ export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Cont
     async kind(path) {
       const real = realPath(path);
       if (edited.has(real)) return edited.get(real) === null ? undefined : 'file';
-      return (await base.kind(path)) ?? (namesIn.has(real) ? 'folder' : undefined);
+      return (await base.kind(path)) ?? (added.has(real) ? 'folder' : undefined);
     },
     async list(folder) {
       const real = realPath(folder);
-      const isNew = namesIn.has(real) && (await base.kind(folder)) === undefined;
-      const names = new Set([...(isNew ? [] : await base.list(folder)), ...(namesIn.get(real) ?? [])]);
+      const isNew = added.has(real) && (await base.kind(folder)) === undefined;
+      const names = new Set([...(isNew ? [] : await base.list(folder)), ...(added.get(real) ?? [])]);
       return [...names].filter((name) => edited.get(join(real, name)) !== null).toSorted();
     },
   };

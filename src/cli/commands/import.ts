@@ -24,13 +24,14 @@ export async function importObjects(invocation: Invocation): Promise<number> {
       (bench) => importInto(invocation, bench),
     );
   } finally {
-    for (
-      let folder = path;
-      made && folder.startsWith(made) && readdirSync(folder).length === 0;
-      folder = dirname(folder)
-    )
-      rmdirSync(folder);
+    if (made !== undefined) removeWhileEmpty(path, made);
   }
+}
+
+function removeWhileEmpty(folder: string, outermost: string): void {
+  if (readdirSync(folder).length > 0) return;
+  rmdirSync(folder);
+  if (folder !== outermost) removeWhileEmpty(dirname(folder), outermost);
 }
 
 /** Gives the outermost folder that it had to make. */

@@ -47,7 +47,7 @@ export function declare(
     }
     seen.set(`${id}/${key}`, site);
     for (const target of targets)
-      declarations.push({ ...common, address: new Address({ scope, id, key, target }), spec, site });
+      declarations.push(Object.assign({ address: new Address({ scope, id, key, target }), spec, site }, common));
   }
   return { declarations, diagnostics };
 }

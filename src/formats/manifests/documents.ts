@@ -57,7 +57,7 @@ class Reader {
   #readPart(part: Part): void {
     const file = this.#file;
     const text = file.bodyOf(part);
-    const options = { ...KUBECTL_YAML, firstLine: part.line, aliased: this.#aliased };
+    const options = Object.assign({ firstLine: part.line, aliased: this.#aliased }, KUBECTL_YAML);
     const { documents, diagnostics } = readYaml(file.path, text.replace(UNENDED_BLANKS, '$&\n'), options);
     const error = diagnostics.find(isError);
     if (error !== undefined && isTemplate(text, (error.origin?.line ?? 0) - part.line)) {
