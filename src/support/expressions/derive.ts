@@ -33,7 +33,7 @@ export function hasDeferred(value: Value | undefined): boolean {
   return contains(value, (part) => part instanceof Deferred);
 }
 
-/** Applies a pure function. The result is as secret, as deferred and as unknown as any part of the input. */
+/** Applies a pure function. The result is secret, deferred or unknown if a part of the input is. */
 export function derive(input: Value, recipe: Recipe): Value {
   const isSecret = hasSecret(input);
   let result: Value;
