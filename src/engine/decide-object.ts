@@ -1,4 +1,3 @@
-import { formatPath, isWithin } from '../model/field-path.ts';
 import { hasUnknown } from '../model/value.ts';
 import { type Comparison, compareFields, isDrifted, isSourceChanged, type Keys, nameFields } from './compare.ts';
 import { bare, blocked, type Decision, decided, type PlanOptions, type Situation, type Verdict } from './plan.ts';
@@ -71,10 +70,8 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       (side === 'live' && lifecycle.onDrift === 'revert') ||
       (side === 'both' && wins === 'source'),
   );
-  const fixed = (situation.live.status === 'present' && situation.live.fixed?.map(formatPath)) || [];
-  const forcing = writes.filter(
-    ({ field }) => field.traits.replace || fixed.some((outer) => isWithin(field.key, outer)),
-  );
+  const isFixed = situation.live.status === 'present' ? situation.live.isFixed : undefined;
+  const forcing = writes.filter(({ field, declared }) => isFixed?.(field.path, declared) ?? field.traits.replace);
   const conflicts = forcing.length > 0 ? drifted : drifted.filter(({ side }) => side === 'both');
 
   if (conflicts.length > 0 && wins === undefined)

@@ -20,7 +20,7 @@ import {
   type Verdict,
 } from './plan.ts';
 import { planRemoval } from './plan-removal.ts';
-import { isSelected, type Planning, reach, read, retargeted, unobserved } from './planning.ts';
+import { isSelected, type Planning, reach, read, retargeted, strayed, unobserved } from './planning.ts';
 import { handleOf, keptOf, lifecycleOf } from './records.ts';
 import { located, outputsOf, problemsIn, type Resolved, resolveSpec } from './resolve.ts';
 import type { Resource } from './stack.ts';
@@ -137,7 +137,11 @@ export class DeclaredPlanner {
       place && identity !== undefined && seen
         ? this.claims.sight(resource, identity, place, seen, subject.record)
         : subject.record;
-    const elsewhere = record && place && retargeted(record, place, seen ?? {});
+    const elsewhere =
+      place &&
+      (record
+        ? retargeted(record, place, seen ?? {})
+        : strayed(planning, declaration.address.target, place, seen?.within));
     if (elsewhere && !planning.options.retarget) return this.#stopped({ ...subject, record }, elsewhere);
 
     // An object of another type under this name goes first, if it is trueup's to delete.

@@ -4,6 +4,7 @@ import type { KnownSecrets } from '../model/secrets.ts';
 import { type OutputLookup, Secret, UNKNOWN, type ValueMap } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
+import { cached } from '../support/collections.ts';
 import type { Catalog, Kind } from './catalog.ts';
 import type { Keys } from './compare.ts';
 import { Destinations } from './destinations.ts';
@@ -104,7 +105,7 @@ export function unobserved({ reason, detail }: NotObserved): Verdict {
 
 /** Says so if the record is of another target, or another object, than its name now leads to. */
 export function retargeted(
-  record: ResourceRecord,
+  record: Pick<ResourceRecord, 'target' | 'pin' | 'within' | 'id'>,
   place: Place,
   live: Pick<Present, 'id' | 'within'>,
 ): Verdict | undefined {
@@ -115,7 +116,33 @@ export function retargeted(
     return blocked('retargeted', `"${record.target}" was ${record.pin} and now leads to ${place.pin}; ${remedy}`);
   }
   if (differ(record.within, live.within))
-    return blocked('retargeted', `it was in ${record.within}, and its name now leads to ${live.within}; ${remedy}`);
+    return blocked('retargeted', `"${record.target}" stood for ${record.within} and now for ${live.within}; ${remedy}`);
   if (!differ(record.id, live.id)) return undefined;
   return blocked('retargeted', `its id was ${record.id}, and the object of that name is now ${live.id}; ${remedy}`);
+}
+
+type Whereabouts = Pick<ResourceRecord, 'target' | 'pin' | 'within'>;
+
+const whereabouts = new WeakMap<Planning, Whereabouts[]>();
+
+/** The same for a declaration with no record, by the others of its target: a switched context must not get what is new. */
+export function strayed(
+  planning: Planning,
+  target: string,
+  place: Place,
+  within: string | undefined,
+): Verdict | undefined {
+  const known = cached(whereabouts, planning, () => {
+    const records = [...planning.state.records.values()];
+    return [
+      ...new Map(records.map((record) => [`${record.target}\0${record.pin}\0${record.within}`, record])).values(),
+    ];
+  });
+  const verdicts = known
+    .filter((record) => record.target === target)
+    .map((record) => ({ record, verdict: retargeted(record, place, { within }) }));
+  // A record that names its own namespace says nothing of the default one.
+  const alike = verdicts.filter(({ record }) => within !== undefined && record.within !== undefined);
+  const telling = alike.length > 0 ? alike : verdicts;
+  return telling.every(({ verdict }) => verdict) ? telling[0]?.verdict : undefined;
 }

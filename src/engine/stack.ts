@@ -232,9 +232,11 @@ function* duplicateProblems(drafts: Iterable<Draft>): Generator<Diagnostic> {
 }
 
 export function duplicateProblem(declaration: Declaration, other: Declaration, identity: string): Diagnostic {
+  const [here, there] = [declaration.site.locate([]), other.site.locate([])];
+  const where = here.file === there.file ? `line ${there.line}` : `${there.file}:${there.line}`;
   return problem(
-    `${declaration.address.text} and ${other.address.text} (line ${other.site.locate([]).line}) both declare ${identity}`,
+    `${declaration.address.text} and ${other.address.text} (${where}) both declare ${identity}`,
     'Keep one declaration for each object.',
-    declaration.site.locate([]),
+    here,
   );
 }

@@ -1,7 +1,7 @@
 import type { ZodType } from 'zod';
 import type { FieldPath } from './field-path.ts';
 import type { Connection, UnobservedReason } from './platform.ts';
-import type { Plain, PlainMap, ValueMap } from './value.ts';
+import type { Plain, PlainMap, Value, ValueMap } from './value.ts';
 
 /**
  * A type reads and changes its own objects, and that is all: the engine orders, compares, retries, journals and masks.
@@ -177,8 +177,8 @@ export interface Present extends Seen {
   readonly controlled?: readonly FieldPath[] | undefined;
   /** Another stack or tool that manages it. */
   readonly manager?: string | undefined;
-  /** Fields that this one object does not let change, beyond those with the trait `replace`. */
-  readonly fixed?: readonly FieldPath[] | undefined;
+  /** Whether this one object refuses to give a field that value in place. It overrules the trait `replace`. */
+  readonly isFixed?: ((path: FieldPath, wanted: Value | undefined) => boolean) | undefined;
   /** It is being deleted: what it waits for. */
   readonly ending?: string | undefined;
   /** Who gave a field its value, where the target keeps that. */

@@ -11,25 +11,25 @@ export interface Application {
   readonly spot: Spot;
   readonly spec: PlainMap;
   readonly manager: string;
-  /** Undefined creates the object. */
-  readonly version: string | undefined;
+  /** The object as it was last read. Undefined creates it. */
+  readonly over: PlainMap | undefined;
 }
 
 /** No object has this version, and an apply that creates ignores it. So it is refused if the object exists. */
 const NO_VERSION = '1';
 
-export function bodyOf({ namespace }: Spot, spec: PlainMap, resourceVersion?: string): PlainMap {
+export function bodyOf({ namespace }: Spot, spec: PlainMap, conditions: PlainMap = {}): PlainMap {
   const { namespace: written, ...metadata } = mapAt(spec, 'metadata');
   return {
     ...spec,
-    metadata: { ...metadata, ...(namespace && { namespace }), ...(resourceVersion && { resourceVersion }) },
+    metadata: { ...metadata, ...(namespace && { namespace }), ...conditions },
   };
 }
 
-/** A server-side apply that holds only if the object is still at `version`. Gives the object as it is then. */
+/** A server-side apply that holds only if the object is still as `over` has it. Gives the object as it is then. */
 export async function apply(
   cluster: Cluster,
-  { spot, spec, manager, version }: Application,
+  { spot, spec, manager, over }: Application,
   operation: Operation,
 ): Promise<PlainMap> {
   const send = async (request: ApiRequest): Promise<PlainMap> => {
@@ -39,13 +39,15 @@ export async function apply(
     return body;
   };
   const path = objectPath(spot);
+  // Without the uid, an object that has just been deleted would be made again.
+  const { uid, resourceVersion = NO_VERSION } = mapAt(over, 'metadata');
   const patch = (manifest: PlainMap, dryRun?: 'All'): Promise<PlainMap> =>
     send({
       method: 'PATCH',
       path,
       query: { force: 'true', dryRun },
       contentType: 'application/apply-patch+yaml',
-      body: bodyOf(spot, manifest, version ?? NO_VERSION),
+      body: bodyOf(spot, manifest, { resourceVersion, ...(uid && { uid }) }),
     });
   const repeats = isBuiltIn(spot.resource.group) ? [...listsWithRepeats(spec.spec, ['spec'])] : [];
   if (repeats.length === 0) return patch(spec);
@@ -58,7 +60,7 @@ export async function apply(
     withLists(spec, ({ distinct }) => distinct),
     'All',
   );
-  if (version === undefined) {
+  if (over === undefined) {
     const managedFields = valueAt(rehearsed, ['metadata', 'managedFields']);
     const body = withValueAt(bodyOf(spot, spec), ['metadata', 'managedFields'], managedFields) as PlainMap;
     return send({ method: 'POST', path: collectionPath(spot.resource, spot.namespace), body });

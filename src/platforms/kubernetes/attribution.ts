@@ -6,6 +6,8 @@ import { CLIENT_SIDE_APPLY, LAST_APPLIED } from './managers.ts';
 import type { Manager, Ownership } from './ownership.ts';
 import { textAt } from './pick.ts';
 
+const FINALIZERS = ['metadata', 'finalizers'];
+
 export interface Differing {
   readonly object: PlainMap;
   readonly ownership: Ownership;
@@ -33,9 +35,12 @@ export function attribute(differing: Differing): Pick<Present, 'added' | 'contro
   const added: FieldPath[] = [];
   const controlled: FieldPath[] = [];
   for (const { path, isDeclared } of differences(value, declared, [])) {
+    // Whatever its manager is called, a finalizer is some program's claim, and removing it would skip a clean-up.
+    if (!isDeclared && equal(path, FINALIZERS)) continue;
     const roles = new Set(managersOf(path).map(({ role }) => role));
     if (roles.has('controller') && !roles.has('person') && !hasParts(ownership, path, object)) controlled.push(path);
     else if (isInjected(path, object)) controlled.push(path);
+    else if (!isDeclared && isUntracked(ownership, path)) added.push(path);
     else if (!isDeclared && roles.has('person') && !roles.has('controller') && !roles.has('deployer')) added.push(path);
   }
 
@@ -49,6 +54,14 @@ export function attribute(differing: Differing): Pick<Present, 'added' | 'contro
     return { name: author.name, at: author.at, deploys };
   };
   return { added, controlled, authorOf };
+}
+
+/**
+ * An object that was made with only a name has no managers, and the server then notes none for later edits. Those are
+ * taken for a person's, except where the server fills things in itself.
+ */
+function isUntracked({ isInherited }: Ownership, [field]: FieldPath): boolean {
+  return isInherited && field !== 'spec' && field !== 'secrets';
 }
 
 /** A list whose items have managers of their own. */

@@ -1,16 +1,16 @@
-import { isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
+import { isMap, member, type Plain, type PlainMap, type ValueMap } from '../../model/value.ts';
 import type { Schema } from './schema.ts';
 
 /** What the server does to the fields at one place of an object, unasked. */
 export interface Conventions {
   /** Those of a field or, with no key, of a list's items. */
   inside(key?: string): Conventions;
-  /** What a field that is left out comes to. An empty map stands for one that holds only defaults. */
-  defaultOf(key: string, siblings: PlainMap): Plain | undefined;
+  /** What a field that is left out of `written` comes to. An empty map stands for one that holds only defaults. */
+  defaultOf(key: string, siblings: PlainMap, written?: ValueMap): Plain | undefined;
   readonly isQuantity: boolean;
 }
 
-type Default = Plain | ((siblings: PlainMap) => Plain | undefined);
+type Default = Plain | ((siblings: PlainMap, written: ValueMap) => Plain | undefined);
 type Table = Readonly<Record<string, Readonly<Record<string, Default>>>>;
 
 const CONTAINER = {
@@ -19,7 +19,9 @@ const CONTAINER = {
   terminationMessagePath: '/dev/termination-log',
   terminationMessagePolicy: 'File',
   resources: {},
+  workingDir: '',
   stdin: false,
+  stdinOnce: false,
   tty: false,
 };
 const PROBE = {
@@ -30,6 +32,7 @@ const PROBE = {
   failureThreshold: 3,
 };
 const PROJECTED_FILES = { defaultMode: 420 };
+const DOUBLING = { type: 'Percent', value: 100, periodSeconds: 15 };
 const METADATA = { labels: {}, annotations: {}, creationTimestamp: null };
 const templateLabels = ({ template }: PlainMap): Plain | undefined =>
   isMap(template) && isMap(template.metadata) ? template.metadata.labels : undefined;
@@ -48,8 +51,12 @@ const DEFAULTS: Table = {
     enableServiceLinks: true,
     securityContext: {},
     nodeSelector: {},
-    serviceAccount: ({ serviceAccountName }) => serviceAccountName,
-    serviceAccountName: ({ serviceAccount }) => serviceAccount,
+    serviceAccount: ({ serviceAccountName = '' }) => serviceAccountName,
+    serviceAccountName: ({ serviceAccount }, written) => (written.serviceAccount ? serviceAccount : ''),
+    priorityClassName: '',
+    nodeName: '',
+    hostname: '',
+    subdomain: '',
     hostNetwork: false,
     hostPID: false,
     hostIPC: false,
@@ -77,15 +84,17 @@ const DEFAULTS: Table = {
   volumeClaimTemplate: { metadata: {} },
   containers: CONTAINER,
   initContainers: CONTAINER,
-  ports: { protocol: 'TCP' },
+  ports: { protocol: 'TCP', name: '', hostPort: 0, hostIP: '', nodePort: 0 },
+  volumes: { emptyDir: (_, written) => (Object.keys(written).length === 1 ? {} : undefined) },
+  emptyDir: { medium: '' },
   env: { value: '' },
   fieldRef: { apiVersion: 'v1' },
   resourceFieldRef: { divisor: '0' },
-  volumeMounts: { readOnly: false, subPath: '' },
+  volumeMounts: { readOnly: false, subPath: '', subPathExpr: '' },
   livenessProbe: PROBE,
   readinessProbe: PROBE,
   startupProbe: PROBE,
-  httpGet: { scheme: 'HTTP', path: '/' },
+  httpGet: { scheme: 'HTTP', path: '/', host: '' },
   grpc: { service: '' },
   configMap: PROJECTED_FILES,
   secret: PROJECTED_FILES,
@@ -94,7 +103,7 @@ const DEFAULTS: Table = {
   serviceAccountToken: { expirationSeconds: 3600 },
   persistentVolumeClaim: { readOnly: false },
   hostPath: { type: '' },
-  tolerations: { value: '', effect: '' },
+  tolerations: { key: '', value: '', effect: '' },
   subjects: { apiGroup: ({ kind }) => (kind === 'ServiceAccount' ? '' : 'rbac.authorization.k8s.io') },
   roleRef: { apiGroup: 'rbac.authorization.k8s.io' },
   webhooks: {
@@ -105,7 +114,7 @@ const DEFAULTS: Table = {
     namespaceSelector: {},
     objectSelector: {},
   },
-  rules: { scope: '*' },
+  rules: { scope: '*', host: '' },
   service: { port: 443 },
 };
 
@@ -114,6 +123,13 @@ const KIND_DEFAULTS: Readonly<Record<string, Table>> = {
   DaemonSet: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } },
   StatefulSet: { rollingUpdate: { partition: 0, maxUnavailable: 1 } },
   ReplicationController: { spec: { selector: templateLabels } },
+  Pod: { resources: { requests: ({ limits }) => limits } },
+  LimitRange: {
+    limits: {
+      default: ({ type, max }) => (type === 'Container' ? max : undefined),
+      defaultRequest: (limit) => (limit.type === 'Container' ? (limit.default ?? limit.min) : undefined),
+    },
+  },
   Job: {
     spec: {
       completions: 1,
@@ -133,6 +149,7 @@ const KIND_DEFAULTS: Readonly<Record<string, Table>> = {
       externalTrafficPolicy: 'Cluster',
       allocateLoadBalancerNodePorts: true,
       publishNotReadyAddresses: false,
+      loadBalancerIP: '',
     },
     ports: { targetPort: ({ port }) => port },
   },
@@ -141,8 +158,33 @@ const KIND_DEFAULTS: Readonly<Record<string, Table>> = {
   NetworkPolicy: {
     spec: { podSelector: {}, policyTypes: ({ egress }) => (egress ? ['Ingress', 'Egress'] : ['Ingress']) },
   },
-  HorizontalPodAutoscaler: { scaleUp: { selectPolicy: 'Max' }, scaleDown: { selectPolicy: 'Max' } },
+  HorizontalPodAutoscaler: {
+    spec: {
+      targetCPUUtilizationPercentage: 80,
+      metrics: [
+        { type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization: 80 } } },
+      ],
+    },
+    behavior: { scaleUp: {}, scaleDown: {} },
+    scaleUp: {
+      selectPolicy: 'Max',
+      stabilizationWindowSeconds: 0,
+      policies: [{ ...DOUBLING, type: 'Pods', value: 4 }, DOUBLING],
+    },
+    scaleDown: { selectPolicy: 'Max', policies: [DOUBLING] },
+  },
   StorageClass: { '': { reclaimPolicy: 'Delete', volumeBindingMode: 'Immediate' } },
+  CSIDriver: {
+    spec: {
+      attachRequired: true,
+      podInfoOnMount: false,
+      storageCapacity: false,
+      requiresRepublish: false,
+      seLinuxMount: false,
+      fsGroupPolicy: 'ReadWriteOnceWithFSType',
+      volumeLifecycleModes: ['Persistent'],
+    },
+  },
   PriorityClass: { '': { preemptionPolicy: 'PreemptLowerPriority', globalDefault: false } },
   CustomResourceDefinition: {
     spec: { conversion: { strategy: 'None' }, preserveUnknownFields: false },
@@ -166,9 +208,9 @@ export function builtInConventions(kind: string, holder = '', name = ''): Conven
     inside(key) {
       return key === undefined ? this : builtInConventions(kind, name, key);
     },
-    defaultOf(key, siblings) {
+    defaultOf(key, siblings, written = {}) {
       const found = lookUp(member(KIND_DEFAULTS, kind), key) ?? lookUp(DEFAULTS, key);
-      return typeof found === 'function' ? found(siblings) : found;
+      return typeof found === 'function' ? found(siblings, written) : found;
     },
     get isQuantity() {
       const isSchema = kind === 'CustomResourceDefinition';

@@ -47,6 +47,8 @@ export function handOver({ object, spec, changed, manager, controllers }: Handov
 
 const stepsTo = (path: readonly string[]): string[] => path.map((key) => `f:${key}`);
 
+const ACCOUNT_FIELDS = ['serviceAccountName', 'serviceAccount'];
+
 /** What has to go though no manager has it, or no plan names it. */
 function leftovers(object: PlainMap, spec: PlainMap, changed: readonly FieldPath[]): string[][] {
   const isLeft = (path: readonly string[]): boolean =>
@@ -58,16 +60,24 @@ function leftovers(object: PlainMap, spec: PlainMap, changed: readonly FieldPath
       (textAt(spec, 'spec', key, 'type') ?? 'RollingUpdate') !== 'RollingUpdate',
   );
   const ownership = Ownership.of(object, []);
-  const unclaimed = changed.filter(
-    (path): path is string[] =>
-      path.every((segment) => typeof segment === 'string') && ownership.at(path, object)?.managers.length === 0,
-  );
+  const unclaimed = changed.map(outsideLists).filter((path) => ownership.at(path, object)?.managers.length === 0);
   return [
     ...unclaimed,
+    // The server would fill each of these two from the other.
+    ...changed.flatMap((path) => {
+      const pod = path.slice(0, -1) as string[];
+      const isAccount = ACCOUNT_FIELDS.includes(path.at(-1) as string) && pod.every((step) => typeof step === 'string');
+      return isAccount ? ACCOUNT_FIELDS.map((key) => [...pod, key]) : [];
+    }),
     ...strategies.map((key) => ['spec', key, 'rollingUpdate']),
     // It would keep a Secret's former values readable.
     ...(spec.kind === 'Secret' ? [['metadata', 'annotations', LAST_APPLIED]] : []),
   ].filter(isLeft);
+}
+
+function outsideLists(path: FieldPath): string[] {
+  const item = path.findIndex((segment) => typeof segment !== 'string');
+  return (item < 0 ? path : path.slice(0, item)) as string[];
 }
 
 interface Split {

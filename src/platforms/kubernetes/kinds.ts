@@ -4,7 +4,7 @@ import type { Api, ApiResource } from './client/api.ts';
 import { groupPath } from './find.ts';
 import { groupKind } from './names.ts';
 import { listAt, mapAt, textAt } from './pick.ts';
-import { Schema, schemaIn } from './schema.ts';
+import { type Schema, schemaIn, schemaOfVersion } from './schema.ts';
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
 
@@ -42,8 +42,12 @@ export class Kinds {
       (version) => textAt(version, 'name') === versioned.version && mapAt(version).served === true,
     );
     if (served === undefined) return undefined;
-    const schema = new Schema(mapAt(served, 'schema', 'openAPIV3Schema'));
-    return { isNamespaced: textAt(crd, 'spec', 'scope') !== 'Cluster', schema };
+    return { isNamespaced: textAt(crd, 'spec', 'scope') !== 'Cluster', schema: schemaOfVersion(served) };
+  }
+
+  /** False for a version that the stack's own CRD no longer serves, whatever discovery said before it was applied. */
+  isKept(versioned: Versioned): boolean {
+    return !this.#declared.has(groupKind(versioned)) || this.definitionOf(versioned) !== undefined;
   }
 
   /** Undefined where the server publishes none, or not to this account. */

@@ -7,7 +7,7 @@ import { nameIn, pagesOf } from './find.ts';
 import { isByProduct, isListable, spelledAsIn } from './inventory.ts';
 import { CRD } from './kinds.ts';
 import { groupKind, localName, type ObjectName } from './names.ts';
-import { textAt } from './pick.ts';
+import { listAt, textAt } from './pick.ts';
 
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const NAMES_SHOWN = 5;
@@ -35,6 +35,12 @@ export function lossesOf(
       };
     case 'PersistentVolumeClaim':
       return async () => ({ summary: await dataOf(cluster, object), identities: [], isPartial: false });
+    case 'StatefulSet.apps': {
+      const policy = textAt(object, 'spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted');
+      if (policy !== 'Delete' || listAt(object, 'spec', 'volumeClaimTemplates').length === 0) return undefined;
+      const summary = 'the volume claims of its pods (whenDeleted: Delete)';
+      return async () => ({ summary, identities: [], isPartial: false });
+    }
     case 'PersistentVolume':
       return async () => ({ summary: 'the way to its data', identities: [], isPartial: false });
     default:

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { valueAt, withValueAt } from '../../model/field-path.ts';
 import { InvalidSpec } from '../../model/resource-type.ts';
 import { isList, isMap, mapValues, Unknown, type Value, type ValueMap } from '../../model/value.ts';
 import { LAST_APPLIED } from './managers.ts';
@@ -39,6 +40,8 @@ const SERVER_METADATA = new Set([
   'selfLink',
 ]);
 
+const CLUSTER_IP = ['spec', 'clusterIP'];
+
 /** Drops what only the server sets, as in a manifest that `kubectl get` printed. */
 export function prepareManifest(written: ValueMap): ValueMap {
   const kind = kindOf(written);
@@ -51,6 +54,9 @@ export function prepareManifest(written: ValueMap): ValueMap {
   const spec = isBuiltIn(splitApiVersion(written.apiVersion as string).group) ? withoutNulls(rest) : rest;
   const metadata = isMap(spec.metadata) ? ownMetadata(spec.metadata) : (spec.metadata as Value);
   const manifest = Object.assign({}, spec, { metadata });
+  // An empty address asks the server to choose one, as none does.
+  if (kind === 'Service' && valueAt(manifest, CLUSTER_IP) === '')
+    return withValueAt(manifest, CLUSTER_IP, undefined) as ValueMap;
   return kind === 'Secret' ? withData(manifest) : manifest;
 }
 

@@ -7,6 +7,7 @@ import type { Cluster } from './cluster.ts';
 import { builtInConventions, customConventions } from './conventions.ts';
 import { deploymentOf } from './deployment.ts';
 import { nameIn } from './find.ts';
+import { fixedIn } from './immutable.ts';
 import { lossesOf } from './losses.ts';
 import { deployerOf, deployerText, ownerOf, STACK_PREFIX } from './managers.ts';
 import { groupKind, isBuiltIn } from './names.ts';
@@ -14,7 +15,6 @@ import { type Manager, Ownership } from './ownership.ts';
 import { listAt, mapAt, textAt } from './pick.ts';
 import { unreadiness } from './readiness.ts';
 import { hasUnclaimedReplicas, wasScaledByHand } from './scaling.ts';
-import { fixedIn } from './traits.ts';
 import { viewOf } from './view.ts';
 
 const REPLICAS = ['spec', 'replicas'];
@@ -42,17 +42,18 @@ export async function observe(
   let value = viewOf(object, [declared], usual, ownership);
   let differences: Partial<Present> | undefined;
   const isScaled =
-    hasUnclaimedReplicas(resource, object, ownership) &&
     valueAt(declared, REPLICAS) === undefined &&
+    hasUnclaimedReplicas(resource, object, ownership, isRecorded ? manager : '') &&
     (await wasScaledByHand(cluster, resource, object));
   // Most objects are as declared, and need neither their schema nor their record.
   if (isScaled || !equal(value, declared)) {
     const schema = isCustom ? await cluster.kinds.schemaOf(resource) : undefined;
     value = viewOf(object, [declared, recorded?.()], schema ? customConventions(schema) : usual, ownership);
-    const fixed = [...fixedIn(groupKind(resource), object, declared as PlainMap), ...(schema?.fixedIn(object) ?? [])];
+    const bareView = (): PlainMap => viewOf(object, [declared], schema ? customConventions(schema) : usual, ownership);
+    const isFixed = fixedIn({ kind: groupKind(resource), object, declared, schema, bareView });
     if (isScaled) value = withValueAt(value, REPLICAS, valueAt(object, REPLICAS)) as PlainMap;
     const { added = [], controlled, authorOf } = attribute({ object, ownership, value, declared, isRecorded });
-    differences = { added: isScaled ? [...added, REPLICAS] : added, controlled, authorOf, fixed };
+    differences = { added: isScaled ? [...added, REPLICAS] : added, controlled, authorOf, isFixed };
   }
 
   const { managers } = ownership;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../model/diagnostic.ts';
 import { Unreachable } from '../../model/platform.ts';
 import type { Handle, Observation, ReadRequest, StackFacts } from '../../model/resource-type.ts';
-import { equal, type PlainMap, type ValueMap } from '../../model/value.ts';
+import { contains, equal, isList, type PlainMap, type ValueMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { CRD } from './kinds.ts';
@@ -74,7 +74,10 @@ async function read(cluster: Cluster, request: ReadRequest, stack: StackFacts): 
     stack,
   };
   const present = await observe(cluster, resource, object, expectation);
-  const problems = spec && !equal(present.value, spec) ? await problemsIn(spec) : undefined;
+  // The server stores no empty list, so the view cannot tell that one is misspelt.
+  const isDoubtful =
+    spec && (!equal(present.value, spec) || contains(spec, (part) => isList(part) && part.length === 0));
+  const problems = spec && isDoubtful ? await problemsIn(spec) : undefined;
   const attempt = pending && isAppliedBy(object, data.manager) ? ('finished' as const) : undefined;
   return Object.assign(present, seen, { problems, attempt });
 }
@@ -85,15 +88,15 @@ function isAppliedBy(object: PlainMap, manager: string): boolean {
 
 /** Any version shows the same objects. With none, there are no objects. */
 export async function servingResource(
-  { api }: Cluster,
+  { api, kinds }: Cluster,
   { group, kind }: ObjectName,
   version: string | undefined,
   isExact: boolean,
 ): Promise<ApiResource | undefined> {
   const exact = version === undefined ? undefined : await api.discovery.resource(group, version, kind);
-  if (exact !== undefined) return exact;
+  if (exact !== undefined && (isExact || kinds.isKept(exact))) return exact;
   const served = await api.discovery.versionsOf(group, kind);
-  if (!isExact) return served[0];
+  if (!isExact) return served.find((resource) => kinds.isKept(resource)) ?? served[0];
 
   const others = served.length > 0 || !isBuiltIn(group) ? served : await namesakes(api, kind);
   const remedy =

@@ -50,6 +50,12 @@ const isSeen: Check = (object) =>
     ? undefined
     : { text: 'its controller has not seen the change' };
 
+/** Some controllers, such as cert-manager, say so in the condition alone. */
+const isReadinessCurrent: Check = (object) => {
+  const observedGeneration = numberAt(conditionOf(object, 'Ready'), 'observedGeneration');
+  return observedGeneration === undefined ? undefined : isSeen({ ...object, status: { observedGeneration } });
+};
+
 const makesProgress: Check = (object) => {
   const progress = conditionOf(object, 'Progressing');
   const isOver = textAt(progress, 'reason') === 'ProgressDeadlineExceeded';
@@ -132,6 +138,7 @@ const CUSTOM: readonly Check[] = [
     (object) => numberAt(object, 'status', 'observedGeneration') === undefined || isSet('suspend')(object),
     isSeen,
   ),
+  unless(isSet('suspend'), isReadinessCurrent),
   failsOn('Stalled'),
   unless((object) => conditionOf(object, 'Ready') === undefined || isSet('suspend')(object), needs('Ready')),
 ];

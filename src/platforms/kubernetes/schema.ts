@@ -1,5 +1,5 @@
 import { didYouMean } from '../../model/diagnostic.ts';
-import { type FieldPath, formatPath } from '../../model/field-path.ts';
+import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
 import type { SpecProblem } from '../../model/resource-type.ts';
 import { isList, isMap, member, type Plain, type PlainMap, Unknown, type Value } from '../../model/value.ts';
 import { listAt, mapAt, textAt } from './pick.ts';
@@ -56,12 +56,15 @@ export class Schema {
     return [{ path: [...path, key], message, hint: didYouMean(key, known) ?? `Use one of: ${known.join(', ')}.` }];
   }
 
-  /** The fields of `value` that a rule keeps from changing. Lists are not looked into. */
-  *fixedIn(value: Value | undefined, path: FieldPath = []): Generator<FieldPath> {
+  /** Whether a rule keeps what is at `path` from changing. It holds only for a value that is there before and after. */
+  fixes(path: FieldPath, before: Value | undefined, after: Value | undefined): boolean {
+    if (before === undefined || (after ?? this.default) === undefined) return false;
     const rules = listAt(this.#node, 'x-kubernetes-validations').map((rule) => textAt(rule, 'rule') ?? '');
-    if (rules.some((rule) => /^\s*(?:self\s*==\s*oldSelf|oldSelf\s*==\s*self)\s*$/.test(rule))) yield path;
-    else if (isMap(value))
-      for (const [key, part] of Object.entries(value)) yield* this.field(key)?.fixedIn(part, [...path, key]) ?? [];
+    if (rules.some((rule) => /^\s*(?:self\s*==\s*oldSelf|oldSelf\s*==\s*self)\s*$/.test(rule))) return true;
+    const [key, ...rest] = path;
+    if (typeof key !== 'string') return false;
+    const inner = after instanceof Unknown ? after : valueAt(after, [key]);
+    return this.field(key)?.fixes(rest, valueAt(before, [key]), inner) ?? false;
   }
 }
 
@@ -80,4 +83,24 @@ export function schemaIn(document: PlainMap, group: string, kind: string): Schem
   const isItsOwn = (name: Plain): boolean => textAt(name, 'kind') === kind && textAt(name, 'group') === group;
   const node = Object.values(definitions).find((one) => listAt(one, 'x-kubernetes-group-version-kind').some(isItsOwn));
   return isMap(node) ? new Schema(node, definitions) : undefined;
+}
+
+const TEXTS = { type: 'object', additionalProperties: { type: 'string' } };
+const METADATA = {
+  type: 'object',
+  properties: {
+    name: {},
+    namespace: {},
+    generateName: {},
+    labels: TEXTS,
+    annotations: TEXTS,
+    finalizers: {},
+    ownerReferences: {},
+  },
+};
+
+/** A version of a CRD, which leaves it to the server to describe `metadata`. */
+export function schemaOfVersion(version: Plain): Schema {
+  const node = mapAt(version, 'schema', 'openAPIV3Schema');
+  return new Schema({ ...node, properties: { ...mapAt(node, 'properties'), metadata: METADATA } });
 }

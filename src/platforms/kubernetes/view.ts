@@ -50,7 +50,12 @@ function view(live: Plain, guides: Guides, place: Place): Plain {
   if (!isList(live)) return (guides.find((guide) => meansTheSame(live, guide, place)) as Plain | undefined) ?? live;
 
   const lists = guides.filter((guide) => isList(guide));
-  if (keyedItems(lists[0] ?? live, place.path)) return viewKeyed(live, lists, place);
+  if (keyedItems(lists[0] ?? live, place.path)) {
+    // It was recorded whole if it had a key twice then.
+    const isAsRecorded = (guide: readonly Value[]): boolean =>
+      guide.length > 1 && !keyedItems(guide, place.path) && equal(viewWhole(live, guide, place), guide);
+    return (lists.find(isAsRecorded) as Plain | undefined) ?? viewKeyed(live, lists, place);
+  }
   const views = (lists.length > 0 ? lists : [[]]).map((guide) => viewWhole(live, guide, place));
   return views.find((seen, index) => equal(seen, lists[index])) ?? (views[0] as Plain);
 }
@@ -70,7 +75,7 @@ function viewMap(live: PlainMap, guides: Guides, place: Place): PlainMap {
     const isMentioned = inner.some((guide) => guide !== undefined);
     if (!isMentioned && (at.ownership.isAutomatic || isTracking(place.path.at(-1), key))) continue;
     const seen = view(value, inner, at);
-    const usual = isMentioned ? undefined : place.conventions.defaultOf(key, live);
+    const usual = isMentioned ? undefined : place.conventions.defaultOf(key, live, maps[0]);
     if (usual === undefined || !(equal(value, usual) || equal(seen, usual))) entries.push([key, seen]);
   }
   for (const map of maps.toReversed()) {
@@ -125,5 +130,12 @@ const LONGEST_SEARCH = 200;
 
 function viewItem(item: Plain, guides: Guides, place: Place): Plain[] {
   const isMentioned = guides.some((guide) => guide !== undefined);
-  return !isMentioned && place.ownership.isAutomatic ? [] : [view(item, guides, place)];
+  return !isMentioned && (place.ownership.isAutomatic || isAdmitted(item, place)) ? [] : [view(item, guides, place)];
+}
+
+/** Admission adds two tolerations to a pod, in a list that has only one manager for all its items. */
+function isAdmitted(item: Plain, { path }: Place): boolean {
+  const { key, tolerationSeconds } = mapAt(item);
+  const isUsual = key === 'node.kubernetes.io/not-ready' || key === 'node.kubernetes.io/unreachable';
+  return isUsual && path.length === 3 && path[1] === 'tolerations' && tolerationSeconds === 300;
 }

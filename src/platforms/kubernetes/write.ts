@@ -20,9 +20,9 @@ import type { Cluster } from './cluster.ts';
 import { collectionPath, findOne, isNotFound, objectPath, type Spot } from './find.ts';
 import { handOver } from './handover.ts';
 import { CRD } from './kinds.ts';
-import { groupKind, nameOf, parseIdentity, splitApiVersion } from './names.ts';
+import { apiVersionOf, groupKind, isBuiltIn, nameOf, parseIdentity, splitApiVersion } from './names.ts';
 import { observe, outputsOf } from './observe.ts';
-import { textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from './pick.ts';
 import { managerFor, servingResource } from './read.ts';
 import { awaitGone, awaitReady, waitUntil } from './wait.ts';
 
@@ -35,11 +35,9 @@ export function createObject(cluster: Cluster, request: CreateRequest, operation
   return explaining(cluster, spec, async () => {
     const spot = await spotOf(cluster, spec, operation);
     const manager = managerFor(cluster, request);
-    const object = await apply(cluster, { spot, spec, manager, version: undefined }, operation).catch(
-      (error: unknown) => {
-        throw isConflict(error) ? new Untouched('it has been created by somebody else since the plan') : error;
-      },
-    );
+    const object = await apply(cluster, { spot, spec, manager, over: undefined }, operation).catch((error: unknown) => {
+      throw isConflict(error) ? new Untouched('it has been created by somebody else since the plan') : error;
+    });
     return written(cluster, spot, object, request, operation);
   });
 }
@@ -52,9 +50,10 @@ export function updateObject(cluster: Cluster, request: UpdateRequest, operation
     const object = await whileAsPlanned(cluster, spot, request.live, operation, async (found, now) => {
       if (found === undefined) throw new Untouched('it has been deleted since the plan');
       const spec = followingControllers(request, now);
-      const handed = handOver({ object: found, spec, changed, manager, controllers: cluster.controllers });
-      const ready = handed ? await setManagers(cluster, spot, found, handed) : found;
-      return apply(cluster, { spot, spec, manager, version: versionOf(ready) }, operation);
+      const current = await withServedManagers(cluster, spot, found);
+      const handed = handOver({ object: current, spec, changed, manager, controllers: cluster.controllers });
+      const over = handed ? await setManagers(cluster, spot, current, handed) : current;
+      return apply(cluster, { spot, spec, manager, over }, operation);
     });
     return written(cluster, spot, object, request, operation);
   });
@@ -173,6 +172,21 @@ function followingControllers({ spec, changed }: UpdateRequest, { controlled = [
     .reduce((result, path) => withValueAt(result, path, valueAt(value, path)) as PlainMap, spec);
 }
 
+/** The server refuses every apply while a manager's entry names a version that the CRD has dropped. */
+async function withServedManagers(cluster: Cluster, spot: Spot, object: PlainMap): Promise<PlainMap> {
+  const { group, kind } = spot.resource;
+  const apiVersion = apiVersionOf(spot.resource);
+  const entries = listAt(object, 'metadata', 'managedFields').map((entry) => mapAt(entry));
+  if (isBuiltIn(group) || entries.every((entry) => entry.apiVersion === apiVersion)) return object;
+  const served = (await cluster.api.discovery.versionsOf(group, kind))
+    .filter((resource) => cluster.kinds.isKept(resource))
+    .map(apiVersionOf);
+  const renamed = entries.map((entry) =>
+    served.includes(entry.apiVersion as string) ? entry : { ...entry, apiVersion },
+  );
+  return equal(renamed, entries) ? object : setManagers(cluster, spot, object, renamed);
+}
+
 /** It changes no field, so it starts no rollout. */
 async function setManagers(
   { api }: Cluster,
@@ -210,14 +224,22 @@ async function explaining<T>(cluster: Cluster, spec: PlainMap | undefined, work:
     // The server reports a manifest that does not fit its schema as a fault of its own.
     const isMisfit = error.message.startsWith('failed to create typed patch object');
     if (spec && isEarly(cluster, spec, error, isMisfit)) throw new Transient(error.message);
+    const namespace = missingNamespace(error);
+    if (namespace) throw new Untouched(`the namespace ${namespace} does not exist; declare it, or create it first`);
     throw error.status < 500 || isMisfit ? new Untouched(error.message) : error;
   }
 }
 
+function missingNamespace({ status, body }: ApiError): string | undefined {
+  return status === 404 && textAt(body, 'details', 'kind') === 'namespaces'
+    ? textAt(body, 'details', 'name')
+    : undefined;
+}
+
 /** It needs a namespace, a CRD or an account that this same run is making. */
 function isEarly({ declaredNamespaces, kinds }: Cluster, spec: PlainMap, error: ApiError, isMisfit: boolean): boolean {
-  if (textAt(error.body, 'details', 'kind') === 'namespaces')
-    return error.status === 404 && declaredNamespaces.has(textAt(error.body, 'details', 'name') ?? '');
+  const namespace = missingNamespace(error);
+  if (namespace) return declaredNamespaces.has(namespace);
   if (/serviceaccount "default" not found/.test(error.message)) return true;
   const isDeclared = kinds.definitionOf({ ...splitApiVersion(spec.apiVersion as string), kind: spec.kind as string });
   return isDeclared !== undefined && (isMisfit || error.status === 404 || error.status === 405);
