@@ -4,6 +4,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import type { Connection } from '../../src/model/platform.ts';
 import {
   type Handle,
+  InvalidSpec,
   type ObjectType,
   type Present,
   type Probe,
@@ -24,6 +25,8 @@ interface Fixture<Link extends Connection> {
   readonly setting?: Partial<Setting>;
   /** As a user would write it. What it declares does not exist yet. */
   readonly spec: PlainMap;
+  /** Top-level fields for which `prepare` refuses a value that is not known yet. */
+  readonly mustBeKnown?: readonly string[];
   /** Makes reads through `link` fail, as a lost connection or a withdrawn right would. */
   blind?(link: Link): Later<unknown>;
 }
@@ -72,9 +75,11 @@ function describeDeclaration<Link extends Connection>(
   });
 
   it('keeps any field that is unknown unknown, and predicts nothing false from it', async () => {
-    const { spec, setting } = await newFixture();
+    const { spec, setting, mustBeKnown = [] } = await newFixture();
     const predicted = type.predict?.(prepared(type, spec, setting)) ?? {};
-    for (const field of Object.keys(spec)) {
+    for (const field of mustBeKnown)
+      expect(() => type.prepare?.({ ...spec, [field]: UNKNOWN }, settingWith(setting)), field).toThrow(InvalidSpec);
+    for (const field of Object.keys(spec).filter((name) => !mustBeKnown.includes(name))) {
       const partial = { ...spec, [field]: UNKNOWN };
       const result = type.prepare?.(partial, settingWith(setting)) ?? partial;
       expect(hasUnknown(result), field).toBe(true);
