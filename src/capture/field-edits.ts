@@ -1,8 +1,6 @@
 import type { Comparison } from '../engine/compare.ts';
-import { type Field, outermostMissing } from '../engine/fields.ts';
+import { type Field, type FieldCatalog, outermostMissing } from '../engine/fields.ts';
 import { inShapeOf, shapeDifference } from '../engine/list-shape.ts';
-import type { Change } from '../engine/plan.ts';
-import type { Resource } from '../engine/stack.ts';
 import { type FieldPath, isWithin, valueAt, withValueAt } from '../model/field-path.ts';
 import type { Plain, PlainMap, Value, ValueMap } from '../model/value.ts';
 import { groupBy } from '../support/collections.ts';
@@ -15,11 +13,12 @@ export interface FieldEdit {
 }
 
 /** Fields that came or went together with what holds them are one edit, and so is a list whose order has changed. */
-export function fieldEdits({ situation }: Change, resource: Resource, drifted: readonly Comparison[]): FieldEdit[] {
-  const { fields } = resource.kind;
-  const live: PlainMap = situation?.live.status === 'present' ? situation.live.value : {};
-  const { spec } = situation?.resolved ?? resource.resolved;
-
+export function fieldEdits(
+  fields: FieldCatalog,
+  spec: ValueMap,
+  live: PlainMap,
+  drifted: readonly Comparison[],
+): FieldEdit[] {
   const leaves = drifted.filter(({ isShape }) => !isShape);
   const placeOf = ({ field: { path }, live: actual }: Comparison): Field =>
     fields.at(outermostMissing(actual === undefined ? live : spec, path));
@@ -54,8 +53,10 @@ export function fieldEdits({ situation }: Change, resource: Resource, drifted: r
   }
   const isInside = (inner: Field, list: Field): boolean => inner !== list && isWithin(inner.key, list.key);
   const lists = [...reshaped].filter((list) => ![...reshaped].some((other) => isInside(list, other)));
+  const single = edits.filter(({ field }) => !lists.some((list) => isInside(field, list)));
   return [
-    ...edits.filter(({ field }) => !lists.some((list) => isInside(field, list))),
+    // Removals come last, as a map that is emptied on the way loses its style.
+    ...single.toSorted((a, b) => Number(a.value === undefined) - Number(b.value === undefined)),
     ...lists.map((field) => ({
       field,
       value: valueAt(captured, field.path) as Plain,

@@ -1,11 +1,9 @@
 import { type Comparison, isDrifted } from '../engine/compare.ts';
-import { comparableAt, type Field } from '../engine/fields.ts';
-import { declaredNames, nameKey } from '../engine/matching.ts';
+import type { Field } from '../engine/fields.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import type { Resource, Stack } from '../engine/stack.ts';
 import type { Origin } from '../model/diagnostic.ts';
-import { equal, type Plain } from '../model/value.ts';
-import type { Overwritten } from '../state/history.ts';
+import type { Plain } from '../model/value.ts';
 import { fieldEdits } from './field-edits.ts';
 
 export interface CaptureOptions {
@@ -70,7 +68,7 @@ export function wantsOfDrift({ changes, stack }: Plan, options: CaptureOptions):
 }
 
 /** Tells the resources that share a declaration with one on `from`, and so take its values. */
-function followersOf({ resources }: Stack, from: string | undefined): (resource: Resource) => boolean {
+export function followersOf({ resources }: Stack, from: string | undefined): (resource: Resource) => boolean {
   const addresses = Array.from(resources.values(), ({ declaration }) => declaration.address);
   const led = new Set(addresses.filter(({ target }) => target === from).map(({ item }) => item));
   return ({ declaration: { address } }) => led.has(address.item) && address.target !== from;
@@ -123,37 +121,13 @@ function gather(
       : 'it differs, and no record tells which side changed';
     for (const { field, side } of drifted)
       if (side === 'both' && !prefer) refusals.push(refuse({ ...whole, field }, why, CHOOSE));
-    for (const edit of fieldEdits(change, resource, settled)) wants.push({ change, resource, ...edit });
+    const { resolved = resource.resolved, live } = change.situation ?? {};
+    const edits = fieldEdits(
+      resource.kind.fields,
+      resolved.spec,
+      live?.status === 'present' ? live.value : {},
+      settled,
+    );
+    for (const edit of edits) wants.push({ change, resource, ...edit });
   }
-}
-
-/** The live values that an earlier run wrote over, for the resources that `plan` covers. */
-export function wantsOfHistory(
-  { changes, options, stack }: Plan,
-  overwritten: readonly Overwritten[],
-  { from }: CaptureOptions,
-): Wanted {
-  const isFollower = followersOf(stack, from);
-  const wanted: Wanted = { wants: [], refusals: [] };
-  const byAddress = new Map(changes.filter(({ resource }) => resource).map((change) => [change.address, change]));
-  const names = declaredNames(stack);
-  for (const [address, { identity, target }] of byAddress) if (identity) names.set(nameKey(target, identity), address);
-  for (const { address: then, target = '', identity, path, value } of overwritten) {
-    const named = identity === undefined ? undefined : names.get(nameKey(target, identity));
-    const address = named ?? then;
-    if (options.selected?.has(address) === false) continue;
-    const change = byAddress.get(address);
-    const resource = change?.resource;
-    const isAnother = identity !== undefined && change?.identity !== identity;
-    if (change === undefined || resource === undefined || resource.declaration.absent || isAnother) {
-      const hint = 'Declare it again, then capture.';
-      wanted.refusals.push({ address, path, reason: `nothing declares ${identity ?? 'it'} any more`, hint });
-      continue;
-    }
-    const field = resource.kind.fields.named(path);
-    const spec = (change.situation?.resolved ?? resource.resolved).spec;
-    if (!isFollower(resource) && !equal(comparableAt(spec, field), value))
-      wanted.wants.push({ change, resource, field, value, comparisons: [] });
-  }
-  return wanted;
 }

@@ -1,4 +1,4 @@
-import { formatPath, isWithin } from '../model/field-path.ts';
+import { type FieldPath, formatPath, isWithin } from '../model/field-path.ts';
 import type { Present } from '../model/resource-type.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import { equal, isMap, member, type Plain, type PlainMap, type Value, type ValueMap } from '../model/value.ts';
@@ -87,13 +87,29 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
         isDeclaredSecret || (stored !== undefined && holdsSecret(stored)) || (moved && keys.secrets.foundIn(actual)),
     };
   });
-  if (present === undefined || spec === undefined || keyedLists.length === 0) return comparisons;
+  if (present === undefined || spec === undefined) return comparisons;
+  if (keyedLists.length === 0) return withItemConflicts(comparisons);
 
   const compared = new Set(fields);
   const shapes = keyedLists
     .filter((list) => !compared.has(list) && !unwatched.some((outer) => isWithin(list.key, outer)))
     .flatMap((list) => compareShape(list, spec, record, present) ?? []);
-  return comparisons.concat(shapes);
+  return withItemConflicts(comparisons).concat(shapes);
+}
+
+/** An item that one side has removed and the other has changed can only stay or go as a whole. */
+function withItemConflicts(comparisons: Comparison[]): Comparison[] {
+  if (!comparisons.some(isDrifted) || !comparisons.some(isSourceChanged)) return comparisons;
+  const moved = comparisons.filter(({ side }) => side !== undefined);
+  const contested = new Set(
+    moved.flatMap(({ field: { path }, side, declared, live }) => {
+      if (!isKeyField(path) || (side === 'source' ? declared : live) !== undefined) return [];
+      const item = formatPath(path.slice(0, -1));
+      const parts = moved.filter(({ field }) => isWithin(field.key, item));
+      return parts.some((part) => part.side !== side) ? parts : [];
+    }),
+  );
+  return comparisons.map((comparison) => (contested.has(comparison) ? { ...comparison, side: 'both' } : comparison));
 }
 
 /** What a deployer wrote is the source as it was at some commit, so where that differs it is the source that has moved. */
@@ -152,21 +168,23 @@ export function isSourceChanged({ side }: Comparison): boolean {
   return side === 'source' || side === 'both';
 }
 
+/** Such as `env[name=A].name`. */
+export function isKeyField(path: FieldPath): boolean {
+  const [item, name] = path.slice(-2);
+  return typeof item === 'object' && typeof name === 'string' && Object.hasOwn(item, name);
+}
+
 /** Beside `env[name=A].value`, the field `env[name=A].name` says nothing. */
 export function withoutSpelledKeys(comparisons: readonly Comparison[]): Comparison[] {
-  const isKey = ({ field: { path } }: Comparison): boolean => {
-    const [item, name] = path.slice(-2);
-    return typeof item === 'object' && typeof name === 'string' && Object.hasOwn(item, name);
-  };
   const items = new Set(
     comparisons
-      .filter((comparison) => !isKey(comparison))
+      .filter(({ field }) => !isKeyField(field.path))
       .flatMap(({ field: { path } }) =>
         path.flatMap((segment, depth) => (typeof segment === 'object' ? formatPath(path.slice(0, depth + 1)) : [])),
       ),
   );
   return comparisons.filter(
-    (comparison) => !isKey(comparison) || !items.has(formatPath(comparison.field.path.slice(0, -1))),
+    (comparison) => !isKeyField(comparison.field.path) || !items.has(formatPath(comparison.field.path.slice(0, -1))),
   );
 }
 

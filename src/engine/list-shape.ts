@@ -60,6 +60,14 @@ function isInOrder(a: readonly string[], b: readonly string[]): boolean {
   );
 }
 
+/** As much of a list as `inShapeOf` needs of a model. */
+export function shapeOf(list: Value | undefined, field: Field): Value[] {
+  const keys = field.traits.keyedBy ?? [];
+  return itemsOf(list, field).map(({ place, value }) =>
+    place === undefined ? value : Object.fromEntries(keys.map((key) => [key, valueAt(value, [key]) as Value])),
+  );
+}
+
 /** The items of `list` in the order of `model`, with those of its items that no key tells apart. */
 export function inShapeOf(model: Value | undefined, list: Value | undefined, field: Field): Value[] {
   const own = itemsOf(list, field);

@@ -1,4 +1,3 @@
-import { formatPath, isWithin, valueAt, withValueAt } from '../model/field-path.ts';
 import type { Connection } from '../model/platform.ts';
 import {
   type ObjectType,
@@ -9,17 +8,16 @@ import {
   Untouched,
   type Written,
 } from '../model/resource-type.ts';
-import type { Plain, PlainMap, Value } from '../model/value.ts';
+import type { Plain, PlainMap } from '../model/value.ts';
 import type { Effects, Entry, Intent, ResourceRecord } from '../state/entries.ts';
 import type { Ledger } from '../state/ledger.ts';
 import { isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
-import { outermostMissing } from './fields.ts';
-import { inShapeOf } from './list-shape.ts';
 import { type News, nextRecord } from './next-record.ts';
 import type { Change, Situation } from './plan.ts';
 import { checkpointOf, handleOf } from './records.ts';
 import { retrying } from './retry.ts';
+import { specToWrite } from './spec-to-write.ts';
 
 export interface Means {
   readonly ledger: Ledger;
@@ -101,7 +99,7 @@ export class Performance {
   }
 
   async #update(type: ObjectType, live: Present): Promise<ResourceRecord> {
-    const { identity, fields, writes, record: displaced } = this.#change;
+    const { identity, writes, record: displaced } = this.#change;
     const { record, preview, trigger } = this.#situation;
     const { keys, link, acceptsLive } = this.#means;
     const data = live.data ?? handleOf(record, identity, keys.cipher).data;
@@ -112,19 +110,7 @@ export class Performance {
       writes: writes.map(({ field }) => field.key),
       effects: { drop: record ? undefined : displaced?.key, ...this.#signals() },
     };
-    // Whatever is not being written keeps its live value: drift that is left, and what is ignored or a controller's.
-    const untouched = fields.filter((comparison) => !writes.includes(comparison) && !comparison.field.traits.writeOnly);
-    const kept = untouched.reduce<Value | undefined>((value, { field, side, isWatched, isShape }) => {
-      if (!side && isWatched) return value;
-      const actual = valueAt(live.value, field.path);
-      return withValueAt(value, field.path, isShape ? inShapeOf(actual, valueAt(value, field.path), field) : actual);
-    }, this.#spec);
-    // A list item that is gone live is left out whole, rather than as a bare key.
-    const spec = untouched
-      .filter(({ side, live: actual }) => side && actual === undefined)
-      .map(({ field }) => outermostMissing(live.value, field.path))
-      .filter((path) => !writes.some(({ field }) => isWithin(field.key, formatPath(path))))
-      .reduce((value, path) => withValueAt(value, path, undefined), kept) as PlainMap;
+    const spec = specToWrite(this.#spec, live.value, this.#change);
     const changed = writes.map(({ field }) => field.path);
     const request = {
       identity,

@@ -56,6 +56,8 @@ function fieldLines(field: FieldDocument, { action, drift }: ChangeDocument, pai
   }
   if (action === 'run') return [];
   if (!written) return liveEditLines(field, sideText(field), paint);
+  if (live === null && side === 'live' && action === 'update')
+    return transitionLines(path, live, declared, 'removed live; put back', paint);
   return declared === null && action !== 'update'
     ? liveEditLines(field, `${sideText(field)}; the edit is deleted with it`, paint)
     : transitionLines(path, live, declared, `${sideText(field)}; overwritten`, paint);

@@ -25,6 +25,8 @@ export interface Overwritten {
   readonly identity?: string | undefined;
   readonly path: string;
   readonly value: Plain | undefined;
+  /** It stands for the order of a keyed list: each item is only its key, unless no key tells it apart. */
+  readonly isShape?: true | undefined;
 }
 
 export interface RunDetails {

@@ -1,8 +1,9 @@
 import { type Capture, proveCapture } from '../capture/capture.ts';
 import { commitEdits } from '../capture/commit.ts';
+import { wantsOfHistory } from '../capture/history-wants.ts';
 import { captureEntries } from '../capture/marks.ts';
 import type { Loader } from '../capture/proof.ts';
-import { type CaptureOptions, wantsOfDrift, wantsOfHistory } from '../capture/wants.ts';
+import { type CaptureOptions, wantsOfDrift } from '../capture/wants.ts';
 import type { Selectors } from '../engine/selection.ts';
 import { computeOutputs, outputEntries, storedOutputs } from '../engine/stack-outputs.ts';
 import { didYouMean, fail } from '../model/diagnostic.ts';

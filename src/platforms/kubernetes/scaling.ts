@@ -26,10 +26,16 @@ export async function wasScaledByHand(cluster: Cluster, resource: ApiResource, o
   return targets?.has(`${resource.kind}/${name}`) === false;
 }
 
-export function hasUnclaimedReplicas(resource: ApiResource, object: PlainMap, ownership: Ownership): boolean {
+/** A stack's own claim does not count: an apply that leaves the drift writes the number that it finds. */
+export function hasUnclaimedReplicas(
+  resource: ApiResource,
+  object: PlainMap,
+  ownership: Ownership,
+  own: string,
+): boolean {
   if (!SCALABLE.has(groupKind(resource)) || numberAt(object, 'spec', 'replicas') === 1) return false;
   const replicas = ownership.field('spec').field('replicas');
-  return !replicas.isInherited && replicas.managers.length === 0;
+  return !replicas.isInherited && replicas.managers.every(({ name }) => name === own);
 }
 
 async function autoscaledIn({ api }: Cluster, namespace: string | undefined): Promise<Set<string>> {
