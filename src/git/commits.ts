@@ -11,6 +11,10 @@ export async function commitNamed(context: Context, folder: string, ref: string)
   return (await answer(context, folder, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`))[0];
 }
 
+export async function isShallow(context: Context, folder: string): Promise<boolean> {
+  return (await answer(context, folder, 'rev-parse', '--is-shallow-repository'))[0] === 'true';
+}
+
 /**
  * What `commit`'s branch held just before a time or, if it is all younger, when the folder first came into it.
  * Undefined if a shallow clone cannot tell.
@@ -25,8 +29,7 @@ export async function commitBefore(
   const [found] = await answer(context, folder, 'rev-list', '-1', '--first-parent', before, commit);
   const changes = await answer(context, folder, 'rev-list', '--first-parent', found ?? commit, '--', '.');
   if (found !== undefined && changes.length > 0) return found;
-  const [isShallow] = await answer(context, folder, 'rev-parse', '--is-shallow-repository');
-  return isShallow === 'true'
+  return (await isShallow(context, folder))
     ? undefined
     : (await answer(context, folder, 'rev-list', '--first-parent', commit, '--', '.')).at(-1);
 }

@@ -1,9 +1,9 @@
 import { isDrifted } from '../engine/compare.ts';
 import type { Change, Plan } from '../engine/plan.ts';
 import type { Stack } from '../engine/stack.ts';
-import { commitBefore, commitNamed } from '../git/commits.ts';
+import { commitBefore, commitNamed, isShallow } from '../git/commits.ts';
 import type { Context } from '../model/context.ts';
-import { UserError } from '../model/diagnostic.ts';
+import { fail, UserError } from '../model/diagnostic.ts';
 import type { Deployment, Present } from '../model/resource-type.ts';
 import { cached } from '../support/collections.ts';
 
@@ -45,13 +45,23 @@ export async function deployedSources(
       commonDeployment(changes.filter((other) => other.target === target));
     const deployment = await (live ? live.deployment?.() : cached(onTarget, target, neighbours));
     if (deployment === undefined) continue;
-    // A time is only a guess, and none is needed where the field managers say who made each edit.
     const isSigned = drift === 'edited' && fields.filter(isDrifted).every(({ field }) => live?.authorOf?.(field.path));
-    const commit = await commitOf(isSigned ? { ...deployment, at: undefined } : deployment);
+    const commit = await commitOf(isSigned ? secondLater(deployment) : deployment);
+    if (commit === undefined && !isSigned && (await isShallow(context, folder))) {
+      fail(
+        `cannot tell whether ${address} was changed live or is not deployed yet, as this shallow clone lacks the commit that was deployed`,
+        'Run `git fetch --unshallow`, or check out with the history (in GitHub Actions, `fetch-depth: 0`).',
+      );
+    }
     if (commit === baseline || (commit === undefined && (isSigned || live === undefined))) continue;
     deployed.set(address, commit === undefined ? undefined : await cached(stacks, commit, () => load(commit)));
   }
   return deployed;
+}
+
+/** Times are whole seconds. Where the field managers say who made each edit, a tie can count as deployed. */
+function secondLater({ revision, at }: Deployment): Deployment {
+  return { revision, at: at && new Date(Date.parse(at) + 1000).toISOString() };
 }
 
 /** An object that is not there names no deployer, so those beside it have to. */

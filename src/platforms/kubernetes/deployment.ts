@@ -25,7 +25,10 @@ async function revisionOf({ api, find }: Cluster, { kind, namespace, name }: Dep
   const report = REPORTS.get(kind);
   if (report === undefined || name === undefined) return undefined;
   const [resource] = await api.discovery.versionsOf(report.group, kind);
-  const reported = textAt(resource && (await find({ resource, namespace, name })), ...report.path);
+  const own = resource && (await find({ resource, namespace, name }));
+  // Argo CD also names the revision of a sync that has failed, or is under way.
+  if ((textAt(own, 'status', 'operationState', 'phase') ?? 'Succeeded') !== 'Succeeded') return undefined;
+  const reported = textAt(own, ...report.path);
   // Flux writes `main@sha1:ID`, and for an OCI artifact a digest that names no commit.
   return /(?:^|[:/])([\da-f]{40})$/.exec(reported ?? '')?.[1];
 }
