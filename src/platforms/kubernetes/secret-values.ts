@@ -4,7 +4,7 @@ import type { ValueMap } from '../../model/value.ts';
 import { mapAt } from './pick.ts';
 
 /** A Secret also holds user names, ports and switches. Hunting for those would mask half of every plan. */
-const ORDINARY = /^(?:[a-z]{1,12}|[\d.]{1,15})$/;
+const ORDINARY = /^(?:[a-z]{1,12}|\d{1,5}|\d+(?:\.\d+){1,3})$/;
 
 /** Its fields are secret whatever they hold. These are the values to recognise if they turn up anywhere else. */
 export function secretValuesIn(manifest: ValueMap): string[] {
@@ -15,7 +15,7 @@ export function secretValuesIn(manifest: ValueMap): string[] {
   });
 }
 
-const HOLDS_SECRETS = /\bkind["']?\s*:\s*["']?Secret(?:List)?\b|^secretGenerator:/m;
+const HOLDS_SECRETS = /\bkind["']?\s*:\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|^secretGenerator:/m;
 const VALUES_KEY =
   /^(.*?)(?<![\w./-])["']?(?:data|stringData|literals|kubectl\.kubernetes\.io\/last-applied-configuration)["']?\s*:/;
 const ENTRY = /^\s*(?:- )?(?:["']?[\w.-]+["']?\s*:(?=\s|$)|["']?[\w.-]+=)?/;
@@ -30,17 +30,19 @@ export function concealSecrets(text: string): string {
 }
 
 function concealValues(document: string): string {
-  let block: { readonly depth: number; entryDepth?: number } | undefined;
+  let block: { readonly depth: number; readonly isFlow: boolean; entryDepth?: number } | undefined;
   return document.replace(/[^\r\n]*\S[^\r\n]*/g, (line) => {
     const depth = line.search(/\S/);
     const isInside =
       block && (depth > block.depth || line[depth] === '#' || (depth === block.depth && line.startsWith('- ', depth)));
-    if (block && isInside) {
+    // Between brackets, indentation means nothing.
+    if (block && (isInside || (block.isFlow && !/^\s*[}\]]/.test(line)))) {
       block.entryDepth ??= depth;
       return masked(line, depth === block.entryDepth ? (ENTRY.exec(line)?.[0].length ?? depth) : depth);
     }
     const key = VALUES_KEY.exec(line);
-    block = key ? { depth: /^[\s-]*$/.test(key[1] ?? '') ? (key[1]?.length ?? 0) : depth } : undefined;
+    const isFlow = /[{[]\s*$/.test(line);
+    block = key ? { isFlow, depth: /^[\s-]*$/.test(key[1] ?? '') ? (key[1]?.length ?? 0) : depth } : undefined;
     return key ? masked(line, key[0].length) : line;
   });
 }
