@@ -38,9 +38,10 @@ export function diagnosticsText(
 ): string[] {
   const distinct = shownDiagnostics(diagnostics, secrets);
   const lines = distinct.slice(0, MOST_SHOWN).flatMap(({ severity, message, hint, origin }) => {
-    const [first, ...rest] = printableLines(message);
+    const [first, ...rest] = printableLines(withNearPlaces(message, cwd));
     const where = origin ? `${paint('bold', originText(origin, cwd))}: ` : '';
-    const advice = hint === undefined ? [] : printableLines(hint).map((line) => paint('dim', line));
+    const advice =
+      hint === undefined ? [] : printableLines(withNearPlaces(hint, cwd)).map((line) => paint('dim', line));
     return [
       `${where}${paint(severity === 'error' ? 'red' : 'yellow', severity)}: ${first}`,
       ...indent([...rest, ...advice], 2),
@@ -49,6 +50,11 @@ export function diagnosticsText(
   const errors = distinct.filter(isError).length;
   const unshown = distinct.length > MOST_SHOWN ? `; the first ${MOST_SHOWN} are shown` : '';
   return errors > 1 ? [...lines, `${count(errors, 'error')}${unshown}.`] : lines;
+}
+
+/** A message may name a second place, as `FILE:LINE`. */
+function withNearPlaces(text: string, cwd: string): string {
+  return text.replace(/(?<=[ (])\/\S+(?=:\d)/g, (file) => (file.startsWith(`${cwd}/`) ? relative(cwd, file) : file));
 }
 
 function inFileOrder({ origin: a }: Diagnostic, { origin: b }: Diagnostic): number {

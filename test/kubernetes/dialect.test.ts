@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { canonical, type PlainMap } from '../../src/model/value.ts';
-import { parseExactJson } from '../../src/support/exact-json.ts';
+import { parseJson } from '../../src/support/json.ts';
 import { KUBECTL_READS, KUBECTL_REFUSES, objectWith } from '../formats/kubectl-scalars.ts';
 import { manifestsIn, withField } from '../formats/manifests-harness.ts';
 import { scratchFolder } from '../scratch.ts';
@@ -27,7 +27,7 @@ function readByKubectl(...texts: string[]) {
     values: stdout
       .split('\n')
       .filter(Boolean)
-      .map((line) => (parseExactJson(line) as PlainMap).v),
+      .map((line) => (parseJson(line) as PlainMap).v),
   };
 }
 

@@ -7,7 +7,7 @@ export interface Conventions {
   inside(key?: string): Conventions;
   /** What a field that is left out of `written` comes to. An empty map stands for one that holds only defaults. */
   defaultOf(key: string, siblings: PlainMap, written?: ValueMap): Plain | undefined;
-  readonly isQuantity: boolean;
+  isQuantity(): boolean;
 }
 
 type Default = Plain | ((siblings: PlainMap, written: ValueMap) => Plain | undefined);
@@ -212,7 +212,7 @@ export function builtInConventions(kind: string, holder = '', name = ''): Conven
       const found = lookUp(member(KIND_DEFAULTS, kind), key) ?? lookUp(DEFAULTS, key);
       return typeof found === 'function' ? found(siblings, written) : found;
     },
-    get isQuantity() {
+    isQuantity() {
       const isSchema = kind === 'CustomResourceDefinition';
       return !isSchema && (QUANTITY_MAPS.test(holder) || QUANTITY_FIELDS.test(`${holder}.${name}`));
     },
@@ -224,6 +224,6 @@ export function customConventions(schema: Schema | undefined, name = ''): Conven
   return {
     inside: (key) => customConventions(key === undefined ? schema?.items : schema?.field(key), key),
     defaultOf: (key) => (name === 'metadata' ? member<Plain>(METADATA, key) : schema?.field(key)?.default),
-    isQuantity: false,
+    isQuantity: () => false,
   };
 }

@@ -63,7 +63,7 @@ function view(live: Plain, guides: Guides, place: Place): Plain {
 function meansTheSame(live: Plain, guide: Value | undefined, { conventions }: Place): boolean {
   // A field that the server keeps as a float rounds a long integer, and then prints it in its shortest form.
   if (typeof live === 'bigint' && typeof guide === 'bigint' && String(live) === String(Number(guide))) return true;
-  return conventions.isQuantity && isSameQuantity(live, guide);
+  return conventions.isQuantity() && isSameQuantity(live, guide);
 }
 
 function viewMap(live: PlainMap, guides: Guides, place: Place): PlainMap {
