@@ -25,14 +25,16 @@ const rawText = {
   },
 };
 
-/** On Node 20 an object that extends a spread has a shape of its own, and js-yaml makes its state so for each document. */
+/** On Node 20 each literal that starts with a spread and goes on has a shape of its own, as js-yaml's state would. */
 const steadyShapes = {
   name: 'steady-shapes',
-  setup({ onLoad, esbuild }) {
-    onLoad({ filter: /node_modules.js-yaml.*\.mjs$/ }, async ({ path }) => {
-      const { code } = await esbuild.transform(readFileSync(path), { supported: { 'object-rest-spread': false } });
-      return { contents: code };
-    });
+  setup({ onLoad }) {
+    onLoad({ filter: /node_modules.js-yaml.*\.mjs$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        /const state = \{(?=\s*\.\.\.DEFAULT_PARSER_OPTIONS)/,
+        '$& maxDepth: 0,',
+      ),
+    }));
   },
 };
 

@@ -24,6 +24,6 @@ function evaluate(filename) {
 if (['--version', '-V'].includes(process.argv.slice(2).join(' '))) {
   console.log(require('./package.json').version);
 } else {
-  require('./tuning.js').tune();
+  require('./tuning.js').tune(process.argv);
   load('./main.js');
 }

@@ -11,9 +11,13 @@ const FLAGS = [
 /** Node's own bytecode is accepted only under the usual flags, so what every command needs is loaded first. */
 const ALWAYS_NEEDED = ['child_process', 'crypto', 'fs/promises', 'os', 'timers/promises', 'tty', 'zlib'];
 
-exports.tune = () => {
+/** A command that is given a path most likely talks to an API server. */
+const NEEDED_FOR_PATHS = ['http', 'tls'];
+
+exports.tune = (args = []) => {
   // The flags are no stable interface, so they are set only for the V8 that they were measured on.
   if (!process.versions.node.startsWith('20.')) return;
-  for (const name of ALWAYS_NEEDED) process.getBuiltinModule(name);
+  const hasPath = args.includes('-f') || args.includes('--file');
+  for (const name of ALWAYS_NEEDED.concat(hasPath ? NEEDED_FOR_PATHS : [])) process.getBuiltinModule(name);
   require('node:v8').setFlagsFromString(FLAGS.join(' '));
 };

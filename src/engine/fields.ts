@@ -115,9 +115,9 @@ export function isSecretAt(marked: ValueMap, path: FieldPath): boolean {
 
 function descend(root: Value, path: FieldPath, stopsAt: (part: Value | undefined) => boolean): Value | undefined {
   let value: Value | undefined = root;
-  for (const segment of path) {
-    if (stopsAt(value)) break;
-    value = valueAt(value, [segment]);
+  for (let depth = 0; depth < path.length && !stopsAt(value); depth++) {
+    const segment = path[depth] as Segment;
+    value = typeof segment === 'string' && isMap(value) ? member(value, segment) : valueAt(value, [segment]);
   }
   return value;
 }

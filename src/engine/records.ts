@@ -62,9 +62,13 @@ export function lifecycleOf(record: ResourceRecord): Lifecycle {
   return { ...DEFAULT_LIFECYCLE, ...record.lifecycle };
 }
 
+const departures = new WeakMap<Lifecycle, [string, unknown][]>();
+
 export function lifecycleRecord(lifecycle: Lifecycle): Partial<Lifecycle> | undefined {
-  const differing = Object.entries(lifecycle).filter(
-    ([key, value]) => !equal(value as Value, DEFAULT_LIFECYCLE[key as keyof Lifecycle]),
+  const differing = cached(departures, lifecycle, () =>
+    Object.entries(lifecycle).filter(
+      ([key, value]) => !equal(value as Value, DEFAULT_LIFECYCLE[key as keyof Lifecycle]),
+    ),
   );
   return differing.length > 0 ? Object.fromEntries(differing) : undefined;
 }

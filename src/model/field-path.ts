@@ -81,7 +81,8 @@ export function indexIn(list: readonly Value[], segment: number | ItemKey): numb
 
 export function valueAt(root: Value | undefined, path: FieldPath): Value | undefined {
   let value = root;
-  for (const segment of path) {
+  for (let depth = 0; depth < path.length && value !== undefined; depth++) {
+    const segment = path[depth] as Segment;
     if (typeof segment === 'string') value = isMap(value) ? member(value, segment) : undefined;
     else value = isList(value) ? value[indexIn(value, segment)] : undefined;
   }

@@ -150,7 +150,9 @@ export function equal(a: Value | undefined, b: Value | undefined): boolean {
   if (isList(a)) return isList(b) && a.length === b.length && a.every((item, index) => equal(item, b[index]));
   if (!isMap(a) || !isMap(b)) return a === b;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => equal(a[key], member(b, key)));
+  if (keys.length !== Object.keys(b).length) return false;
+  for (const key of keys) if (!equal(a[key], member(b, key))) return false;
+  return true;
 }
 
 /** One text for all equal values, whatever their key order. It reveals secrets: digest or compare it, never show it. */

@@ -28,7 +28,7 @@ export interface Manifests {
 }
 
 /** The sound objects of a file. `leaveOut` tells how to do without a file that holds something else. */
-export function readManifests(file: string, text: string, leaveOut = 'Leave the file out.'): Manifests {
+export function readManifests(file: string, text: string, leaveOut = (): string => 'Leave the file out.'): Manifests {
   const reader = new Reader(new ManifestFile(file, text), leaveOut);
   reader.read();
   return { objects: reader.objects, diagnostics: reader.diagnostics };
@@ -38,11 +38,11 @@ class Reader {
   readonly objects: ManifestObject[] = [];
   readonly diagnostics: Diagnostic[] = [];
   readonly #file: ManifestFile;
-  readonly #leaveOut: string;
+  readonly #leaveOut: () => string;
   readonly #aliased = { count: 0 };
   #isForeign = false;
 
-  constructor(file: ManifestFile, leaveOut: string) {
+  constructor(file: ManifestFile, leaveOut: () => string) {
     this.#file = file;
     this.#leaveOut = leaveOut;
   }
@@ -117,11 +117,11 @@ class Reader {
   /** Once is enough for a file. */
   #reportForeign(what: string, origin: Origin | undefined, advice: string): void {
     if (!this.#isForeign)
-      this.diagnostics.push(problem(`${basename(this.#file.path)} ${what}`, `${advice} ${this.#leaveOut}`, origin));
+      this.diagnostics.push(problem(`${basename(this.#file.path)} ${what}`, `${advice} ${this.#leaveOut()}`, origin));
     this.#isForeign = true;
   }
 
   #ifForeign(): string {
-    return `Or is it no manifest? ${this.#leaveOut}`;
+    return `Or is it no manifest? ${this.#leaveOut()}`;
   }
 }

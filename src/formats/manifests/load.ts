@@ -22,7 +22,7 @@ export async function load(request: LoadRequest): Promise<Source> {
   const folder = isFolder ? path : dirname(path);
   const read = isFolder
     ? await readFolder(path, context)
-    : await readFile(path, context.files, 'Give the path of manifests instead.');
+    : await readFile(path, context.files, () => 'Give the path of manifests instead.');
 
   const inherited = parent?.targets ?? [];
   const declared = declare(read.objects, inherited.length > 0 ? inherited : [OWN_TARGET], folder, request);
@@ -63,14 +63,14 @@ async function readFolder(folder: string, context: Context): Promise<Manifests> 
     return (await import('./kustomize/load.ts')).loadKustomization(folder, context);
   }
   const { paths, diagnostics } = await listManifests(folder, context.files);
-  const read = await Promise.all(paths.map((path) => readFile(path, context.files, leaveOutHint(folder, path))));
+  const read = await Promise.all(paths.map((path) => readFile(path, context.files, () => leaveOutHint(folder, path))));
   return {
     objects: read.flatMap(({ objects }) => objects),
     diagnostics: [...diagnostics, ...read.flatMap((file) => file.diagnostics)],
   };
 }
 
-async function readFile(path: string, files: SourceFiles, leaveOut: string): Promise<Manifests> {
+async function readFile(path: string, files: SourceFiles, leaveOut: () => string): Promise<Manifests> {
   try {
     return readManifests(path, await files.text(path), leaveOut);
   } catch (error) {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { valueAt, withValueAt } from '../../model/field-path.ts';
 import { InvalidSpec } from '../../model/resource-type.ts';
-import { isList, isMap, mapValues, Unknown, type Value, type ValueMap } from '../../model/value.ts';
+import { contains, isList, isMap, mapValues, Unknown, type Value, type ValueMap } from '../../model/value.ts';
 import { LAST_APPLIED } from './managers.ts';
 import { groupKind, isBuiltIn, splitApiVersion } from './names.ts';
 
@@ -51,7 +51,10 @@ export function prepareManifest(written: ValueMap): ValueMap {
   }
   const { status, ...rest } = written;
   // To a custom resource, a null may mean something.
-  const spec = isBuiltIn(splitApiVersion(written.apiVersion as string).group) ? withoutNulls(rest) : rest;
+  const spec =
+    contains(rest, (part) => part === null) && isBuiltIn(splitApiVersion(written.apiVersion as string).group)
+      ? withoutNulls(rest)
+      : rest;
   const metadata = isMap(spec.metadata) ? ownMetadata(spec.metadata) : (spec.metadata as Value);
   const manifest = Object.assign({}, spec, { metadata });
   // An empty address asks the server to choose one, as none does.

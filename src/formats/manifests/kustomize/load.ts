@@ -28,7 +28,7 @@ export async function loadKustomization(folder: string, context: Context): Promi
 }
 
 function manifestsIn(output: string, { overlay: { file } }: Inputs): PlainMap[] {
-  const { objects, diagnostics } = readManifests('an object', output, 'Take it out of the kustomization.');
+  const { objects, diagnostics } = readManifests('an object', output, () => 'Take it out of the kustomization.');
   const errors = diagnostics.filter(isError).map((error) => ({
     ...error,
     message: `in line ${error.origin?.line ?? 1} of what kustomize builds, ${error.message}`,
