@@ -17,6 +17,7 @@ export const ROWS = [
     job: planOf1000,
     peer: { name: 'OpenTofu', job: tofu.emptyPlan(1000) },
     target: { faster: 25 },
+    extraRuns: 10,
     needs: tofu.OPENTOFU,
   },
   {
@@ -70,6 +71,7 @@ export const ROWS = [
     job: kubePlanOf1000,
     peer: { name: 'kubectl diff', job: kube.kubectlDiff(1000) },
     target: { faster: 10 },
+    extraRuns: 10,
     needs: kube.CLUSTER_BED,
   },
   {
@@ -78,6 +80,7 @@ export const ROWS = [
     job: kubeApplyOf1000,
     peer: { name: 'kubectl apply', job: kube.kubectlEmptyApply(1000) },
     target: { faster: 5 },
+    extraRuns: 10,
     needs: kube.CLUSTER_BED,
   },
   {
@@ -118,6 +121,7 @@ export const ROWS = [
     job: kube.emptyPlan(10, { others: 9990 }),
     peer: { name: 'the 10 alone', job: kube.emptyPlan(10) },
     target: { within: 1.25 },
+    extraRuns: 10,
     needs: kube.CLUSTER_BED,
   },
   {

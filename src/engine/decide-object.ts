@@ -79,8 +79,9 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
   if (forcing.length > 0) {
     if (conflicts.length > 0 && wins === 'live')
       return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
+    const isDocument = situation.kind.type.kind === 'object' && situation.kind.type.document;
     const all = fields.filter((field) => field.isDeclared || isDrifted(field));
-    const detail = `${nameFields(forcing)} cannot be changed in place`;
+    const detail = `${nameFields(forcing)} cannot be changed in place${isDocument ? '; what controllers have written to it is lost' : ''}`;
     return {
       ...compared,
       action: 'replace',
@@ -95,7 +96,7 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       isUnsure(writes) && reasonFor(writes) === 'source-changed'
         ? `${nameFields(writes)} may change`
         : describeWrites(writes);
-    const detail = record ? change : `it exists but ${nameFields(writes)} differs; it is adopted`;
+    const detail = record ? change : `it exists but differs in ${nameFields(writes)}; it is adopted`;
     const conditional = isUnsure(writes) && !situation.trigger?.isCertain;
     return { ...compared, action: 'update', reason: reasonFor(writes), detail, writes, conditional };
   }
@@ -124,7 +125,7 @@ function conflictVerdict(
   if (forcing.length > 0) return blocked('conflict', `it has to be replaced, but ${names} changed live; ${CHOOSE}`);
   return blocked(
     'conflict',
-    `${record ? `${names} changed both in the source and live` : `it exists but ${names} differs`}; ${CHOOSE}`,
+    `${record ? `${names} changed both in the source and live` : `it exists but differs in ${names}`}; ${CHOOSE}`,
   );
 }
 

@@ -3,7 +3,7 @@ import type { Probe } from '../model/resource-type.ts';
 import type { OutputLookup, PlainMap } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { Ledger } from '../state/ledger.ts';
-import { cached } from '../support/collections.ts';
+import { addTo, cached } from '../support/collections.ts';
 import { Limiter } from '../support/limiter.ts';
 import { recordOnly, targetEntries } from './bookkeeping.ts';
 import type { Keys } from './compare.ts';
@@ -79,12 +79,16 @@ class Executor {
     const { plan, ledger, keys } = this.#execution;
     await ledger.record(targetEntries(plan.changes, plan.stack.root, ledger.state, keys.cipher));
     const endings = new Map<Change, Promise<Setback>>();
+    const creates = new Map<string, Promise<Setback>[]>();
+    const allCreated = new Map<string, Promise<Setback>>();
     for (const [step, after] of plan.steps) {
-      const before = Promise.all(after.map((earlier) => endings.get(earlier) as Promise<Setback>));
-      endings.set(
-        step,
-        before.then((setbacks) => this.#take(step, worstOf(setbacks))),
-      );
+      const awaited = after.map((earlier) => endings.get(earlier) as Promise<Setback>);
+      const family = familyOf(step);
+      if (family !== undefined && step.reason === 'undeclared')
+        awaited.push(cached(allCreated, family, () => Promise.all(creates.get(family) ?? []).then(worstOf)));
+      const ending = Promise.all(awaited).then((setbacks) => this.#take(step, worstOf(setbacks)));
+      endings.set(step, ending);
+      if (family !== undefined && step.action === 'create') addTo(creates, family, ending);
     }
     await Promise.all(endings.values());
     return { outcomes: this.#outcomes, outputs: this.#lookup };
@@ -207,6 +211,14 @@ class Executor {
     const current = (): PlainMap => ({ ...keptOf(record, this.#execution.keys.cipher).outputs, ...unchanged });
     this.#outputs.set(address, outputsOf(resource.kind, situation.resolved, current, 'nothing'));
   }
+}
+
+/** A renamed document is a create and a delete that nothing links, so deletes wait for the creates of their kind. */
+function familyOf({ action, target, situation }: Change): string | undefined {
+  const kind = action === 'create' || action === 'delete' ? situation?.kind : undefined;
+  return kind?.type.kind === 'object' && kind.type.document
+    ? `${target}\0${kind.type.name}\0${kind.variant}`
+    : undefined;
 }
 
 /** A step that only waits for a later round gives way to one that will not happen. */

@@ -30,7 +30,8 @@ export function decide(situation: Situation, prefer: PlanOptions['prefer'], keys
 }
 
 /** Stops a write that the resource's policy, protection, hold, manager or type does not allow. */
-export function guard(decision: Decision, situation: Situation, state: State, options: PlanOptions): Decision {
+export function guard(decided: Decision, situation: Situation, state: State, options: PlanOptions): Decision {
+  const decision = withTakeover(decided, situation, options);
   if (!isWrite(decision.action)) return decision;
   const verdict =
     againstPolicy(decision, situation) ??
@@ -39,6 +40,18 @@ export function guard(decision: Decision, situation: Situation, state: State, op
     againstOwner(decision, situation, options) ??
     againstType(decision, situation);
   return verdict ? overrule(decision, verdict) : decision;
+}
+
+/** An object that is as declared still has to be written to, or the stack that it came from would go on to delete it. */
+function withTakeover(decision: Decision, { live, absent }: Situation, { adopt }: PlanOptions): Decision {
+  if (live.status !== 'present' || !live.isAnotherStacks || absent) return decision;
+  if (decision.action !== 'adopt' && decision.action !== 'move' && decision.reason !== 'agreed') return decision;
+  if (adopt)
+    return { ...decision, action: 'update', reason: 'exists', detail: `it is taken over from ${live.manager}` };
+  return {
+    ...decision,
+    detail: `${decision.detail}; ${live.manager} keeps it, and may delete it, until --adopt is given`,
+  };
 }
 
 /** Keeps what was found, and writes none of it. */

@@ -58,6 +58,9 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const isOthers = record.unfinished && live.status === 'present' && live.attempt === undefined;
   if (live.status === 'absent' || isOthers) return forget('gone', `${cause.detail}, and it is gone already`);
 
+  if (live.status === 'present' && live.isAnotherStacks)
+    return forget('kept', `${cause.detail}; ${live.manager} has taken it over`);
+
   const claimant = answer && claims?.claimantOf(record, answer.place, answer.result);
   if (claimant?.certainty === 'sure') return forget('kept', `${claimant.address} declares it now`);
 
@@ -97,10 +100,12 @@ function lifecycleFor(
 /** The nearest guard may tighten what the record says, and never loosen it. */
 function guarded(recorded: Lifecycle, guards: readonly Guard[]): Lifecycle {
   const { policy = recorded.policy } = guards.find((laid) => laid.policy) ?? {};
+  const { onDrift = recorded.onDrift } = guards.find((laid) => laid.onDrift) ?? {};
   const { onRemove } = guards.find((laid) => laid.onRemove) ?? {};
   return {
     ...recorded,
     policy: POLICIES.indexOf(policy) > POLICIES.indexOf(recorded.policy) ? policy : recorded.policy,
+    onDrift: recorded.onDrift === 'revert' ? onDrift : recorded.onDrift,
     protect: recorded.protect || guards.some(({ protect }) => protect),
     onRemove: onRemove === 'keep' ? onRemove : recorded.onRemove,
   };

@@ -74,7 +74,7 @@ export interface Source {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export interface Guard extends Partial<Pick<Lifecycle, 'policy' | 'protect' | 'onRemove'>> {
+export interface Guard extends Partial<Pick<Lifecycle, 'policy' | 'protect' | 'onRemove' | 'onDrift'>> {
   /** Left out, the whole stack. */
   readonly under?: AddressParts | undefined;
 }

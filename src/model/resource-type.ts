@@ -177,6 +177,8 @@ export interface Present extends Seen {
   readonly controlled?: readonly FieldPath[] | undefined;
   /** Another stack or tool that manages it. */
   readonly manager?: string | undefined;
+  /** That manager is a stack, from which any update takes it over. */
+  readonly isAnotherStacks?: boolean | undefined;
   /** Whether this one object refuses to give a field that value in place. It overrules the trait `replace`. */
   readonly isFixed?: ((path: FieldPath, wanted: Value | undefined) => boolean) | undefined;
   /** It is being deleted: what it waits for. */

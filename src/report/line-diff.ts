@@ -29,7 +29,9 @@ function linesOf(text: string): string[] {
 }
 
 export function hunkHeader({ oldStart, oldLines, newStart, newLines }: Hunk): string {
-  return `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`;
+  // A side with no lines is named by the line before it.
+  const range = (start: number, lines: number): string => `${lines === 0 ? start - 1 : start},${lines}`;
+  return `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`;
 }
 
 /** `gap` goes between a line's sign and its text. */

@@ -1,5 +1,4 @@
 // Flux, Argo CD and Helm do not run in the bed. kubectl stands in for them, with their field managers, marks and status.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { FILE, ManifestProject, type Replacements, replaced, SOURCE, WEB } from './drifting.ts';
 
@@ -240,8 +239,6 @@ it('leaves the objects of another stack to it', async () => {
   expect(refused.output).toMatch(/the stack ".*k8s" manages it; give --adopt/);
   expect(await project.drift()).toEqual([]);
 
-  // The server's times are whole seconds, and the later writer is the owner.
-  await sleep(1000);
   await project.apply(...other, '--adopt');
   expect(await project.plan('-f', 'other')).toEqual([]);
   expect(await project.work()).toEqual(['blocked Deployment[web]@cluster (managed-elsewhere)']);

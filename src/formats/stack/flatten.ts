@@ -1,7 +1,7 @@
 import type { AddressParts } from '../../model/address.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Declaration, Guard, LoadRequest, Source } from '../../model/format.ts';
-import { ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
+import { ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
 import { isMap } from '../../model/value.ts';
 import { type Declared, declareInclude, declareResource } from './declarations.ts';
 import { Dependencies } from './dependencies.ts';
@@ -91,11 +91,12 @@ export async function flatten(module: Module): Promise<Contents> {
 /** The expressions of an entry that is switched off are not evaluated, so one under `protect` is taken to protect. */
 function guardAt({ file }: Module, path: FieldPath, under: AddressParts): Guard {
   const entry = file.at(path);
-  const { policy, protect, onRemove } = isMap(entry) ? entry : {};
+  const { policy, protect, onRemove, onDrift } = isMap(entry) ? entry : {};
   return {
     under,
     protect: Boolean(protect),
     policy: POLICIES.find((name) => name === policy),
+    onDrift: ON_DRIFT.find((name) => name === onDrift),
     onRemove: ON_REMOVE.find((name) => name === onRemove),
   };
 }

@@ -1,4 +1,4 @@
-import { type FieldPath, valueAt } from '../../model/field-path.ts';
+import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
 import type { Author, Present } from '../../model/resource-type.ts';
 import { equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
 import { itemKeyOf, keyedItems, keyOf } from './lists.ts';
@@ -6,6 +6,7 @@ import { CLIENT_SIDE_APPLY, LAST_APPLIED } from './managers.ts';
 import type { Manager, Ownership } from './ownership.ts';
 import { textAt } from './pick.ts';
 
+const FILLED_IN = /^(?:spec|secrets|apiVersion|kind|metadata\.name)\b/;
 const FINALIZERS = ['metadata', 'finalizers'];
 
 export interface Differing {
@@ -60,8 +61,8 @@ export function attribute(differing: Differing): Pick<Present, 'added' | 'contro
  * An object that was made with only a name has no managers, and the server then notes none for later edits. Those are
  * taken for a person's, except where the server fills things in itself.
  */
-function isUntracked({ isInherited }: Ownership, [field]: FieldPath): boolean {
-  return isInherited && field !== 'spec' && field !== 'secrets';
+function isUntracked({ isInherited }: Ownership, path: FieldPath): boolean {
+  return isInherited && !FILLED_IN.test(formatPath(path));
 }
 
 /** A list whose items have managers of their own. */

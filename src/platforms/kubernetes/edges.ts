@@ -50,7 +50,7 @@ function roleIn(roleRef: Value | undefined): Reference[] {
   return kind && name ? [{ group: 'rbac.authorization.k8s.io', kind, name }] : [];
 }
 
-function* referencesIn(value: Value | undefined): Generator<Reference> {
+export function* referencesIn(value: Value | undefined): Generator<Reference> {
   if (isList(value)) for (const item of value) yield* referencesIn(item);
   if (!isMap(value)) return;
   for (const [key, part] of Object.entries(value)) {

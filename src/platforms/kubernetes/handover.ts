@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath, isWithin, valueAt, withValueAt } from '../../model/field-path.ts';
 import { equal, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { itemKeyOf, keyOf } from './lists.ts';
-import { isTracking, LAST_APPLIED, roleOf } from './managers.ts';
+import { FORMER_STACKS, isTracking, LAST_APPLIED, roleOf } from './managers.ts';
 import { itemNamedBy, Ownership } from './ownership.ts';
 import { listAt, mapAt, textAt } from './pick.ts';
 
@@ -39,10 +39,21 @@ export function handOver({ object, spec, changed, manager, controllers }: Handov
     gained = merged(gained, given);
     return Object.keys(kept).length > 0 ? [{ ...mapAt(entry), fieldsV1: kept }] : [];
   });
-  if (Object.keys(gained).length === 0) return undefined;
+  const retired = withoutRivals(others);
+  if (Object.keys(gained).length === 0 && retired === others) return undefined;
   const own = mapAt(entries.find(isOwn));
   const fresh = { manager, operation: 'Apply', apiVersion: spec.apiVersion ?? null, fieldsType: 'FieldsV1' };
-  return [...others, { ...fresh, ...own, fieldsV1: merged(mapAt(own, 'fieldsV1'), gained) }];
+  return [...retired, { ...fresh, ...own, fieldsV1: merged(mapAt(own, 'fieldsV1'), gained) }];
+}
+
+/** Another stack's fields stay, but no longer under a name that says the object is that stack's. */
+function withoutRivals(entries: readonly Plain[]): readonly Plain[] {
+  const isStacks = (entry: Plain): boolean =>
+    textAt(entry, 'operation') === 'Apply' && roleOf(textAt(entry, 'manager') ?? '', undefined, []) === 'stack';
+  const stacks = entries.filter(isStacks);
+  if (stacks.every((entry) => textAt(entry, 'manager') === FORMER_STACKS)) return entries;
+  const fieldsV1 = stacks.map((entry) => mapAt(entry, 'fieldsV1')).reduce(merged);
+  return [...entries.filter((entry) => !isStacks(entry)), { ...mapAt(stacks[0]), manager: FORMER_STACKS, fieldsV1 }];
 }
 
 const stepsTo = (path: readonly string[]): string[] => path.map((key) => `f:${key}`);

@@ -8,6 +8,8 @@ import { listAt, mapAt, textAt } from './pick.ts';
 export type Role = 'person' | 'controller' | 'deployer' | 'stack';
 
 export const STACK_PREFIX = 'trueup/';
+/** Keeps the fields of the stacks from which an object has been taken over. */
+export const FORMER_STACKS = 'trueup-former';
 export const CLIENT_SIDE_APPLY = 'kubectl-client-side-apply';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -23,7 +25,7 @@ export function managerName(stack: string): string {
 /** A manager that nothing marks as a program is taken for a person, so that a doubt shows as drift. */
 export function roleOf(manager: string, subresource: string | undefined, controllers: readonly string[]): Role {
   if (controllers.includes(manager) || subresource === 'status') return 'controller';
-  if (manager.startsWith(STACK_PREFIX)) return 'stack';
+  if (manager.startsWith(STACK_PREFIX) || manager === FORMER_STACKS) return 'stack';
   if (DEPLOYERS.test(manager)) return 'deployer';
   return !manager.startsWith('kubectl') && CONTROLLERS.test(manager) ? 'controller' : 'person';
 }

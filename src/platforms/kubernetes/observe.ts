@@ -60,13 +60,16 @@ export async function observe(
   const deployer = deployerOf(object);
   const deployedAt = deployer && latestOf(managers.filter(({ role }) => role === 'deployer'))?.at;
   const last = latestOf(managers.filter(({ role, at }) => role !== 'controller' && at !== undefined));
+  const tool = deployer ? deployerText(deployer) : ownerOf(object);
+  const rival = otherStack(managers, manager);
   const present: Present = {
     status: 'present',
     value,
     id: textAt(object, 'metadata', 'uid'),
     version: textAt(object, 'metadata', 'resourceVersion'),
     outputs: outputsOf(object),
-    manager: deployer ? deployerText(deployer) : (ownerOf(object) ?? otherStack(managers, manager)),
+    manager: tool ?? rival,
+    isAnotherStacks: tool === undefined && rival !== undefined,
     ending: endingOf(object),
     deployment: deployer && deploymentOf(cluster, deployer, deployedAt),
     losses: lossesOf(cluster, resource, object, stack),
@@ -85,9 +88,10 @@ export function outputsOf(object: PlainMap): PlainMap {
 
 /** Of two stacks that have written to it, it is the later one's. */
 function otherStack(managers: readonly Manager[], own: string): string | undefined {
-  const other = latestOf(managers.filter(({ role, name }) => role === 'stack' && name !== own));
-  const isOwn = managers.some(({ name, at = '' }) => name === own && at >= (other?.at ?? ''));
-  return other === undefined || isOwn ? undefined : `the stack "${other.name.slice(STACK_PREFIX.length)}"`;
+  const latest = latestOf(managers.filter(({ name }) => name.startsWith(STACK_PREFIX)));
+  return latest === undefined || latest.name === own
+    ? undefined
+    : `the stack "${latest.name.slice(STACK_PREFIX.length)}"`;
 }
 
 export function endingOf(object: PlainMap): string | undefined {

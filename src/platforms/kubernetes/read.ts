@@ -4,6 +4,7 @@ import type { Handle, Observation, ReadRequest, StackFacts } from '../../model/r
 import { contains, equal, isList, type PlainMap, type ValueMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
+import { referencesIn } from './edges.ts';
 import { CRD } from './kinds.ts';
 import { kindOf } from './manifest.ts';
 import {
@@ -77,9 +78,27 @@ async function read(cluster: Cluster, request: ReadRequest, stack: StackFacts): 
   // The server stores no empty list, so the view cannot tell that one is misspelt.
   const isDoubtful =
     spec && (!equal(present.value, spec) || contains(spec, (part) => isList(part) && part.length === 0));
+  if (present.authorOf) await learnSecretsOf(cluster, object, namespace);
   const problems = spec && isDoubtful ? await problemsIn(spec) : undefined;
   const attempt = pending && isAppliedBy(object, data.manager) ? ('finished' as const) : undefined;
   return Object.assign(present, seen, { problems, attempt });
+}
+
+/** A live edit may have copied a value from a Secret that the object uses and the stack does not declare. */
+async function learnSecretsOf(
+  { api, find, secrets }: Cluster,
+  object: PlainMap,
+  namespace: string | undefined,
+): Promise<void> {
+  const names = new Set(
+    Array.from(referencesIn(object.spec), ({ kind, name }) => (kind === 'Secret' ? name : '')).filter(Boolean),
+  );
+  const learn = async (name: string): Promise<void> => {
+    const resource = await api.discovery.resource('', 'v1', 'Secret');
+    secrets.add(secretValuesIn((resource && (await find({ resource, namespace, name }))) ?? {}));
+  };
+  // The account need not have the right.
+  if (namespace !== undefined) await Promise.allSettled(Array.from(names, learn));
 }
 
 function isAppliedBy(object: PlainMap, manager: string): boolean {

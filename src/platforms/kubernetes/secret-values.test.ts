@@ -48,3 +48,10 @@ it('looks elsewhere only for the values that could be credentials', () => {
   expect(secretValuesIn({ apiVersion: 'v1', kind: 'Secret', data })).toEqual(['48151623', 'hunter', 'db://a:b@c']);
   expect(secretValuesIn({ apiVersion: 'v1', kind: 'ConfigMap', data })).toEqual([]);
 });
+
+it("leaves a kustomization's ConfigMap literals readable beside its Secrets", () => {
+  const generator = (kind: string, value: string) => `${kind}Generator:\n- name: a\n  literals:\n  - X=${value}\n`;
+  expect(concealSecrets(generator('secret', 'hidden') + generator('configMap', '1'))).toBe(
+    generator('secret', '(secret)') + generator('configMap', '1'),
+  );
+});

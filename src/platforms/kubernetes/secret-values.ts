@@ -16,15 +16,18 @@ export function secretValuesIn(manifest: ValueMap): string[] {
 }
 
 const HOLDS_SECRETS = /\bkind["']?\s*:\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|^secretGenerator:/m;
+const DOCUMENT_START = /^(?=---)/m;
+const KUSTOMIZATION_KEY = /^(?=\w+:)/m;
 const VALUES_KEY =
   /^(.*?)(?<![\w./-])["']?(?:data|stringData|literals|kubectl\.kubernetes\.io\/last-applied-configuration)["']?\s*:/;
 const ENTRY = /^\s*(?:- )?(?:["']?[\w.-]+["']?\s*:(?=\s|$)|["']?[\w.-]+=)?/;
 
 /** Masks the values in each document that has a Secret in it, line for line. It errs towards masking. */
 export function concealSecrets(text: string): string {
-  const conceal = (document: string): string => (HOLDS_SECRETS.test(document) ? concealValues(document) : document);
+  const conceal = (part: string): string => (HOLDS_SECRETS.test(part) ? concealValues(part) : part);
   return text
-    .split(/^(?=---)/m)
+    .split(DOCUMENT_START)
+    .flatMap((document) => (/^secretGenerator:/m.test(document) ? document.split(KUSTOMIZATION_KEY) : document))
     .map(conceal)
     .join('');
 }
