@@ -21,7 +21,7 @@ export function wantsOfHistory(
   const refusals: Refusal[] = [];
   const kept = new Map<Change, Overwritten[]>();
   const byAddress = new Map(changes.filter(({ resource }) => resource).map((change) => [change.address, change]));
-  const names = declaredNames(stack);
+  const names = new Map(declaredNames(stack));
   for (const [address, { identity, target }] of byAddress) if (identity) names.set(nameKey(target, identity), address);
   for (const entry of overwritten) {
     const { target = '', identity, path } = entry;

@@ -2,14 +2,11 @@ import { UserError } from '../model/diagnostic.ts';
 import { hasUnknown, type Plain } from '../model/value.ts';
 import type { FieldRecord, ResourceRecord } from '../state/entries.ts';
 import { toStored } from '../state/stored.ts';
-import { cached } from '../support/collections.ts';
 import { comparableAt } from './fields.ts';
 import { declaredNames, nameKey } from './matching.ts';
 import type { Planning } from './planning.ts';
 import { isSecretField, type Resolved, resolveSpec } from './resolve.ts';
-import type { Resource, Stack } from './stack.ts';
-
-const names = new WeakMap<Stack, Map<string, string>>();
+import type { Resource } from './stack.ts';
 
 /** The record that an apply of the baseline would have left. It is never stored. */
 export function baselineRecord(
@@ -21,8 +18,7 @@ export function baselineRecord(
   const { deployed } = planning.options;
   const baseline = deployed?.has(address.text) ? deployed.get(address.text) : planning.options.baseline;
   if (baseline === undefined) return undefined;
-  const named =
-    identity && cached(names, baseline, () => declaredNames(baseline)).get(nameKey(address.target, identity));
+  const named = identity && declaredNames(baseline).get(nameKey(address.target, identity));
   const then = baseline.resources.get(named ?? address.text);
   const resolved = then?.declaration.type === type ? resolveThen(planning, then) : undefined;
   if (then === undefined || resolved === undefined || resolved.identity !== identity) return undefined;

@@ -1,13 +1,9 @@
 import type { Losses } from '../model/resource-type.ts';
-import { cached } from '../support/collections.ts';
 import { overrule } from './guards.ts';
 import { declaredNames, nameKey } from './matching.ts';
 import { blocked, type Decision, type Situation, type Verdict } from './plan.ts';
 import { type Planning, unobserved } from './planning.ts';
-import type { Stack } from './stack.ts';
 import { type Destination, questionKey } from './survey.ts';
-
-const names = new WeakMap<Stack, Map<string, string>>();
 
 /** Deleting something that holds other things says what goes with it, and needs leave. */
 export function weighLosses(
@@ -32,7 +28,7 @@ function objectionTo(
   target: string,
   detail: string,
 ): Verdict | undefined {
-  const declared = cached(names, stack, () => declaredNames(stack));
+  const declared = declaredNames(stack);
   const inTheWay = identities
     .flatMap((identity) => declared.get(nameKey(target, identity)) ?? [])
     .find((address) => !stack.resources.get(address)?.declaration.absent);

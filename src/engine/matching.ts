@@ -2,7 +2,7 @@ import type { Address } from '../model/address.ts';
 import type { StackFacts } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
-import { addTo } from '../support/collections.ts';
+import { addTo, cached } from '../support/collections.ts';
 import { moveFollower } from './moves.ts';
 import type { Stack } from './stack.ts';
 
@@ -68,8 +68,14 @@ export class Matching {
   }
 }
 
+const namesOf = new WeakMap<Stack, ReadonlyMap<string, string>>();
+
 /** The target and identity of every declaration whose source alone tells them. */
-export function declaredNames(stack: Stack): Map<string, string> {
+export function declaredNames(stack: Stack): ReadonlyMap<string, string> {
+  return cached(namesOf, stack, () => indexNames(stack));
+}
+
+function indexNames(stack: Stack): Map<string, string> {
   const names = new Map<string, string>();
   for (const [address, { declaration, resolved }] of stack.resources) {
     if (typeof resolved.identity === 'string')

@@ -1,7 +1,6 @@
 import type { Context } from '../model/context.ts';
-import { messageOf } from '../model/diagnostic.ts';
-import { type Connection, Unreachable } from '../model/platform.ts';
-import type { NotObserved, StackFacts } from '../model/resource-type.ts';
+import { type Connection, notObserved } from '../model/platform.ts';
+import type { StackFacts } from '../model/resource-type.ts';
 import { cached, groupBy } from '../support/collections.ts';
 import { Limiter } from '../support/limiter.ts';
 import { retrying } from './retry.ts';
@@ -105,9 +104,4 @@ async function put(
     case 'preview':
       return [{ status: 'previewed', preview: (await first.type.preview?.(link, first.request())) ?? { changes: [] } }];
   }
-}
-
-function notObserved(error: unknown): NotObserved {
-  const reason = error instanceof Unreachable ? error.reason : 'read-failed';
-  return { status: 'not-observed', reason, detail: messageOf(error) };
 }

@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Context } from './context.ts';
-import type { ResourceType, StackFacts } from './resource-type.ts';
+import { messageOf } from './diagnostic.ts';
+import type { NotObserved, ResourceType, StackFacts } from './resource-type.ts';
 import type { PlainMap, ValueMap } from './value.ts';
 
 /** A kind of target, and the types of resource that live there. */
@@ -93,4 +94,10 @@ export class Unreachable extends Error {
     super(message);
     this.reason = reason;
   }
+}
+
+/** What a read that threw has found out. */
+export function notObserved(error: unknown): NotObserved {
+  const reason = error instanceof Unreachable ? error.reason : 'read-failed';
+  return { status: 'not-observed', reason, detail: messageOf(error) };
 }

@@ -2,7 +2,7 @@ import { isList, type PlainMap } from '../../model/value.ts';
 import { batcher } from '../../support/batcher.ts';
 import { groupBy } from '../../support/collections.ts';
 import { type Api, ApiError, type ApiRequest, type ApiResource } from './client/api.ts';
-import { apiVersionOf, localName } from './names.ts';
+import { apiVersionOf, localName, type ObjectName } from './names.ts';
 import { numberAt, textAt } from './pick.ts';
 
 /** Where one object is. */
@@ -29,6 +29,15 @@ export function groupPath(versioned: Pick<ApiResource, 'group' | 'version'>): st
 export function collectionPath(resource: ApiResource, namespace: string | undefined): string {
   const scope = namespace === undefined ? '' : `/namespaces/${encodeURIComponent(namespace)}`;
   return `${groupPath(resource)}${scope}/${resource.plural}`;
+}
+
+/** A kind that has no namespace ignores the one that is written, and one that has takes the target's by default. */
+export function namespaceOf({ namespace }: ObjectName, isNamespaced: boolean, api: Api): string | undefined {
+  return isNamespaced ? (namespace ?? api.namespace) : undefined;
+}
+
+export function spotFor(named: ObjectName, resource: ApiResource, api: Api): Spot {
+  return { resource, namespace: namespaceOf(named, resource.isNamespaced, api), name: named.name };
 }
 
 export function objectPath({ resource, namespace, name }: Spot): string {

@@ -48,8 +48,9 @@ export async function observe(
   // Most objects are as declared, and need neither their schema nor their record.
   if (isScaled || !equal(value, declared)) {
     const schema = isCustom ? await cluster.kinds.schemaOf(resource) : undefined;
-    value = viewOf(object, [declared, recorded?.()], schema ? customConventions(schema) : usual, ownership);
-    const bareView = (): PlainMap => viewOf(object, [declared], schema ? customConventions(schema) : usual, ownership);
+    const conventions = schema ? customConventions(schema) : usual;
+    value = viewOf(object, [declared, recorded?.()], conventions, ownership);
+    const bareView = (): PlainMap => viewOf(object, [declared], conventions, ownership);
     const isFixed = fixedIn({ kind: groupKind(resource), object, declared, schema, bareView });
     if (isScaled) value = withValueAt(value, REPLICAS, valueAt(object, REPLICAS)) as PlainMap;
     const { added = [], controlled, authorOf } = attribute({ object, ownership, value, declared, isRecorded });

@@ -1,10 +1,10 @@
-import { messageOf } from '../../model/diagnostic.ts';
-import { Unreachable } from '../../model/platform.ts';
+import { notObserved, Unreachable } from '../../model/platform.ts';
 import type { Handle, Observation, ReadRequest, StackFacts } from '../../model/resource-type.ts';
 import { contains, equal, isList, type PlainMap, type ValueMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { referencesIn } from './edges.ts';
+import { namespaceOf } from './find.ts';
 import { CRD } from './kinds.ts';
 import { kindOf } from './manifest.ts';
 import {
@@ -33,11 +33,6 @@ export function readObjects(
   return Promise.all(requests.map((request) => read(cluster, request, stack).catch(notObserved)));
 }
 
-function notObserved(error: unknown): Observation {
-  const reason = error instanceof Unreachable ? error.reason : 'read-failed';
-  return { status: 'not-observed', reason, detail: messageOf(error) };
-}
-
 /** A stack that is renamed goes on writing under the name that it began with. */
 export function managerFor(cluster: Cluster, { data }: Handle): string {
   return textAt(data, 'manager') ?? cluster.manager;
@@ -52,7 +47,7 @@ async function read(cluster: Cluster, request: ReadRequest, stack: StackFacts): 
   const resource = await servingResource(cluster, named, version, spec !== undefined && definition === undefined);
 
   const isNamespaced = resource?.isNamespaced ?? definition?.isNamespaced;
-  const namespace = isNamespaced ? (named.namespace ?? cluster.api.namespace) : undefined;
+  const namespace = namespaceOf(named, isNamespaced === true, cluster.api);
   const object = resource && (await cluster.find({ resource, namespace, name: named.name }));
   const data = { manager: managerFor(cluster, request), version: version ?? resource?.version ?? null };
   const seen = {

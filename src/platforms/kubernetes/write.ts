@@ -17,7 +17,7 @@ import { apply, bodyOf } from './apply.ts';
 import { differences } from './attribution.ts';
 import { ApiError } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
-import { collectionPath, findOne, isNotFound, objectPath, type Spot } from './find.ts';
+import { collectionPath, findOne, isNotFound, objectPath, type Spot, spotFor } from './find.ts';
 import { handOver } from './handover.ts';
 import { CRD } from './kinds.ts';
 import { apiVersionOf, groupKind, isBuiltIn, nameOf, parseIdentity, splitApiVersion } from './names.ts';
@@ -65,8 +65,7 @@ export async function deleteObject(cluster: Cluster, request: DeleteRequest, ope
   const spot = await explaining(cluster, undefined, async () => {
     const resource = await servingResource(cluster, named, textAt(request.data, 'version'), false);
     if (resource === undefined) return undefined;
-    const namespace = resource.isNamespaced ? (named.namespace ?? cluster.api.namespace) : undefined;
-    const at = { resource, namespace, name: named.name };
+    const at = spotFor(named, resource, cluster.api);
     return whileAsPlanned(cluster, at, request.live, operation, async (found) => {
       if (found === undefined) return undefined;
       const body = { propagationPolicy: 'Background', preconditions: { uid, resourceVersion: versionOf(found) } };
@@ -86,18 +85,15 @@ export async function deleteObject(cluster: Cluster, request: DeleteRequest, ope
 
 /** A dry run is validated and admitted before it is found to exist already. */
 export async function rehearseObject(cluster: Cluster, spec: PlainMap): Promise<void> {
-  const { group, kind, namespace } = nameOf(spec);
+  const named = nameOf(spec);
+  const { group, kind } = named;
   const resource = await cluster.api.discovery.resource(
     group,
     splitApiVersion(spec.apiVersion as string).version,
     kind,
   );
   if (resource === undefined) return;
-  const spot = {
-    resource,
-    namespace: resource.isNamespaced ? (namespace ?? cluster.api.namespace) : undefined,
-    name: '',
-  };
+  const spot = spotFor(named, resource, cluster.api);
   const path = collectionPath(resource, spot.namespace);
   try {
     await cluster.api.request({ method: 'POST', path, query: { dryRun: 'All' }, body: bodyOf(spot, spec) });
@@ -113,20 +109,21 @@ const versionOf = (object: PlainMap): string => textAt(object, 'metadata', 'reso
 
 /** A kind whose CRD has just been written takes a moment to be served. */
 async function spotOf(cluster: Cluster, spec: PlainMap, { signal }: Operation): Promise<Spot> {
-  const { discovery, namespace: usual } = cluster.api;
-  const { group, kind, namespace, name } = nameOf(spec);
+  const { discovery } = cluster.api;
+  const named = nameOf(spec);
+  const { group, kind } = named;
   const { version } = splitApiVersion(spec.apiVersion as string);
   let resource = await discovery.resource(group, version, kind);
   if (resource === undefined) {
     await waitUntil(cluster, { timeoutMs: NEW_KIND_MS, signal }, 'written', async () => {
       discovery.forget(group);
+      // Lets all who woke together forget first, so that they share one request.
       await Promise.resolve();
       resource = await discovery.resource(group, version, kind);
       return resource ? undefined : { text: `the cluster does not serve ${kind} in ${spec.apiVersion as string}` };
     }).catch((error: unknown) => Promise.reject(new Untouched(messageOf(error))));
   }
-  const served = resource as Spot['resource'];
-  return { resource: served, namespace: served.isNamespaced ? (namespace ?? usual) : undefined, name };
+  return spotFor(named, resource as Spot['resource'], cluster.api);
 }
 
 /** An object's version also moves with its status, so what has to be as planned is what the plan looked at. */
