@@ -4,8 +4,11 @@ import type { Context, SourceFiles } from './context.ts';
 import type { Diagnostic, Origin } from './diagnostic.ts';
 import type { FieldPath } from './field-path.ts';
 import type { Defaults, Lifecycle } from './lifecycle.ts';
-import type { Found, Platform } from './platform.ts';
-import type { OutputLookup, Plain, ValueMap } from './value.ts';
+import type { Found, Platform, UnobservedReason } from './platform.ts';
+import type { Hook, Procedure } from './procedure.ts';
+import type { NotObserved } from './resource-type.ts';
+import type { Rule } from './rule.ts';
+import type { OutputLookup, Plain, PlainMap, ValueMap } from './value.ts';
 
 /** Turns files into declarations, and a field's new value back into edits of those files. */
 export interface Format {
@@ -42,6 +45,14 @@ export interface LoadRequest {
   readonly defaults: Defaults;
   /** Present when another file includes this one. */
   readonly parent?: Parent | undefined;
+  /** Asks a target about itself, over the connection that the run goes on to use. Left out when offline. */
+  readonly factsOf?: ((target: TargetDeclaration) => Promise<Facts | NotObserved>) | undefined;
+}
+
+export interface Facts {
+  readonly status: 'read';
+  /** By the names in `Platform.facts`. */
+  readonly values: PlainMap;
 }
 
 export interface Parent {
@@ -71,12 +82,16 @@ export interface Source {
   readonly incomplete: readonly AddressParts[];
   /** What the source lays down for parts of it, which holds also for what they no longer declare. Nearest last. */
   readonly guards?: readonly Guard[] | undefined;
+  readonly rules?: readonly Rule[] | undefined;
+  readonly procedure?: Procedure | undefined;
   readonly diagnostics: readonly Diagnostic[];
 }
 
 export interface Guard extends Partial<Pick<Lifecycle, 'policy' | 'protect' | 'onRemove' | 'onDrift'>> {
   /** Left out, the whole stack. */
   readonly under?: AddressParts | undefined;
+  /** An object that is no longer declared stays, even where its declaration now names another. `destroy` is not bound. */
+  readonly keepsUndeclared?: boolean | undefined;
 }
 
 export interface Declaration {
@@ -92,6 +107,31 @@ export interface Declaration {
   readonly absent: boolean;
   readonly lifecycle: Lifecycle;
   readonly site: Site;
+  /**
+   * Other declarations, as `Address.declaration`. Whenever one of them is written, on any target, this one is applied
+   * again: a task runs, and an object has its hooks run and is not restarted. That carries on down the chain.
+   */
+  readonly follows?: readonly string[] | undefined;
+  /** A task that tries out its target: it runs last there, and only when something else there is written. */
+  readonly isCheck?: boolean | undefined;
+  /** They run on its target, around each write. If the first fails nothing is written; the second stays due until it passes. */
+  readonly before?: Hook | undefined;
+  readonly after?: Hook | undefined;
+  /** For a task: the other tool whose own state has it as done. That counts where there is no record. */
+  readonly doneBy?: string | undefined;
+  readonly obstacle?: Obstacle | undefined;
+  /** A foreign format's own keys, for the rules that it brings. */
+  readonly written?: ValueMap | undefined;
+}
+
+/**
+ * Why a declaration cannot be planned, though the rest of the source can. It is blocked, and its object is left alone.
+ * Its type and target need not exist, its spec may have unknown parts, and another declaration may name its object.
+ */
+export interface Obstacle {
+  readonly reason: UnobservedReason | 'refused' | 'invalid';
+  /** It never quotes a value, which may be secret. */
+  readonly detail: string;
 }
 
 export interface TargetDeclaration {

@@ -13,6 +13,8 @@ export interface Platform<Link extends Connection = Connection> {
   /** Settings end up in process arguments unless the platform says otherwise, so secrets in them are refused. */
   readonly secretSettings?: readonly string[];
   readonly types: readonly ResourceType<Link>[];
+  /** What `Connection.facts` holds: a description for each name. */
+  readonly facts?: Readonly<Record<string, string>>;
   /** Throws `Unreachable` to give a reason; any other error counts as `read-failed`. */
   connect(target: Target, context: Context): Promise<Link>;
   /** Finds live objects that the stack does not declare, for `import`. Changes nothing. */
@@ -44,6 +46,10 @@ export interface Connection {
   readonly pin?: string | undefined;
   /** Equal for two connections only if they lead to the very same target now. Defaults to `pin`, which clones may share. */
   readonly place?: string | undefined;
+  /** What the target says of itself, for expressions. */
+  readonly facts?: PlainMap | undefined;
+  /** Says that it is not needed for now, so that a large fleet is not all held open. The next use must still work. */
+  rest?(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -23,6 +23,8 @@ interface Described {
   readonly outputs: Readonly<Record<string, OutputTraits>>;
   /** How many of its changes may be under way on one target. 10 by default. */
   readonly parallelism?: number;
+  /** Its writes may bring other objects into being, so what comes after it and was absent is read again first. */
+  readonly spreads?: boolean;
   /** Asked about each map, list and leaf in turn. `replace`, `secret` and `writeOnly` hold for all that is inside. */
   traits?(path: FieldPath, variant?: string): FieldTraits | undefined;
   /** For a type that stands for many kinds of object, whose traits differ. The spec has not been checked yet. */
@@ -81,6 +83,8 @@ export interface OutputTraits {
   readonly stable?: boolean;
   /** Every read gives it, so the record keeps it only while an expression uses the resource. */
   readonly onDemand?: boolean;
+  /** Every read and write gives it, and it is never recorded, so it may be `Bytes`. Unread, it is unknown. */
+  readonly fleeting?: boolean;
 }
 
 /** Something that exists on a target. */
@@ -181,6 +185,8 @@ export interface Present extends Seen {
   readonly isAnotherStacks?: boolean | undefined;
   /** Whether this one object refuses to give a field that value in place. It overrules the trait `replace`. */
   readonly isFixed?: ((path: FieldPath, wanted: Value | undefined) => boolean) | undefined;
+  /** Why it needs an update though no field has moved, such as a newer version for `latest`. That is no drift. */
+  readonly outdated?: string | undefined;
   /** It is being deleted: what it waits for. */
   readonly ending?: string | undefined;
   /** Who gave a field its value, where the target keeps that. */

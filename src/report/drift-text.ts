@@ -1,7 +1,7 @@
+import { timeText } from '../support/time.ts';
 import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.ts';
 import type { ChangeDocument, PlanDocument } from './plan-document.ts';
 import { count, indent, type Paint, printable, printableLines } from './text.ts';
-import { timeText } from '../support/time.ts';
 
 const SIGNS = { edited: '~', deleted: '-', appeared: '+', stale: '>' } as const;
 const WIDEST = 'appeared'.length;

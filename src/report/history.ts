@@ -3,12 +3,12 @@ import type { KnownSecrets } from '../model/secrets.ts';
 import type { RunRecord } from '../state/entries.ts';
 import type { RunChange, RunDetails } from '../state/history.ts';
 import { cached } from '../support/collections.ts';
+import { timeText } from '../support/time.ts';
 import { valueLines } from './field-text.ts';
 import { DONE } from './outcomes.ts';
 import { FORMAT_VERSION } from './plan-document.ts';
 import { type Shown, show, showText } from './shown.ts';
 import { indent, type Paint, printable, printableLines, table } from './text.ts';
-import { timeText } from '../support/time.ts';
 
 export interface RunDocument {
   readonly formatVersion: number;

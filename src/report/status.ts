@@ -1,8 +1,8 @@
 import { isDrifted, type Keys } from '../engine/compare.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
+import { timeText } from '../support/time.ts';
 import { showText } from './shown.ts';
 import { type Paint, table } from './text.ts';
-import { timeText } from '../support/time.ts';
 
 /** Any other version is a type's own bookkeeping, and may hold a bare hash of secret content. */
 const PLAIN_VERSION = /^[\w.-]{1,24}$/;

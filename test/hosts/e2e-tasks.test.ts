@@ -123,7 +123,7 @@ resources:
 
     expect(applied.status).toBe(0);
     expect(await project.sh('cat small checked used')).toBe(secret.repeat(4));
-    expect(whileRunning).toContain(`-l ${user} host1 exec sh`);
+    expect(whileRunning).toContain(`-l ${user} host1 echo trueup-route $SSH_CONNECTION; exec sh`);
     const onTheHost = await project.sh(`cat /home/${user}/arguments`);
     const state = readdirSync(project.path('.trueup'), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())

@@ -1,5 +1,5 @@
-import type { Edit, Proposal, Splice } from '../../model/format.ts';
 import { type FieldPath, valueAt } from '../../model/field-path.ts';
+import type { Edit, Proposal, Splice } from '../../model/format.ts';
 import { isList } from '../../model/value.ts';
 import { applySplices } from '../../support/splice.ts';
 import { editsOf } from './edit-field.ts';

@@ -1,4 +1,4 @@
-import { contains, isMap, member, type Value, type ValueMap, mapLeaves, UNKNOWN } from '../../model/value.ts';
+import { contains, isMap, mapLeaves, member, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
 import { hasExpression, isTemplate } from '../../support/expressions/scan.ts';
 
 /** Whether a value as it is written differs from what it stands for. */

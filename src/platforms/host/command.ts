@@ -18,6 +18,15 @@ export interface Ended {
   readonly stderr: Buffer;
 }
 
+export interface Reply {
+  readonly status: number;
+  readonly stdout: Buffer;
+  readonly stderr: string;
+}
+
+/** Makes the system's own tools be found, and speak English. */
+export const TOOL_SETUP = 'unset LANGUAGE; export LC_ALL=C PATH="$PATH:/usr/local/sbin:/usr/sbin:/sbin"';
+
 export const KEPT_OUTPUT_BYTES: number = 64 * 1024;
 const SHOWN_LINES = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;

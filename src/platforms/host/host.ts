@@ -1,7 +1,8 @@
 import type { Content } from '../../model/bytes.ts';
 import type { Connection } from '../../model/platform.ts';
 import { Untouched } from '../../model/resource-type.ts';
-import type { Command, Ended } from './command.ts';
+import type { Command, Ended, Reply } from './command.ts';
+import type { HostFacts } from './facts.ts';
 
 /**
  * A machine, this one or another. Types are written against this alone. Paths are absolute.
@@ -13,6 +14,13 @@ export interface Host extends Connection {
   readonly root: string;
   /** The folders that exist only to hold something declared, as far as this run has learnt. */
   readonly madeFolders: Set<string>;
+  readonly facts: HostFacts;
+  /** Who it acts as. */
+  readonly uid: number;
+  /** The connection as the host sees it. Left out where there is none. */
+  readonly route?: Route | undefined;
+  /** The same machine through `sudo`, or itself if it is root. */
+  asRoot(): Promise<Host>;
 
   /** Rejects unless the path is surely there or surely not. */
   inspect(path: string, options?: { readonly follow: boolean }): Promise<Inspection>;
@@ -36,6 +44,17 @@ export interface Host extends Connection {
   prune(folders: readonly string[]): Promise<void>;
 
   run(command: Command): Promise<Ended>;
+  /**
+   * Runs a quick script of trueup's own, in the C locale and with the `sbin` folders on the `PATH`, and gives all that it
+   * prints. Queries made together share a round trip. Each holds up those after it, so what may take long is for `run`.
+   */
+  query(script: string): Promise<Reply>;
+}
+
+export interface Route {
+  readonly clientAddress: string;
+  readonly serverAddress: string;
+  readonly serverPort: number;
 }
 
 export type Kind = 'file' | 'directory' | 'symlink' | 'special';

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 
 export interface SshSettings {
+  readonly connection?: 'ssh' | 'local';
   readonly address?: string;
   readonly user?: string;
   readonly port?: number;
@@ -14,6 +15,10 @@ const ADDRESS = /^[\w:[][\w.:%@+[\]-]*$/;
 const USER = /^\w[\w.@\\-]*\$?$/;
 
 export const sshSettingsSchema: z.ZodType = z.strictObject({
+  connection: z
+    .enum(['ssh', 'local'])
+    .optional()
+    .describe('`local`: it is the machine running trueup, by another name.'),
   address: z
     .string()
     .regex(ADDRESS, 'must be a host name, an IP address or a name from your SSH configuration')

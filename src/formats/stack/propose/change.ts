@@ -5,7 +5,7 @@ import { plainPath } from '../../../support/expressions/dotted-names.ts';
 import { hasExpression, wholeExpression } from '../../../support/expressions/scan.ts';
 import { allOf, anyOf, type Candidates } from './candidates.ts';
 import { changeParam } from './params.ts';
-import { type Demand, refuseSecret, Rewriter } from './rewrite.ts';
+import { type Demand, Rewriter, refuseSecret } from './rewrite.ts';
 import { evaluateAt, fileScope, literal, present, type Scope, spellings } from './scope.ts';
 
 /**

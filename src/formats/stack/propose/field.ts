@@ -7,7 +7,7 @@ import { type ContentFile, originIn } from '../spec.ts';
 import { holdsExpression } from '../written.ts';
 import { allOf, anyOf, type Candidates } from './candidates.ts';
 import { change, withDemands } from './change.ts';
-import { refuseSecret, Rewriter } from './rewrite.ts';
+import { Rewriter, refuseSecret } from './rewrite.ts';
 import { type InstanceScope, present } from './scope.ts';
 
 /** Gives a field of the spec its live value, for every target that does not override it. */

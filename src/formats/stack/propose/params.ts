@@ -2,7 +2,7 @@ import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.
 import { contains, member, type Plain } from '../../../model/value.ts';
 import { isOpaque } from '../../../support/expressions/derive.ts';
 import { environmentParamPath, paramPath, paramValue } from '../params.ts';
-import { anyOf, type Attempt, type Candidates, candidatesOf } from './candidates.ts';
+import { type Attempt, anyOf, type Candidates, candidatesOf } from './candidates.ts';
 import { Rewriter } from './rewrite.ts';
 import { fileScope, present, type Scope, spellings } from './scope.ts';
 

@@ -1,56 +1,62 @@
 import type { Context } from '../../../model/context.ts';
-import { type Target, Unreachable } from '../../../model/platform.ts';
-import { type Host, identify } from '../host.ts';
+import type { Target } from '../../../model/platform.ts';
+import { TOOL_SETUP } from '../command.ts';
+import type { Host } from '../host.ts';
+import type { SshSettings } from '../ssh-settings.ts';
 import { remoteEditor } from './edit.ts';
 import { destinationOf, explainFailure, sshArguments } from './login.ts';
 import { remotePut } from './put.ts';
 import { remoteReader } from './read.ts';
 import { remoteRemover } from './remove.ts';
 import { remoteRunner } from './run.ts';
-import { Disconnected, RemoteShell } from './shell.ts';
+import { Session, type Way } from './session.ts';
 
-/** `ssh` limits only the time to the server's greeting. A proxy, an agent or a profile can hang after it. */
-const LOGIN_TIMEOUT_SECONDS = 60;
-
-export async function connectOverSsh(target: Target, context: Context): Promise<Host> {
+export function connectOverSsh(target: Target, context: Context): Promise<Host> {
   const destination = destinationOf(target, context.env);
-  // In a session of its own, ssh gets no Ctrl-C. It ends with its input, and so with trueup, however that ends.
-  const ssh = context.spawn('ssh', sshArguments(destination, target.settings), { detached: true, stdio: 'pipe' });
-  const shell = new RemoteShell(ssh);
-  const facts = await greet(shell, context.signal).catch(async (error: unknown) => {
-    await shell.close();
-    throw error instanceof Disconnected ? explainFailure(destination, error.complaint) : error;
+  const way = (sudo: boolean): Way => ({
+    // In a session of its own, ssh gets no Ctrl-C. It ends with its input, and so with trueup, however that ends.
+    start: () => context.spawn('ssh', sshArguments(destination, sudo), { detached: true, stdio: 'pipe' }),
+    explain: (complaint) => explainFailure(destination, complaint),
   });
-
-  const [machineId = '', bootId = '', rootInode = '', hostname = '', uid, root = '/', temporary = '/tmp'] = facts;
-  const madeFolders = new Set<string>();
-  return {
-    ...identify({ machineId, bootId, rootInode, hostname }),
-    root,
-    madeFolders,
-    ...remoteReader(shell),
-    put: remotePut(shell, Number(uid), madeFolders),
-    ...remoteEditor(shell, temporary),
-    ...remoteRemover(shell, Number(uid)),
-    run: remoteRunner(shell, root),
-    close: () => shell.close(),
-  };
+  return connect(way((target.settings as SshSettings).sudo === true), way(true), context);
 }
 
-async function greet(shell: RemoteShell, signal: AbortSignal): Promise<string[]> {
-  const giveUp = (): void => shell.abort(`no shell answered within ${LOGIN_TIMEOUT_SECONDS} s`);
-  const interrupt = (): void => shell.abort('the login was interrupted');
-  const timer = setTimeout(giveUp, LOGIN_TIMEOUT_SECONDS * 1000);
-  // A signal of its own, as the run's would warn of a leak when many hosts listen to it at once.
-  const stop = AbortSignal.any([signal]);
-  stop.addEventListener('abort', interrupt);
-  if (stop.aborted) interrupt();
-  try {
-    const { status, stdout, stderr } = await shell.ask('describe_machine');
-    if (status !== 0) throw new Unreachable('read-failed', `the host cannot be managed: ${stderr.split('\n').at(-1)}`);
-    return stdout.toString().split('\0');
-  } finally {
-    clearTimeout(timer);
-    stop.removeEventListener('abort', interrupt);
-  }
+/** This machine as root, which takes a shell just as another machine does. */
+export function connectThroughSudo(root: string, context: Context): Promise<Host> {
+  const way: Way = {
+    start: () => context.spawn('sudo', ['-n', 'sh'], { cwd: root, detached: true, stdio: 'pipe' }),
+    explain: (complaint) => explainFailure([], complaint),
+  };
+  return connect(way, undefined, context);
+}
+
+async function connect(way: Way, wayAsRoot: Way | undefined, context: Context): Promise<Host> {
+  const session = await Session.open(way, context.signal);
+  const { pin, place, facts, uid, route, root, temporary } = session.greeting;
+  const madeFolders = new Set<string>();
+  let elevated: Promise<Host> | undefined;
+  const elevatedHost = async (): Promise<Host | undefined> => elevated?.catch(() => undefined);
+  const host: Host = {
+    pin,
+    place,
+    facts,
+    uid,
+    route,
+    root,
+    madeFolders,
+    asRoot: async () => (uid === 0 || !wayAsRoot ? host : (elevated ??= connect(wayAsRoot, undefined, context))),
+    ...remoteReader(session),
+    put: remotePut(session, uid, madeFolders),
+    ...remoteEditor(session, temporary),
+    ...remoteRemover(session, uid),
+    run: remoteRunner(session, root),
+    query: (script) => session.ask(`${TOOL_SETUP}; cd /\n${script}`),
+    async rest() {
+      await Promise.all([session.rest(), elevatedHost().then((other) => other?.rest?.())]);
+    },
+    async close() {
+      await Promise.all([session.close(), elevatedHost().then((other) => other?.close())]);
+    },
+  };
+  return host;
 }

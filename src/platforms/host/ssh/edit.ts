@@ -1,15 +1,15 @@
 import { basename, join } from 'node:path/posix';
 import { sha256 } from '../../../model/bytes.ts';
-import { quote } from '../command.ts';
+import { quote, type Reply } from '../command.ts';
 import { type Attributes, type Host, modeWhileOverwriting, type State, type WantedAttributes } from '../host.ts';
 import { scratchName } from '../paths.ts';
 import { assertFinished, reasonIn, reported, reportedAttributes, untouched } from './replies.ts';
-import type { RemoteShell, Reply } from './shell.ts';
+import type { Session } from './session.ts';
 import { abandon, lastWithin, stagedName, stagePath, upload } from './stage.ts';
 import { confirm, inTurn, setMode, setOwner } from './steps.ts';
 
 /** Changes what is at a path without replacing it. */
-export function remoteEditor(shell: RemoteShell, temporaryFolder: string): Pick<Host, 'adjust' | 'overwrite'> {
+export function remoteEditor(shell: Session, temporaryFolder: string): Pick<Host, 'adjust' | 'overwrite'> {
   return {
     async adjust(path, wanted, expected) {
       return attributesAfter(path, expected, await shell.ask(inTurn(editSteps(path, wanted, expected, []))));

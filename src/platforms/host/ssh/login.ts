@@ -35,8 +35,12 @@ export function destinationOf({ name, settings, folder }: Target, env: Environme
   ];
 }
 
-export function sshArguments(destination: readonly string[], { sudo }: SshSettings): string[] {
-  return [...OPTIONS.flatMap((option) => ['-o', option]), ...destination, sudo ? 'exec sudo -n sh' : 'exec sh'];
+export const ROUTE_WORD = 'trueup-route';
+
+export function sshArguments(destination: readonly string[], sudo: boolean): string[] {
+  // The login shell says it, as `sudo` drops the variable.
+  const command = `echo ${ROUTE_WORD} $SSH_CONNECTION; exec ${sudo ? 'sudo -n sh' : 'sh'}`;
+  return [...OPTIONS.flatMap((option) => ['-o', option]), ...destination, command];
 }
 
 /** Turns what `ssh` or `sudo` printed into a reason, with what to do where that is known. */
@@ -63,6 +67,8 @@ export function explainFailure(destination: readonly string[], complaint: string
     const advice = 'Let this user run sh through sudo with NOPASSWD and no terminal, or log in as root';
     return new Unreachable('no-credentials', `${sudoRefusal.replace(/\.$/, '')}. ${advice}`);
   }
+  if (lineWith(/^cannot start sudo.*ENOENT|sudo: (?:command )?not found/))
+    return new Unreachable('no-credentials', 'it has no "sudo". Install it, or log in as root');
   if (lineWith(/^cannot start ssh.*ENOENT/))
     return new Unreachable('read-failed', 'there is no "ssh" on the PATH. Install the OpenSSH client');
   return new Unreachable('read-failed', lines.slice(-3).join('; '));

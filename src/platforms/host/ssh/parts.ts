@@ -1,5 +1,5 @@
+import type { Reply } from '../command.ts';
 import { reported } from './replies.ts';
-import type { Reply } from './shell.ts';
 
 // Parts of one request that run side by side. What a part reports starts with `$part`, which tells them apart.
 

@@ -1,11 +1,11 @@
 import { basename, dirname, join } from 'node:path/posix';
-import { quote, quoteAll } from '../command.ts';
+import { quote, quoteAll, type Reply } from '../command.ts';
 import { type Attributes, type Draft, type FileDraft, type Host, Moved, type State, Unswappable } from '../host.ts';
 import { ancestorsOf } from '../paths.ts';
 import { byFolder, type Group, grouped, type Outcome } from './groups.ts';
 import { partOf, sideBySide } from './parts.ts';
 import { assertFinished, HARD_LINKED, reasonIn, reported, reportedAttributes, untouched } from './replies.ts';
-import type { RemoteShell, Reply } from './shell.ts';
+import type { Session } from './session.ts';
 import {
   abandon,
   buildStep,
@@ -31,7 +31,7 @@ interface Put {
 }
 
 /** Small drafts that share their attributes share one request, and all of its programs if they share a folder too. */
-export function remotePut(shell: RemoteShell, uid: number, madeFolders: Set<string>): Host['put'] {
+export function remotePut(shell: Session, uid: number, madeFolders: Set<string>): Host['put'] {
   function noteMadeFolders(folders: readonly string[], reply: Reply): void {
     for (const [index, levels] of reported(reply, 'made').entries()) {
       const folder = folders[index] as string;

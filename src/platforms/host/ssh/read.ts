@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path/posix';
 import { MAX_TEXT_BYTES, sha256 } from '../../../model/bytes.ts';
-import { quote, quoteAll } from '../command.ts';
+import { quote, quoteAll, type Reply } from '../command.ts';
 import type { Entry, Host, Inspection, Location } from '../host.ts';
 import { type Group, grouped, type Outcome } from './groups.ts';
 import { isAbsence, parseAttributes, reasonIn } from './replies.ts';
-import type { RemoteShell, Reply } from './shell.ts';
+import type { Session } from './session.ts';
 
 const STREAM_BLOCK_BYTES = 4 * 1024 * 1024;
 
@@ -24,7 +24,7 @@ interface Reading {
   readonly digest: string;
 }
 
-export function remoteReader(shell: RemoteShell): Pick<Host, 'inspect' | 'read' | 'stream' | 'list'> {
+export function remoteReader(shell: Session): Pick<Host, 'inspect' | 'read' | 'stream' | 'list'> {
   const inspect = grouped<Inquiry, Inspection | Error>(
     ({ follow }) => String(follow),
     (group) => inspectAll(shell, group),
@@ -66,7 +66,7 @@ function fieldsOf({ stdout }: Reply): string[] {
 }
 
 /** A path that cannot be read has its error as its result: asking again would not change it. */
-async function inspectAll(shell: RemoteShell, group: Group<Inquiry>): Promise<Outcome<Inspection | Error>[]> {
+async function inspectAll(shell: Session, group: Group<Inquiry>): Promise<Outcome<Inspection | Error>[]> {
   const [{ follow }] = group;
   const paths = group.map(({ path }) => path);
   const words = quoteAll(paths);
@@ -126,7 +126,7 @@ function answersIn(
   return { answers, complaints: new Map(isOneEach ? unanswered.map((path, n) => [path, complaints[n] ?? '']) : []) };
 }
 
-async function locateAll(shell: RemoteShell, paths: readonly string[]): Promise<Location[]> {
+async function locateAll(shell: Session, paths: readonly string[]): Promise<Location[]> {
   const folders = [...new Set(paths.map((path) => dirname(path)))];
   const fields = fieldsOf(await shell.ask(`locate ${quoteAll(folders)}`));
   return paths.map((path) => {
@@ -138,7 +138,7 @@ async function locateAll(shell: RemoteShell, paths: readonly string[]): Promise<
 }
 
 /** The files come back joined, and their sizes tell them apart. */
-async function readAll(shell: RemoteShell, group: Group<Reading>): Promise<Outcome<Buffer>[]> {
+async function readAll(shell: Session, group: Group<Reading>): Promise<Outcome<Buffer>[]> {
   const { stdout, stderr } = await shell.ask(`head -q -c ${MAX_TEXT_BYTES} ${quoteAll(group.map(({ path }) => path))}`);
   let end = 0;
   return group.map(({ path, size, digest }) => {

@@ -3,7 +3,7 @@ import { quoteAll } from '../command.ts';
 import { type Host, NotEmpty } from '../host.ts';
 import { byFolder, type Group, grouped, type Outcome } from './groups.ts';
 import { assertFinished, reasonIn, reported, untouched } from './replies.ts';
-import type { RemoteShell } from './shell.ts';
+import type { Session } from './session.ts';
 import { clearing, stagedNames, stageIn } from './stage.ts';
 import { confirm, confirmationKey, type Expectation, inTurn } from './steps.ts';
 
@@ -11,7 +11,7 @@ interface Removal extends Expectation {
   readonly parents: readonly string[];
 }
 
-export function remoteRemover(shell: RemoteShell, uid: number): Pick<Host, 'remove' | 'prune'> {
+export function remoteRemover(shell: Session, uid: number): Pick<Host, 'remove' | 'prune'> {
   async function removeAll(group: Group<Removal>): Promise<Outcome<void>[]> {
     const inFolders = byFolder(group);
     const paths = quoteAll(group.map(({ path }) => path));

@@ -1,6 +1,6 @@
 import { Untouched } from '../../../model/resource-type.ts';
+import type { Reply } from '../command.ts';
 import { type Attributes, Moved, type State, splitMode } from '../host.ts';
-import type { Reply } from './shell.ts';
 
 /** Statuses that `files.sh` gives a meaning. */
 const MOVED = 71;

@@ -1,10 +1,12 @@
 import { type Command, type Ended, KEPT_OUTPUT_BYTES, programOf, quote, startTimeout } from '../command.ts';
 import type { Host } from '../host.ts';
+import type { Session } from './session.ts';
 import type { RemoteShell } from './shell.ts';
 
-export function remoteRunner(shell: RemoteShell, loginFolder: string): Host['run'] {
+export function remoteRunner(session: Session, loginFolder: string): Host['run'] {
   let started = 0;
-  return (command) => runJob(shell, String(++started), { ...command, cwd: command.cwd ?? loginFolder });
+  return (command) =>
+    session.use((shell) => runJob(shell, String(++started), { ...command, cwd: command.cwd ?? loginFolder }));
 }
 
 async function runJob(shell: RemoteShell, id: string, command: Command): Promise<Ended> {

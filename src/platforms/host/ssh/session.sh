@@ -39,13 +39,15 @@ describe_machine() {
   done
   case $(command -v printf) in */*) refuse 'its sh has no built-in printf, so content would show in process lists' ;; esac
   root_inode=$(stat -c %d:%i /) || refuse 'its stat is neither that of GNU nor that of BusyBox'
-  machine_id='' boot_id=''
+  machine_id='' boot_id='' os=''
   {
     read -r machine_id </etc/machine-id
     [ -n "$machine_id" ] || read -r machine_id </var/lib/dbus/machine-id
     read -r boot_id </proc/sys/kernel/random/boot_id
+    [ -e /etc/os-release ] && release=/etc/os-release || release=/usr/lib/os-release
+    while read -r line || [ -n "$line" ]; do os=$os$line$NEWLINE; done <"$release"
   } 2>/dev/null
-  printf '%s\0' "$machine_id" "$boot_id" "$root_inode" "$(uname -n)" "$(id -u)" "$PWD" "${TMPDIR:-/tmp}"
+  printf '%s\0' "$machine_id" "$boot_id" "$root_inode" "$(uname -nm)" "$(id -u)" "$PWD" "${TMPDIR:-/tmp}" "$os"
 }
 
 refuse() { printf '%s\n' "$1" >&2; exit 1; }

@@ -1,6 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../model/diagnostic.ts';
+import type { Reply } from '../command.ts';
 import { eventSplitter } from './events.ts';
 import files from './files.sh?raw';
 import session from './session.sh?raw';
@@ -8,12 +9,6 @@ import session from './session.sh?raw';
 const KEPT_COMPLAINT_CHARACTERS = 4096;
 const CLOSE_GRACE_MS = 3000;
 const LAST_WORDS_MS = 250;
-
-export interface Reply {
-  readonly status: number;
-  readonly stdout: Buffer;
-  readonly stderr: string;
-}
 
 export interface JobListener {
   event(name: string, value: string): void;
@@ -39,6 +34,8 @@ interface Waiting {
 /** One long-lived `sh` behind an `ssh` process. Requests go out without waiting for replies, which come in order. */
 export class RemoteShell {
   readonly jobs: Map<string, JobListener> = new Map();
+  /** What the login printed before the shell began, such as a banner. */
+  chatter = '';
 
   readonly #ssh: ChildProcess;
   readonly #ended: Promise<void>;
@@ -105,7 +102,12 @@ export class RemoteShell {
     const { pid, exitCode, signalCode } = this.#ssh;
     this.#lose(reason);
     // The whole group, for a ProxyCommand's sake.
-    if (pid !== undefined && exitCode === null && signalCode === null) process.kill(-pid, 'SIGKILL');
+    if (pid === undefined || exitCode !== null || signalCode !== null) return;
+    try {
+      process.kill(-pid, 'SIGKILL');
+    } catch {
+      // What `sudo` started is out of reach, and ends with its input.
+    }
   }
 
   /** The braces keep a script that arrives in part from being run in part. */
@@ -115,8 +117,7 @@ export class RemoteShell {
 
   #handle([name, ...rest]: readonly string[]): void {
     const [first = '', event = '', value = ''] = rest;
-    // What came before is a banner, or the chatter of a profile.
-    if (name === 'begun') this.#takeOutput();
+    if (name === 'begun') this.chatter = this.#takeOutput().toString();
     else if (name === 'ready') this.#ssh.stdin?.write(this.#input ?? '');
     else if (name === 'stderr') this.#stdout = this.#takeOutput();
     else if (name === 'job') this.jobs.get(first)?.event(event, value);
@@ -141,9 +142,9 @@ export class RemoteShell {
 /** Says how ssh ended, once its output has been read. A program that it started may hold its pipes open for ever. */
 function endOf(ssh: ChildProcess): Promise<string> {
   return new Promise((resolve) => {
-    ssh.on('error', (error) => resolve(`cannot start ssh: ${messageOf(error)}`));
+    ssh.on('error', (error) => resolve(`cannot start ${ssh.spawnfile}: ${messageOf(error)}`));
     ssh.once('exit', (status, signal) => {
-      const how = signal === null ? `ssh exited with status ${status}` : `ssh was ended by ${signal}`;
+      const how = `${ssh.spawnfile} ${signal === null ? `exited with status ${status}` : `was ended by ${signal}`}`;
       const timer = setTimeout(resolve, LAST_WORDS_MS, how);
       ssh.once('close', () => {
         clearTimeout(timer);

@@ -3,9 +3,9 @@ import { buffer } from 'node:stream/consumers';
 import { type Content, chunksOf, sizeOf } from '../../../model/bytes.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
 import { Untouched } from '../../../model/resource-type.ts';
-import { quote } from '../command.ts';
+import { quote, type Reply } from '../command.ts';
 import type { Draft } from '../host.ts';
-import type { RemoteShell, Reply } from './shell.ts';
+import type { Session } from './session.ts';
 import { inTurn } from './steps.ts';
 
 /** Up to this size content is part of the request. A shell reads its commands too slowly for more. */
@@ -73,7 +73,7 @@ export async function buildStep(draft: Draft): Promise<string> {
 }
 
 /** Sends content of any size into the stage. Gives the reply that failed, or else the last. */
-export async function upload(shell: RemoteShell, stage: Stage, path: string, content: Content): Promise<Reply> {
+export async function upload(shell: Session, stage: Stage, path: string, content: Content): Promise<Reply> {
   const name = stagedName(path);
   // The draft outlasts this request, and the one that would clear it may never come.
   shell.tell(`at_hang_up ${quote(clearing(stage, name))}`);
@@ -87,7 +87,7 @@ export async function upload(shell: RemoteShell, stage: Stage, path: string, con
 }
 
 /** For a write that was called off. Its own failure matters more than this one's, and the next write clears the rest. */
-export async function abandon(shell: RemoteShell, stage: Stage, path: string): Promise<void> {
+export async function abandon(shell: Session, stage: Stage, path: string): Promise<void> {
   await shell.ask(clearing(stage, stagedName(path))).catch(() => undefined);
 }
 

@@ -1,0 +1,118 @@
+import type { ChildProcess } from 'node:child_process';
+import { Unreachable } from '../../../model/platform.ts';
+import type { Reply } from '../command.ts';
+import { factsFrom } from '../facts.ts';
+import { type Host, identify, type Route } from '../host.ts';
+import { ROUTE_WORD } from './login.ts';
+import { Disconnected, RemoteShell } from './shell.ts';
+
+/** `ssh` limits only the time to the server's greeting. A proxy, an agent or a profile can hang after it. */
+const LOGIN_TIMEOUT_SECONDS = 60;
+
+/** How to get a shell on a host. */
+export interface Way {
+  start(): ChildProcess;
+  explain(complaint: string): Unreachable;
+}
+
+interface Greeting extends Pick<Host, 'pin' | 'place' | 'facts' | 'uid' | 'route' | 'root'> {
+  readonly temporary: string;
+}
+
+/** A shell on a host, which can be given up while it is idle. The next use then logs in again. */
+export class Session {
+  readonly greeting: Greeting;
+  readonly #way: Way;
+  readonly #signal: AbortSignal;
+  #shell: Promise<RemoteShell> | undefined;
+  #uses = 0;
+  #isClosed = false;
+
+  private constructor(way: Way, signal: AbortSignal, shell: RemoteShell, greeting: Greeting) {
+    this.greeting = greeting;
+    this.#way = way;
+    this.#signal = signal;
+    this.#shell = Promise.resolve(shell);
+  }
+
+  static async open(way: Way, signal: AbortSignal): Promise<Session> {
+    return new Session(way, signal, ...(await logIn(way, signal)));
+  }
+
+  /** Uses get the shell in the order in which they ask for it. */
+  async use<T>(work: (shell: RemoteShell) => Promise<T>): Promise<T> {
+    this.#uses++;
+    try {
+      return await work(await (this.#shell ??= this.#logInAgain()));
+    } finally {
+      this.#uses--;
+    }
+  }
+
+  ask(script: string, input?: Uint8Array): Promise<Reply> {
+    return this.use((shell) => shell.ask(script, input));
+  }
+
+  tell(script: string): void {
+    // The request that comes with it reports a failure.
+    this.use(async (shell) => shell.tell(script)).catch(() => undefined);
+  }
+
+  async rest(): Promise<void> {
+    if (this.#uses > 0) return;
+    const shell = this.#shell;
+    this.#shell = undefined;
+    await (await shell?.catch(() => undefined))?.close();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await (await this.#shell?.catch(() => undefined))?.close();
+  }
+
+  async #logInAgain(): Promise<RemoteShell> {
+    if (this.#isClosed) throw new Disconnected('it was closed');
+    const [shell, { place }] = await logIn(this.#way, this.#signal);
+    if (place === this.greeting.place) return shell;
+    await shell.close();
+    throw new Unreachable('read-failed', 'it has restarted or become another machine since it was read; plan again');
+  }
+}
+
+async function logIn(way: Way, signal: AbortSignal): Promise<[RemoteShell, Greeting]> {
+  const shell = new RemoteShell(way.start());
+  const fields = await greet(shell, signal).catch(async (error: unknown) => {
+    await shell.close();
+    throw error instanceof Disconnected ? way.explain(error.complaint) : error;
+  });
+  const [machineId = '', bootId = '', rootInode = '', names = '', uid, root = '/', temporary = '/tmp', os = ''] =
+    fields;
+  const [hostname = '', arch = ''] = names.split(/ (?=\S+$)/);
+  const identity = identify({ machineId, bootId, rootInode, hostname });
+  const facts = factsFrom(os, arch, hostname);
+  return [shell, { ...identity, facts, uid: Number(uid), route: routeIn(shell.chatter), root, temporary }];
+}
+
+function routeIn(chatter: string): Route | undefined {
+  const [, clientAddress, serverAddress = '', port] =
+    new RegExp(String.raw`${ROUTE_WORD} (\S+) \d+ (\S+) (\d+)`).exec(chatter) ?? [];
+  return clientAddress === undefined ? undefined : { clientAddress, serverAddress, serverPort: Number(port) };
+}
+
+async function greet(shell: RemoteShell, signal: AbortSignal): Promise<string[]> {
+  const giveUp = (): void => shell.abort(`no shell answered within ${LOGIN_TIMEOUT_SECONDS} s`);
+  const interrupt = (): void => shell.abort('the login was interrupted');
+  const timer = setTimeout(giveUp, LOGIN_TIMEOUT_SECONDS * 1000);
+  // A signal of its own, as the run's would warn of a leak when many hosts listen to it at once.
+  const stop = AbortSignal.any([signal]);
+  stop.addEventListener('abort', interrupt);
+  if (stop.aborted) interrupt();
+  try {
+    const { status, stdout, stderr } = await shell.ask('describe_machine');
+    if (status !== 0) throw new Unreachable('read-failed', `the host cannot be managed: ${stderr.split('\n').at(-1)}`);
+    return stdout.toString().split('\0');
+  } finally {
+    clearTimeout(timer);
+    stop.removeEventListener('abort', interrupt);
+  }
+}
