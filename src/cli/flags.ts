@@ -18,6 +18,7 @@ interface CommonFlags {
   readonly exclude?: readonly string[];
   readonly tag?: readonly string[];
   readonly target?: readonly string[];
+  readonly parallel?: number;
   readonly json?: boolean;
 }
 
@@ -73,6 +74,7 @@ export const commonFlags = (): Option[] => [
   repeatable('--exclude <ADDRESS>', 'all but this resource or include'),
   repeatable('--tag <TAG>', 'only resources with this tag'),
   repeatable('--target <NAME>', 'only resources on this target'),
+  flag('--parallel <N>', 'how many targets are read or changed at a time (default: 32)').argParser(countOf),
   flag('--json', 'print the result as one JSON document'),
 ];
 
@@ -136,4 +138,9 @@ function durationOf(text: string): number {
   const milliseconds = parseDuration(text);
   if (milliseconds === undefined) throw new InvalidArgumentError('Write it as 30s, 5m or 1h30m.');
   return milliseconds;
+}
+
+function countOf(text: string): number {
+  if (!/^0*[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
 }
