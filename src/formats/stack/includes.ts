@@ -32,6 +32,16 @@ export function includeIds(module: Module): string[] {
   return Object.keys(module.file.section('include'));
 }
 
+/** What each include that is in effect and readable has loaded, by id. */
+export async function includedSources(module: Module): Promise<Map<string, Source>> {
+  const sources = new Map<string, Source>();
+  for (const id of includeIds(module)) {
+    const source = (await module.problems.attempt(() => includeNamed(module, id)))?.source;
+    if (source !== undefined) sources.set(id, source);
+  }
+  return sources;
+}
+
 export function includeNamed(module: Module, id: string): Promise<Include> {
   return module.once('include', id, async () => {
     const path = ['include', id];

@@ -15,6 +15,7 @@ import { namesIn } from './names.ts';
 import { checkOutline } from './outline.ts';
 import { checkParams } from './params.ts';
 import { diagnosticsOf } from './problems.ts';
+import { rulesOf } from './rules.ts';
 import { dropBrokenReferences } from './salvage.ts';
 import { MOVE, OUTLINE } from './schema.ts';
 import { fetchSecrets } from './secrets.ts';
@@ -40,6 +41,7 @@ export async function load(request: LoadRequest): Promise<Source> {
     targets: await stackTargets(module),
     outputs: await outputsOf(module),
     moves: [...contents.moves, ...(await movesOf(module))],
+    rules: await rulesOf(module),
     environments: Object.keys(file.section('environments')),
     incomplete: isOutlineSound ? contents.incomplete : [...contents.incomplete, ...wholeInclude(request)],
     diagnostics: problems.all,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type Defaults, ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
+import { SEVERITIES, type Severity } from '../../model/rule.ts';
 import type { PlainMap } from '../../model/value.ts';
 
 export const STACK_VERSION = 1;
@@ -47,6 +48,14 @@ export interface SecretKeys {
 export interface EnvironmentKeys {
   readonly params?: PlainMap | null;
   readonly targets?: PlainMap | null;
+}
+
+export interface RuleKeys {
+  readonly condition: string;
+  readonly scope?: { readonly types?: Names; readonly tags?: Names; readonly targets?: Names } | null;
+  readonly severity?: Severity;
+  readonly message: string;
+  readonly hint?: string;
 }
 
 const text = z.string().min(1);
@@ -129,6 +138,24 @@ export const ENVIRONMENT: Shape<EnvironmentKeys> = {
   }),
 };
 
+export const RULE: Shape<RuleKeys> = {
+  schema: z.strictObject({
+    description: z.string().optional().describe('A note for readers.'),
+    condition: text.describe('CEL, without ${{ }}, that must be true of each resource in scope.'),
+    scope: z
+      .strictObject({
+        types: names.optional().describe('Types, such as host.file. A name may end in *.'),
+        tags: names.optional().describe('Tags, of which a resource must have one.'),
+        targets: names.optional().describe('Names of targets.'),
+      })
+      .nullish()
+      .describe('The resources that it holds for. All by default.'),
+    severity: z.enum(SEVERITIES).optional().describe('Only "error", the default, stops a plan.'),
+    message: text.describe('What is wrong with a resource that breaks it.'),
+    hint: text.optional().describe('What to do about it.'),
+  }),
+};
+
 export const STATE: Shape<unknown> = { schema: z.strictObject({ type: z.literal('local').optional() }) };
 
 /** The whole file. The loader checks each entry apart, so that one broken entry does not hide the others. */
@@ -146,6 +173,7 @@ export function stackSchema(entry: (shape: Shape<unknown>) => z.ZodType): z.ZodO
     defaults: entry(DEFAULTS).nullish().describe('What holds for every resource that does not say otherwise.'),
     include: section(INCLUDE).describe('Other files, in any format.'),
     resources: section(RESOURCE).describe('What should exist, by id.'),
+    rules: section(RULE).describe('What must be true of the resources, by id.'),
     outputs: map.nullish().describe('Values for "trueup output", or for the file that includes this one.'),
     moved: z.array(entry(MOVE)).nullish().describe('Renames, for types whose identity the source does not state.'),
     state: entry(STATE).nullish().describe('Where the state lives.'),
