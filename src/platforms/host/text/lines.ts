@@ -1,0 +1,47 @@
+const BOM = '\ufeff';
+
+/** A text as lines. Those that an edit does not touch keep their bytes, line ending included. */
+export class Lines {
+  /** Without their endings, or a byte order mark. */
+  readonly texts: readonly string[];
+  readonly #mark: string;
+  readonly #whole: readonly string[];
+
+  constructor(text: string) {
+    this.#mark = text.startsWith(BOM) ? BOM : '';
+    this.#whole = text.slice(this.#mark.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
+    this.texts = this.#whole.map((line) => line.slice(0, line.length - endingOf(line).length));
+  }
+
+  /** The text with `added` in place of `count` lines from `start`. They end as the lines around them do. */
+  splice(start: number, count: number, added: readonly string[]): string {
+    const whole = this.#whole;
+    const near = [start, start - 1, start - 2].map((index) => endingOf(whole[index] ?? ''));
+    const ending = near.find(Boolean) ?? '\n';
+    const before = whole.slice(0, start).join('');
+    const gap = added.length > 0 && before !== '' && !before.endsWith('\n') ? ending : '';
+    const middle = added.map((line) => line + ending).join('');
+    return this.#mark + before + gap + middle + whole.slice(start + count).join('');
+  }
+
+  append(added: readonly string[]): string {
+    return this.splice(this.texts.length, 0, added);
+  }
+
+  /** The text with each line that `changes` has a position for replaced by the lines there, which may be none. */
+  replace(changes: ReadonlyMap<number, readonly string[]>): string {
+    const lines = this.#whole.map((line, index) => {
+      const ending = endingOf(line) || endingOf(this.#whole[index - 1] ?? '') || '\n';
+      return changes.get(index)?.map((text) => text + ending) ?? line;
+    });
+    return this.#mark + lines.flat().join('');
+  }
+
+  positions(test: (text: string) => boolean): number[] {
+    return this.texts.flatMap((text, index) => (test(text) ? [index] : []));
+  }
+}
+
+function endingOf(line: string): string {
+  return line.endsWith('\r\n') ? '\r\n' : line.endsWith('\n') ? '\n' : '';
+}
