@@ -41,15 +41,25 @@ export function escapeTemplate(text: string): string {
   return text.replaceAll('${{', () => '$${{');
 }
 
+/** How a template spells literal text. */
+export type Quoting = (literal: string, isBeforeExpression: boolean) => string;
+
+const escaping: Quoting = (literal, isBefore) => (isBefore ? beforeExpression(literal) : escapeTemplate(literal));
+
 /**
  * Carries the edits that `live` shows into a template's literal parts, and keeps its expressions.
  * An expression is dropped only where its text was deleted along with the words around it.
  */
-export function retemplate<Part extends TemplatePart>(parts: readonly Part[], live: string): Retemplated<Part> {
+export function retemplate<Part extends TemplatePart>(
+  parts: readonly Part[],
+  live: string,
+  quote: Quoting = escaping,
+): Retemplated<Part> {
   const [only, ...others] = parts;
-  if (only?.isExpression && others.length === 0) return assemble([{ part: only, start: 0, end: live.length }], live);
+  if (only?.isExpression && others.length === 0)
+    return assemble([{ part: only, start: 0, end: live.length }], live, quote);
   const expressions = expressionsOf(parts);
-  if (expressions.length === 0) return assemble([], live);
+  if (expressions.length === 0) return assemble([], live, quote);
 
   const tracker = new TextTracker(parts.map(({ text }) => text).join(''), live);
   const placed: Placed<Part>[] = [];
@@ -75,7 +85,7 @@ export function retemplate<Part extends TemplatePart>(parts: readonly Part[], li
     const isGone = start === undefined && occurrences(searched, cue).length === 0;
     if (!isGone || !tracker.traceFor(expression).isDeleted(expression)) return untraceable(part);
   }
-  return assemble(placed, live);
+  return assemble(placed, live, quote);
 }
 
 function expressionsOf<Part extends TemplatePart>(parts: readonly Part[]): Expression<Part>[] {
@@ -167,18 +177,22 @@ function inOrder<T extends Span>(spans: readonly T[]): T[] {
   return spans.toSorted((a, b) => a.start - b.start || a.end - b.end);
 }
 
-function assemble<Part extends TemplatePart>(placed: readonly Placed<Part>[], live: string): Retemplated<Part> {
+function assemble<Part extends TemplatePart>(
+  placed: readonly Placed<Part>[],
+  live: string,
+  quote: Quoting,
+): Retemplated<Part> {
   const changed: { part: Part; text: string }[] = [];
   let template = '';
   let done = 0;
   for (const { part, start, end } of inOrder(placed)) {
     if (start < done) return untraceable(part);
-    template += beforeExpression(live.slice(done, start)) + part.source;
+    template += quote(live.slice(done, start), true) + part.source;
     const text = live.slice(start, end);
     if (text !== part.text) changed.push({ part, text });
     done = end;
   }
-  return { template: template + escapeTemplate(live.slice(done)), changed };
+  return { template: template + quote(live.slice(done), false), changed };
 }
 
 /** A `$` right before an expression would escape it. */
@@ -190,6 +204,6 @@ function beforeExpression(literal: string): string {
 
 /** An expression is named only if it is a mere name: any other could spell out a value. */
 function untraceable({ source }: TemplatePart): { refusal: string } {
-  const name = /^\$\{\{\s*[a-z_][\w.-]*\s*\}\}$/i.test(source) ? source : 'an expression';
+  const name = /^\$?\{\{\s*[a-z_][\w.-]*\s*\}\}$/i.test(source) ? source : 'an expression';
   return { refusal: `the live text no longer shows which part of it comes from ${name}` };
 }

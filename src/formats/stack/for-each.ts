@@ -2,8 +2,8 @@ import type { FieldPath } from '../../model/field-path.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { isList, isMap, type Plain, Secret, type Value } from '../../model/value.ts';
 import { hasDeferred, isOpaque } from '../../support/expressions/derive.ts';
+import { abandon } from '../../support/problems.ts';
 import type { Item, Module } from './module.ts';
-import { abandon } from './problems.ts';
 import { RESOURCE } from './schema.ts';
 
 /** Takes room for more resources. Past the limit, the first to ask is refused and all others give up silently. */

@@ -5,7 +5,7 @@ import type { Lifecycle } from '../../model/lifecycle.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { OutputLookup, Plain } from '../../model/value.ts';
 import type { Evaluator } from '../../support/expressions/evaluator.ts';
-import type { Problems } from './problems.ts';
+import type { Problems } from '../../support/problems.ts';
 import type { StackFile } from './stack-file.ts';
 
 /** What all the stack files of one load have in common. */

@@ -2,9 +2,9 @@ import { fail, isError, type Origin } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { contains, isList, isMap, member, type Plain, type Value } from '../../model/value.ts';
+import { abandon, Problems } from '../../support/problems.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import type { Module } from './module.ts';
-import { abandon, Problems } from './problems.ts';
 
 const DECIMAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 

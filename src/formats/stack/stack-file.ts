@@ -1,31 +1,12 @@
-import { dirname } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
-import { type Diagnostic, fail, isError, type Origin, UserError } from '../../model/diagnostic.ts';
-import { type FieldPath, valueAt } from '../../model/field-path.ts';
-import type { Edit } from '../../model/format.ts';
-import { isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
-import { YamlFile } from '../../support/yaml/document.ts';
+import { fail, isError, UserError } from '../../model/diagnostic.ts';
+import { isMap } from '../../model/value.ts';
 import { readYaml } from '../../support/yaml/read.ts';
+import { WrittenFile } from '../../support/yaml/written-file.ts';
 import { STACK_VERSION } from './schema.ts';
 
-/** A stack file as it is written. Positions are worked out only when an origin or an edit is asked for. */
-export class StackFile {
-  readonly path: string;
-  readonly folder: string;
-  readonly data: PlainMap;
-  /** Problems that did not keep it from being read. */
-  readonly diagnostics: readonly Diagnostic[];
-  readonly #text: string;
-  #yaml: YamlFile | undefined;
-
-  private constructor(path: string, text: string, data: PlainMap, diagnostics: readonly Diagnostic[]) {
-    this.path = path;
-    this.folder = dirname(path);
-    this.data = data;
-    this.diagnostics = diagnostics;
-    this.#text = text;
-  }
-
+/** A stack file as it is written. */
+export class StackFile extends WrittenFile {
   /** Throws a `UserError` if there is nothing in it to load. */
   static async read(path: string, files: SourceFiles): Promise<StackFile> {
     const text = await files.text(path);
@@ -47,34 +28,5 @@ export class StackFile {
       fail(message, `Upgrade trueup. This one reads version ${STACK_VERSION}.`, file.locate(['version']));
     }
     return file;
-  }
-
-  at(path: FieldPath): Plain | undefined {
-    return valueAt(this.data, path) as Plain | undefined;
-  }
-
-  /** What is missing, empty or not a map reads as an empty map. */
-  section(...path: FieldPath): PlainMap {
-    const found = this.at(path);
-    return isMap(found) ? found : {};
-  }
-
-  has(section: string, name: string): boolean {
-    return member(this.section(section), name) !== undefined;
-  }
-
-  locate(path: FieldPath): Origin {
-    return this.#positions().locate(path);
-  }
-
-  /** Candidates, best first, that write `value` at `path`, or remove what is there. */
-  write(path: FieldPath, value: Plain | undefined): Edit[][] {
-    const candidates = value === undefined ? this.#positions().remove(path) : this.#positions().set(path, value);
-    return candidates.map((splices) => splices.map((splice) => ({ file: this.path, ...splice })));
-  }
-
-  #positions(): YamlFile {
-    this.#yaml ??= new YamlFile(this.path, this.#text);
-    return this.#yaml;
   }
 }

@@ -4,8 +4,8 @@ import type { FieldPath } from '../../model/field-path.ts';
 import type { TargetDeclaration } from '../../model/format.ts';
 import { canonical, isMap, member, type PlainMap, type ValueMap } from '../../model/value.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
+import { together } from '../../support/problems.ts';
 import type { Module } from './module.ts';
-import { together } from './problems.ts';
 import { TARGET } from './schema.ts';
 import { layOver, without } from './written.ts';
 

@@ -1,9 +1,9 @@
 import { fail, type Origin } from '../../../model/diagnostic.ts';
 import { type FieldPath, formatPath, indexIn, valueAt, withValueAt } from '../../../model/field-path.ts';
 import { equal, hasSecret, isList, isMap, member, type Plain, type Value } from '../../../model/value.ts';
+import { allOf, anyOf, type Candidates } from '../../../support/candidates.ts';
 import { plainPath } from '../../../support/expressions/dotted-names.ts';
 import { hasExpression, wholeExpression } from '../../../support/expressions/scan.ts';
-import { allOf, anyOf, type Candidates } from './candidates.ts';
 import { changeParam } from './params.ts';
 import { type Demand, Rewriter, refuseSecret } from './rewrite.ts';
 import { evaluateAt, fileScope, literal, present, type Scope, spellings } from './scope.ts';

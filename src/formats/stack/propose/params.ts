@@ -1,8 +1,8 @@
 import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.ts';
 import { contains, member, type Plain } from '../../../model/value.ts';
+import { type Attempt, anyOf, type Candidates, candidatesOf } from '../../../support/candidates.ts';
 import { isOpaque } from '../../../support/expressions/derive.ts';
 import { environmentParamPath, paramPath, paramValue } from '../params.ts';
-import { type Attempt, anyOf, type Candidates, candidatesOf } from './candidates.ts';
 import { Rewriter } from './rewrite.ts';
 import { fileScope, present, type Scope, spellings } from './scope.ts';
 

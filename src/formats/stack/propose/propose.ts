@@ -1,6 +1,6 @@
 import type { EditRequest, Proposal } from '../../../model/format.ts';
+import { proposalOf } from '../../../support/candidates.ts';
 import { inlineBytes } from '../../../support/yaml/binary.ts';
-import { proposalOf } from './candidates.ts';
 import { changeField, changeFieldOnTarget } from './field.ts';
 import { removeInstance } from './remove.ts';
 import type { InstanceScope } from './scope.ts';

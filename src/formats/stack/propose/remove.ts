@@ -1,8 +1,8 @@
 import { Address, type AddressParts, parseAddress } from '../../../model/address.ts';
 import type { FieldPath } from '../../../model/field-path.ts';
 import { isList, type Plain } from '../../../model/value.ts';
+import { allOf, anyOf, type Candidates } from '../../../support/candidates.ts';
 import type { StackFile } from '../stack-file.ts';
-import { allOf, anyOf, type Candidates } from './candidates.ts';
 import { change } from './change.ts';
 import { fileScope, type InstanceScope } from './scope.ts';
 

@@ -1,8 +1,8 @@
-import { type Diagnostic, UserError } from '../../../model/diagnostic.ts';
-import type { Edit, Proposal } from '../../../model/format.ts';
-import { groupBy } from '../../../support/collections.ts';
-import { hasOverlap } from '../../../support/splice.ts';
-import { diagnosticsOf } from '../problems.ts';
+import { type Diagnostic, UserError } from '../model/diagnostic.ts';
+import type { Edit, Proposal } from '../model/format.ts';
+import { groupBy } from './collections.ts';
+import { diagnosticsOf } from './problems.ts';
+import { hasOverlap } from './splice.ts';
 
 /** Ways to make one change, best first. Whatever finds none throws a `UserError` that says why. */
 export type Candidates = Proposal['candidates'];

@@ -1,4 +1,4 @@
-import { type Diagnostic, isError, UserError } from '../../model/diagnostic.ts';
+import { type Diagnostic, isError, UserError } from '../model/diagnostic.ts';
 
 /** Gives up on a part whose cause is already reported. */
 export function abandon(): never {
