@@ -109,6 +109,15 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       load: async () => (await import('./commands/source.ts')).validate,
     },
     {
+      usage: 'lint',
+      summary: "check the resources against the stack's rules, offline",
+      examples: [
+        ['lint', 'in every environment'],
+        ['lint --only app-config --json', 'one resource, for a script'],
+      ],
+      load: async () => (await import('./commands/lint.ts')).lint,
+    },
+    {
       usage: 'render',
       summary: 'print the resources with their expressions worked out',
       examples: [['render --only app-config --param port=9090', 'try a param']],

@@ -32,3 +32,27 @@ export interface RuleScope {
   /** The include that it is limited to. */
   readonly under?: AddressParts | undefined;
 }
+
+/** What a rule has against one declaration, at one place. It quotes no value, as any may be secret. */
+export interface Finding {
+  readonly rule: string;
+  /** The rule's. A finding that is `undecided` stops nothing, whatever that is. */
+  readonly severity: Severity;
+  /** `failed`: the rule could not be evaluated. `undecided`: it needs a value that is not known yet. */
+  readonly outcome: 'broken' | 'failed' | 'undecided';
+  readonly message: string;
+  /** Why it `failed`. */
+  readonly reason?: string | undefined;
+  readonly hint?: string | undefined;
+  /** As `Address.declaration`. */
+  readonly address: string;
+  /** Its items and targets that have the finding. */
+  readonly addresses: readonly string[];
+  readonly origin: Origin;
+  /** Set if the source has the finding only in these environments. */
+  readonly environments?: readonly string[] | undefined;
+}
+
+export function stops({ severity, outcome }: Finding): boolean {
+  return severity === 'error' && outcome !== 'undecided';
+}

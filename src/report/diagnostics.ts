@@ -4,7 +4,7 @@ import type { KnownSecrets } from '../model/secrets.ts';
 import { count, indent, type Paint, printable, printableLines } from './text.ts';
 
 /** Past this, more of them only hide the first. */
-const MOST_SHOWN = 200;
+export const MOST_SHOWN = 200;
 
 /** A path as the user would type it from `cwd`. */
 export function pathText(file: string, cwd: string): string {
@@ -57,7 +57,9 @@ function withNearPlaces(text: string, cwd: string): string {
   return text.replace(/(?<=[ (])\/\S+(?=:\d)/g, (file) => (file.startsWith(`${cwd}/`) ? relative(cwd, file) : file));
 }
 
-function inFileOrder({ origin: a }: Diagnostic, { origin: b }: Diagnostic): number {
+type Placed = Pick<Diagnostic, 'origin'>;
+
+export function inFileOrder({ origin: a }: Placed, { origin: b }: Placed): number {
   if (a === undefined || b === undefined) return Number(a !== undefined) - Number(b !== undefined);
   return a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1;
 }

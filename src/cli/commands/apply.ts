@@ -14,14 +14,17 @@ import type { Flags } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { ProgressDisplay } from '../progress.ts';
 import { planOptions, reading } from './plan.ts';
+import { enforceRules } from './rules.ts';
 
 const DEFAULT_TIMEOUT_MS = 300_000;
 
 export function apply(invocation: Invocation, planFile?: string): Promise<number> {
   if (planFile !== undefined) return applySaved(invocation, planFile);
-  return Workbench.with(invocation.request, invocation.opening('apply'), async (bench) =>
-    conclude(invocation, bench, await carryOut(invocation, bench, 'apply', bench.plan(planOptions(invocation, bench)))),
-  );
+  return Workbench.with(invocation.request, invocation.opening('apply'), async (bench) => {
+    const options = planOptions(invocation, bench);
+    await enforceRules(invocation, bench, options);
+    return conclude(invocation, bench, await carryOut(invocation, bench, 'apply', bench.plan(options)));
+  });
 }
 
 export function destroy(invocation: Invocation): Promise<number> {
@@ -41,6 +44,7 @@ export function run(invocation: Invocation, name: string): Promise<number> {
     const tasks = named.filter((address) => resources.get(address)?.kind.type.kind === 'task');
     if (tasks.length === 0) fail(`"${name}" is not a task`, `To apply it alone, use \`trueup apply --only ${name}\`.`);
     const selected = bench.select({ ...invocation.selectors, only: tasks }, 'with-dependencies');
+    await enforceRules(invocation, bench, { selected });
     const planning = bench.plan({ ...planOptions(invocation, bench), selected, requested: new Set(tasks) });
     return conclude(invocation, bench, await carryOut(invocation, bench, 'run', planning));
   });
@@ -65,7 +69,7 @@ async function applySaved(invocation: Invocation, planFile: string): Promise<num
   const { flags, context, request } = invocation;
   const { readSavedPlan, resumePlan } = await import('../../workflows/saved-plan.ts');
   const saved = await readSavedPlan(resolve(context.cwd, planFile), context.env);
-  const { file, format, environment, params, defaults, options } = saved.terms;
+  const { file, format, environment, params, defaults, options, selected } = saved.terms;
   const clash =
     flags.env !== undefined && flags.env !== environment
       ? 'env'
@@ -78,8 +82,10 @@ async function applySaved(invocation: Invocation, planFile: string): Promise<num
   return Workbench.with(
     { ...request, file: flags.file ?? file, format, environment, params, defaults },
     opening,
-    async (bench) =>
-      conclude(invocation, bench, await carryOut(invocation, bench, 'apply', resumePlan(bench, saved), true)),
+    async (bench) => {
+      await enforceRules(invocation, bench, { destroy: options.destroy, selected: selected && new Set(selected) });
+      return conclude(invocation, bench, await carryOut(invocation, bench, 'apply', resumePlan(bench, saved), true));
+    },
   );
 }
 

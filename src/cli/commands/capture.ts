@@ -7,6 +7,7 @@ import type { Flags } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
 import { planOptions } from './plan.ts';
+import { enforceRules, warnOfEdit } from './rules.ts';
 
 interface Captured extends CaptureDocument {
   readonly status: 'written' | 'dry-run' | 'declined' | 'nothing';
@@ -30,6 +31,7 @@ export function sync(invocation: Invocation): Promise<number> {
     const { appliedDocument, appliedText, carryOut } = await import('./apply.ts');
     // Chosen first, as pruning may take away what a selector names.
     const options = planOptions(invocation, bench);
+    await enforceRules(invocation, bench, options, 'errors');
     const captured = await captureInto(invocation, bench, true);
     if (!flags.json && (captured.status !== 'nothing' || !isComplete(captured)))
       terminal.print([terminal.paint('bold', summaryOf(captured, flags)), '']);
@@ -38,6 +40,7 @@ export function sync(invocation: Invocation): Promise<number> {
       return 1;
     }
     if (captured.status === 'written') await bench.reload();
+    await enforceRules(invocation, bench, options);
     const applied = await carryOut(invocation, bench, 'sync', bench.plan(options));
     invocation.result(
       flags.json && { formatVersion: FORMAT_VERSION, capture: captured, apply: appliedDocument(bench, applied) },
@@ -55,6 +58,7 @@ async function captureInto(invocation: Invocation, bench: Workbench, byPolicy: b
   if (!flags.json) terminal.print(editsText(document, terminal.paint, context.cwd));
   else if (!flags.yes && !flags.dryRun) terminal.note(editsText(document, terminal.paintNote, context.cwd));
   terminal.note(refusalsText(document, terminal.paintNote, context.cwd));
+  await warnOfEdit(invocation, bench, prepared.views);
 
   const hasEdits = prepared.captured.length > 0;
   if (flags.dryRun) return { ...document, status: hasEdits ? 'dry-run' : 'nothing' };

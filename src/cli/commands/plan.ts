@@ -9,6 +9,7 @@ import { realPath } from '../../support/source-files.ts';
 import { Workbench } from '../../workflows/workbench.ts';
 import { type Invocation, shellWord } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
+import { enforceRules } from './rules.ts';
 
 /** The options that flags give to every command that plans. */
 export function planOptions(
@@ -32,6 +33,7 @@ export function plan(invocation: Invocation): Promise<number> {
     invocation.opening(undefined, flags.destroy ? 'optional' : 'required'),
     async (bench) => {
       const options = planOptions(invocation, bench);
+      await enforceRules(invocation, bench, options);
       const planning =
         flags.out === undefined ? bench.planFrom(flags.baseline, options) : planInto(flags.out, bench, options);
       const planned = await reading(invocation, planning);

@@ -1,7 +1,7 @@
 import { Catalog } from '../../engine/catalog.ts';
 import { candidatesOf, hasSelectors, select } from '../../engine/selection.ts';
 import type { Resource, Stack } from '../../engine/stack.ts';
-import { type Diagnostic, isError, UserError } from '../../model/diagnostic.ts';
+import { isError } from '../../model/diagnostic.ts';
 import { formatPath } from '../../model/field-path.ts';
 import { DEFAULT_LIFECYCLE } from '../../model/lifecycle.ts';
 import { MASK } from '../../model/secrets.ts';
@@ -12,16 +12,13 @@ import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { show } from '../../report/shown.ts';
 import { count } from '../../report/text.ts';
 import { yamlText } from '../../report/yaml-text.ts';
+import { lintSource } from '../../workflows/lint.ts';
 import { type Loading, loadStack } from '../../workflows/load.ts';
 import { locate } from '../../workflows/locate.ts';
 import type { Invocation } from '../invocation.ts';
 
-async function load(
-  { request }: Invocation,
-  secrets: Loading['secrets'],
-  environment = request.environment,
-): Promise<Stack> {
-  return loadStack({ ...request, environment }, await locate(request), new Catalog(request.registry), { secrets });
+async function load({ request }: Invocation, secrets: Loading['secrets']): Promise<Stack> {
+  return loadStack(request, await locate(request), new Catalog(request.registry), { secrets });
 }
 
 /** Undefined selects everything. */
@@ -31,9 +28,8 @@ function selectedIn(stack: Stack, { selectors }: Invocation): Set<string> | unde
 
 export async function validate(invocation: Invocation): Promise<number> {
   const { flags, terminal, context } = invocation;
-  const { stack, environments, diagnostics } = await check(invocation);
+  const { resources, environments, diagnostics } = await lintSource(invocation.request, invocation.selectors);
   const valid = !diagnostics.some(isError);
-  const resources = stack?.resources.size ?? 0;
   const shown = shownDiagnostics(diagnostics, context.secrets);
   const also = environments.length > 0 ? `, and ${count(environments.length, 'environment')}` : '';
   if (!flags.json) terminal.report(diagnostics);
@@ -41,31 +37,6 @@ export async function validate(invocation: Invocation): Promise<number> {
     valid ? [`${terminal.paint('green', 'Valid')}: ${count(resources, 'resource')}${also}.`] : [],
   );
   return valid ? 0 : 1;
-}
-
-interface Checked {
-  readonly stack: Stack | undefined;
-  readonly environments: readonly string[];
-  readonly diagnostics: readonly Diagnostic[];
-}
-
-/** With no environment chosen, checks every one. */
-async function check(invocation: Invocation): Promise<Checked> {
-  const diagnostics: Diagnostic[] = [];
-  const attempt = (environment?: string): Promise<Stack | undefined> =>
-    load(invocation, 'skipped', environment).catch((error: unknown) => {
-      if (!(error instanceof UserError)) throw error;
-      const where = environment === undefined ? '' : `in environment ${environment}: `;
-      for (const found of error.diagnostics) diagnostics.push({ ...found, message: where + found.message });
-      return undefined;
-    });
-  const stack = await attempt();
-  if (stack === undefined) return { stack, environments: [], diagnostics };
-  // The whole source is checked, but a selector that matches nothing is an error here too.
-  selectedIn(stack, invocation);
-  const environments = invocation.flags.env === undefined ? stack.source.environments : [];
-  for (const environment of environments) await attempt(environment);
-  return { stack, environments, diagnostics: [...stack.warnings, ...diagnostics] };
 }
 
 export async function render(invocation: Invocation): Promise<number> {

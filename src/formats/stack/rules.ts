@@ -1,17 +1,21 @@
+import type { FieldPath } from '../../model/field-path.ts';
 import type { Rule } from '../../model/rule.ts';
 import { includedSources } from './includes.ts';
 import type { Module } from './module.ts';
 import { type Names, RULE } from './schema.ts';
+import { someEnvironmentDeclares, visibleTargetNames } from './targets.ts';
 import { listOf } from './written.ts';
 
 /** The file's own rules, and those of its includes, each of which holds within its include alone. */
 export async function rulesOf(module: Module): Promise<Rule[]> {
   const rules: Rule[] = [];
+  // First, as a scope may name the targets that includes bring.
+  const included = await includedSources(module);
   for (const id of Object.keys(module.file.section('rules'))) {
     const rule = await module.problems.attempt(() => ruleNamed(module, id));
     if (rule !== undefined) rules.push(rule);
   }
-  for (const [id, source] of await includedSources(module)) {
+  for (const [id, source] of included) {
     for (const rule of source.rules ?? []) {
       rules.push({ ...rule, scope: { ...rule.scope, under: rule.scope.under ?? { scope: module.scope, id } } });
     }
@@ -23,17 +27,27 @@ async function ruleNamed(module: Module, id: string): Promise<Rule> {
   const path = ['rules', id];
   module.checkName('rules', id);
   const entry = module.check(RULE, path, `rule "${id}"`, module.file.at(path));
-  const keys = await module.settle(RULE, path, entry, ['scope', 'severity', 'message', 'hint']);
-  const { scope, severity = 'error', message, hint } = keys;
+  const keys = await module.settle(RULE, path, entry, ['given', 'scope', 'severity', 'message', 'hint']);
+  const { given, scope, severity = 'error', message, hint } = keys;
   const listed = (names: Names | undefined): readonly string[] | undefined =>
     names === undefined ? undefined : listOf(names);
+  const targets = listed(scope?.targets);
+  if (targets !== undefined) checkTargets(module, [...path, 'scope', 'targets'], targets);
   return {
     id,
     condition: entry.condition as string,
-    scope: { types: listed(scope?.types), tags: listed(scope?.tags), targets: listed(scope?.targets) },
+    given: given ?? undefined,
+    scope: { types: listed(scope?.types), tags: listed(scope?.tags), targets },
     severity,
     message,
     hint,
     locate: () => module.file.locate(path),
   };
+}
+
+/** A misspelt target would put nothing in scope. */
+function checkTargets(module: Module, path: FieldPath, targets: readonly string[]): void {
+  const visible = visibleTargetNames(module);
+  const unknown = targets.find((name) => !visible.has(name) && !someEnvironmentDeclares(module, name));
+  if (unknown !== undefined) module.failUnknown('targets', 'target', unknown, () => visible, module.file.locate(path));
 }

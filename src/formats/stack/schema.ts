@@ -52,6 +52,7 @@ export interface EnvironmentKeys {
 
 export interface RuleKeys {
   readonly condition: string;
+  readonly given?: PlainMap | null;
   readonly scope?: { readonly types?: Names; readonly tags?: Names; readonly targets?: Names } | null;
   readonly severity?: Severity;
   readonly message: string;
@@ -142,6 +143,9 @@ export const RULE: Shape<RuleKeys> = {
   schema: z.strictObject({
     description: z.string().optional().describe('A note for readers.'),
     condition: text.describe('CEL, without ${{ }}, that must be true of each resource in scope.'),
+    given: map
+      .nullish()
+      .describe('Values for the condition, which reads them as given.NAME. They may come from params.'),
     scope: z
       .strictObject({
         types: names.optional().describe('Types, such as host.file. A name may end in *.'),

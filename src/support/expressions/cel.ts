@@ -12,12 +12,20 @@ export interface Program {
   run(variables: Plain, isSecret: boolean, unavailable: readonly Unavailable[]): Plain;
 }
 
-const cel = new Environment({
-  unlistedVariablesAreDyn: true,
-  homogeneousAggregateLiterals: false,
-  enableOptionalTypes: true,
-});
+export function newEnvironment(): Environment {
+  return new Environment({
+    unlistedVariablesAreDyn: true,
+    homogeneousAggregateLiterals: false,
+    enableOptionalTypes: true,
+  });
+}
+
+const cel = newEnvironment();
 const BUILT_IN = new Set(cel.getDefinitions().variables.map(({ name }) => name));
+
+export function isBuiltIn(name: string): boolean {
+  return BUILT_IN.has(name);
+}
 
 export function compile(expression: string): Program {
   const quoted = `\${{ ${expression} }}`;
@@ -48,7 +56,7 @@ function parse(expression: string, quoted: string): { uses: Use[]; evaluate: (va
     // What no value could mend is reported now, not when a deferred value is computed in the middle of an apply.
     const { error } = evaluate.check();
     if (error !== undefined) throw error;
-    return { uses: usesOf(ast, (name) => BUILT_IN.has(name), serialize), evaluate };
+    return { uses: usesOf(ast, isBuiltIn, serialize), evaluate };
   } catch (error) {
     const hint = 'Correct the CEL expression, or write $${{ for a literal ${{.';
     return fail(`${quoted} is not a valid expression: ${detailsOf(error).summary}`, hint);
@@ -56,7 +64,7 @@ function parse(expression: string, quoted: string): { uses: Use[]; evaluate: (va
 }
 
 /** CEL's `has()` takes only identifiers, so a test such as `has(resources["my-db"])` is spelt with `in`. */
-function withoutIndexedHas(source: string, node: ASTNode): string {
+export function withoutIndexedHas(source: string, node: ASTNode): string {
   const tested = node.op === 'call' && node.args[0] === 'has' ? node.args[1][0] : undefined;
   if ((tested?.op === '.' || tested?.op === '[]') && serialize(tested).includes('[')) {
     const key = tested.op === '.' ? JSON.stringify(tested.args[1]) : serialize(tested.args[1]);
@@ -66,12 +74,12 @@ function withoutIndexedHas(source: string, node: ASTNode): string {
   return childrenOf(node).reduceRight(withoutIndexedHas, source);
 }
 
-function detailsOf(error: unknown): { code: string; summary: string } {
+export function detailsOf(error: unknown): { code: string; summary: string } {
   const { code = 'evaluation_failed', summary = messageOf(error) } = error as { code?: string; summary?: string };
   return { code, summary };
 }
 
-function hintFor(code: string): string {
+export function hintFor(code: string): string {
   if (code.endsWith('overload')) return 'CEL does not mix types: convert with string(), int() or double().';
   return code === 'no_such_key' ? 'Correct the key, or test for it with has().' : 'Correct the expression.';
 }

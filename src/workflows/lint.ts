@@ -1,0 +1,91 @@
+import { Catalog } from '../engine/catalog.ts';
+import { candidatesOf, hasSelectors, type Selectors, select } from '../engine/selection.ts';
+import type { Stack } from '../engine/stack.ts';
+import { type Diagnostic, UserError } from '../model/diagnostic.ts';
+import type { Finding } from '../model/rule.ts';
+import { groupBy } from '../support/collections.ts';
+import { loadStack } from './load.ts';
+import { locate, type StackRequest } from './locate.ts';
+import { findingsIn } from './rules.ts';
+
+export interface Linted {
+  /** Of the source as it is, or in the chosen environment. */
+  readonly resources: number;
+  readonly rules: number;
+  /** The others that were checked. */
+  readonly environments: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** For the selected resources. */
+  readonly findings: readonly Finding[];
+}
+
+/** Checks a source and its rules, with no target, secret or state. With no environment chosen, checks every one. */
+export async function lintSource(request: StackRequest, selectors: Selectors): Promise<Linted> {
+  const diagnostics: Diagnostic[] = [];
+  const library = { catalog: new Catalog(request.registry), request };
+  const attempt = <T>(environment: string | undefined, work: () => Promise<T>): Promise<T | undefined> =>
+    work().catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      const where = environment === undefined ? '' : `in environment ${environment}: `;
+      for (const found of error.diagnostics) diagnostics.push({ ...found, message: where + found.message });
+      return undefined;
+    });
+  const load = (environment?: string): Promise<Stack | undefined> =>
+    attempt(environment, async () => {
+      const chosen = { ...request, environment: environment ?? request.environment };
+      return loadStack(chosen, await locate(chosen), library.catalog, { secrets: 'skipped' });
+    });
+
+  const own = await load();
+  if (own === undefined) return { resources: 0, rules: 0, environments: [], diagnostics, findings: [] };
+  const environments = request.environment === undefined ? own.source.environments : [];
+  const stacks = new Map<string | undefined, Stack>([[undefined, own]]);
+  for (const environment of environments) {
+    const stack = await load(environment);
+    if (stack !== undefined) stacks.set(environment, stack);
+  }
+
+  const selections = selectedIn([...stacks.values()], selectors);
+  const found: Sighting[] = [];
+  for (const [environment, stack] of stacks) {
+    const findings = await attempt(environment, () => findingsIn(stack, library, selections.get(stack)));
+    // A faulty rule is just as faulty in the other environments.
+    if (findings === undefined && environment === undefined) break;
+    for (const finding of findings ?? []) found.push({ finding, environment });
+  }
+  return {
+    resources: own.resources.size,
+    rules: own.source.rules?.length ?? 0,
+    environments,
+    diagnostics: [...own.warnings, ...diagnostics],
+    findings: merged(found),
+  };
+}
+
+/** A selector has to match in some environment. No entry selects everything. */
+function selectedIn(stacks: readonly Stack[], selectors: Selectors): Map<Stack, ReadonlySet<string>> {
+  if (!hasSelectors(selectors)) return new Map();
+  const selected = select(
+    stacks.flatMap((stack) => candidatesOf(stack, undefined)),
+    selectors,
+  );
+  return new Map(stacks.map((stack) => [stack, selected]));
+}
+
+interface Sighting {
+  readonly finding: Finding;
+  readonly environment: string | undefined;
+}
+
+/** What several environments have is told once. */
+function merged(sightings: readonly Sighting[]): Finding[] {
+  const alike = groupBy(sightings, ({ finding: { rule, address, outcome, severity, message, reason, origin } }) =>
+    [rule, address, outcome, severity, message, reason, origin.file, origin.line].join('\0'),
+  );
+  return Array.from(alike.values(), (group) => ({
+    ...group[0].finding,
+    addresses: [...new Set(group.flatMap(({ finding }) => finding.addresses))],
+    environments:
+      group[0].environment === undefined ? undefined : group.flatMap(({ environment }) => environment ?? []),
+  }));
+}
