@@ -1,3 +1,4 @@
 import type { Family } from '../family.ts';
+import { findServices, serviceType } from './service/type.ts';
 
-export const systemFamily: Family = { types: [], finders: {} };
+export const systemFamily: Family = { types: [serviceType], finders: { service: findServices } };

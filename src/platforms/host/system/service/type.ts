@@ -1,0 +1,129 @@
+import * as z from 'zod';
+import {
+  InvalidSpec,
+  type ObjectType,
+  type Observation,
+  type Present,
+  type ReadRequest,
+} from '../../../../model/resource-type.ts';
+import type { PlainMap } from '../../../../model/value.ts';
+import type { Finder } from '../../family.ts';
+import type { Host } from '../../host.ts';
+import { discover, isUnwanted, moved, nameIn, observeAll, refusalIn, traitsOf, UNWANTED } from '../requests.ts';
+import { UnitControl } from './control.ts';
+import { canBeDisabled, isCrashing, isKnown, isOff, refusalOf, SWITCHES, switchesOf } from './state.ts';
+import { fullName, isTemplate, isUnitName, shortName, showUnit, showUnits, type Unit } from './units.ts';
+
+export const serviceType: ObjectType<Host> = {
+  kind: 'object',
+  name: 'host.service',
+  description: `The state of a systemd unit. Its unit file comes from a package or a \`host.file\`.
+
+It is restarted once, however many of its \`triggers\` fired, and not at all if it has just been started or is stopped.
+Deleting it stops and disables the unit.`,
+  example: `name: nginx
+running: true
+enabled: true
+onTrigger: reload`,
+  schema: z.lazy(() =>
+    z.strictObject({
+      name: z
+        .string()
+        .refine(isUnitName, "must be a unit's name, such as nginx, backup.timer or getty@tty2")
+        .describe('Such as `nginx`, `backup.timer` or `getty@tty2`. With no suffix it is a `.service`.'),
+      running: z.boolean().optional().describe('Whether it runs now. Left out, that is not looked after.'),
+      enabled: z.boolean().optional().describe('Whether it starts at boot. Left out, that is not looked after.'),
+      masked: z.boolean().optional().describe('Whether nothing can start it. Left out, that is not looked after.'),
+      onTrigger: z
+        .enum(['restart', 'reload'])
+        .optional()
+        .describe('`restart` by default. With `reload`, a unit that cannot reload is restarted.'),
+    }),
+  ),
+  outputs: {},
+  restartable: true,
+  identity: { fields: [['name']], of: ({ name }) => identityOf(name as string) },
+  traits: traitsOf({ onTrigger: { directive: true } }),
+  prepare(spec, { absent }) {
+    const name = typeof spec.name === 'string' ? fullName(spec.name) : undefined;
+    if (name !== undefined && isTemplate(name) && spec.running === true) {
+      const hint = `Name an instance, such as ${name.replace('@', '@main')}, or leave "running" out.`;
+      throw new InvalidSpec(['running'], `${name} is a template, which cannot run`, hint);
+    }
+    return { ...spec, ...(name !== undefined && { name }), ...(absent && UNWANTED) };
+  },
+  review: (action, live) => (action === 'delete' ? undefined : refusalIn(live)),
+  read: (host, requests) =>
+    observeAll(requests, showUnits(host, requests.map(nameIn)), (units, request, index) =>
+      observe(units[index] as Unit, request),
+    ),
+  async create(host, request, operation) {
+    const name = nameIn(request);
+    const control = new UnitControl(host, name, await showUnit(host, name), operation);
+    // If it runs already, its package has just started it, and that was before its configuration was written.
+    return { value: valueOf(name, await control.converge(request.spec, true)) };
+  },
+  async update(host, request, operation) {
+    const name = nameIn(request);
+    const unit = await showUnit(host, name);
+    if (hasStrayed(unit, request.live, request.spec)) throw moved(request.identity, 'changed');
+    const control = new UnitControl(host, name, unit, operation);
+    return { value: valueOf(name, await control.converge(request.spec, request.triggered)) };
+  },
+  async delete(host, request, operation) {
+    const name = nameIn(request);
+    const unit = await showUnit(host, name);
+    if (isOff(unit)) return;
+    if (hasStrayed(unit, request.live, { running: false, enabled: false })) throw moved(request.identity, 'changed');
+    await new UnitControl(host, name, unit, operation).turnOff();
+  },
+};
+
+export const findServices: Finder = (host, names, stack) =>
+  discover(serviceType.name, names, stack, async (name) => {
+    if (!isUnitName(name)) throw new Error("that is not a unit's name");
+    const unit = await showUnit(host, fullName(name));
+    if (!isKnown(unit)) throw new Error('there is no such unit');
+    const { running = false, enabled, masked } = switchesOf(unit);
+    const spec = {
+      name: shortName(unit.Id),
+      ...(!isTemplate(unit.Id) && !isCrashing(unit) && { running }),
+      ...(!masked && (enabled === false || canBeDisabled(unit)) && { enabled: enabled === true }),
+      ...(masked && { masked }),
+    };
+    return [{ identity: identityOf(unit.Id), spec }];
+  });
+
+function identityOf(name: string): string {
+  return `service ${name}`;
+}
+
+function valueOf(name: string, unit: Unit): PlainMap {
+  return { name, ...switchesOf(unit) };
+}
+
+function observe(unit: Unit, request: ReadRequest): Observation {
+  const canonical = identityOf(unit.Id);
+  if (!isKnown(unit) || (isOff(unit) && isUnwanted(request))) return { status: 'absent', canonical };
+  const name = nameIn(request);
+  const wanted = request.spec ?? request.recorded();
+  const refusal = request.spec && refusalOf(name, unit, request.spec);
+  return {
+    status: 'present',
+    canonical,
+    value: { ...valueOf(name, unit), ...(refusal !== undefined && { refusal }) },
+    outdated: whyOutdated(unit, wanted.running === false),
+    attempt: request.pending && 'unfinished',
+  };
+}
+
+function whyOutdated(unit: Unit, isToBeStopped: boolean): string | undefined {
+  if (unit.NeedDaemonReload === 'yes') return 'its unit file has changed since systemd read it';
+  return isToBeStopped && isCrashing(unit) ? 'systemd keeps restarting it' : undefined;
+}
+
+/** Units start and stop one another, so a move since the plan is no obstacle if it went the way that is wanted. */
+function hasStrayed(unit: Unit, planned: Present, wanted: PlainMap): boolean {
+  const now = switchesOf(unit);
+  return SWITCHES.some((field) => field in wanted && ![planned.value[field], wanted[field]].includes(now[field]));
+}
