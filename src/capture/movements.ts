@@ -105,5 +105,5 @@ function isEmpty(value: Value | undefined): boolean {
 /** The field is made from a secret that is not to be had, so whether it has moved cannot be told. */
 export function isOpaque({ resource, resolved }: Viewed, path: FieldPath): boolean {
   const written = valueAt(resource.declaration.spec, path);
-  return hasUnknown(valueAt(resolved.spec, path)) && written !== undefined && referencesOf(written).length === 0;
+  return hasUnknown(valueAt(resolved.spec, path)) && hasUnknown(written) && referencesOf(written ?? null).length === 0;
 }

@@ -2,12 +2,14 @@ import { resolve } from 'node:path';
 import type { Selectors } from '../engine/selection.ts';
 import type { Context } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
-import { printable } from '../report/text.ts';
+import { showText } from '../report/shown.ts';
+import { printable, printableLines } from '../report/text.ts';
 import { localStore } from '../state/local-store.ts';
 import { createContext } from '../support/context.ts';
 import { realPath } from '../support/source-files.ts';
 import type { StackRequest } from '../workflows/locate.ts';
 import { createRegistry } from '../workflows/registry.ts';
+import type { Listener } from '../workflows/run-hooks.ts';
 import type { Opening } from '../workflows/workbench.ts';
 import type { Flags } from './flags.ts';
 import { Terminal } from './terminal.ts';
@@ -65,7 +67,16 @@ export class Invocation {
 
   /** For a command that only reads, or with `writer` one that takes the lock. */
   opening(writer?: string, secrets?: Opening['secrets']): Opening {
-    return { writer, secrets, warn: (diagnostics) => this.terminal.report(diagnostics) };
+    const { offline, target: targets, parallel } = this.flags;
+    return { writer, secrets, offline, targets, parallel, warn: (diagnostics) => this.terminal.report(diagnostics) };
+  }
+
+  get listener(): Listener {
+    const { terminal, context } = this;
+    return {
+      notice: (text) => terminal.note(printableLines(showText(text, context.secrets))),
+      warn: (diagnostics) => terminal.report(diagnostics),
+    };
   }
 
   /** Prints a result as JSON or as text, as was asked. */

@@ -1,4 +1,4 @@
-import type { Outcome, Progress } from '../engine/executor.ts';
+import type { Outcome, Progress } from '../engine/outcome.ts';
 import type { Change } from '../engine/plan.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import { DONE } from '../report/outcomes.ts';
@@ -40,6 +40,7 @@ export class ProgressDisplay implements Progress {
   readonly #timer: NodeJS.Timeout;
   #lines: string[] = [];
   #ended = 0;
+  #hasHalted = false;
 
   constructor(terminal: Terminal, secrets: KnownSecrets, total: number) {
     this.#terminal = terminal;
@@ -58,11 +59,13 @@ export class ProgressDisplay implements Progress {
     this.#say('yellow', 'notice', printable(address), text);
   }
 
-  ended(step: Change, { change, result, detail }: Outcome): void {
+  ended(step: Change, { change, result, detail, isHalted }: Outcome): void {
     const start = this.#running.get(step) ?? Date.now();
     this.#running.delete(step);
     this.#ended++;
-    if (result === 'interrupted') return;
+    if (result === 'interrupted' || (isHalted && this.#hasHalted)) return;
+    this.#hasHalted ||= isHalted === true;
+    if (isHalted) return this.#say('red', result, 'the rest', detail);
     const name = step.resource || step.identity === undefined ? step.address : `${step.address} (${step.identity})`;
     const took = Date.now() - start > NOTABLE_MS ? ` (${secondsSince(start)})` : '';
     if (result === 'done') this.#say('green', DONE[change.action], printable(name) + took, detail);

@@ -7,6 +7,7 @@ import type { Keys } from './compare.ts';
 import { probeRecord } from './decide-task.ts';
 import { nextRecord } from './next-record.ts';
 import type { Change, Plan } from './plan.ts';
+import { againMark, againMarks } from './repeats.ts';
 import type { Destination } from './survey.ts';
 
 /** The journal entries of a change that leaves its target alone. There are none if the record is as it should be. */
@@ -15,13 +16,17 @@ export function recordOnly(change: Change, { stack, options }: Plan, state: Stat
   if (action === 'blocked' || reason === 'postponed') return protection(change);
   if (resource === undefined) {
     if (reason === 'policy') return [];
-    const clear = stack.resources.has(address) && !options.destroy ? undefined : [address];
+    const clear =
+      stack.resources.has(address) && !options.destroy ? undefined : [address, ...againMarks(state, address)];
     return [{ op: 'result', drop: record?.key, clear }];
   }
   const put = standingRecord(change, options.prefer === 'live' && reason !== 'policy', keys);
-  if (JSON.stringify(put) === JSON.stringify(record)) return [];
+  // With no record there was nothing to apply again.
+  const owed = change.situation?.record || reason === 'policy' ? [] : againMarks(state, address);
+  const cleared: Entry[] = owed.length > 0 ? [{ op: 'result', clear: owed }] : [];
+  if (JSON.stringify(put) === JSON.stringify(record)) return cleared;
   const moved = record && record.address !== address ? followRename(state, record.address, address) : [];
-  return [...moved, { op: 'result', drop: record?.key, put }];
+  return [...moved, { op: 'result', drop: record?.key, put }, ...cleared];
 }
 
 /** Protection is recorded even while the resource can go no further. */
@@ -53,7 +58,9 @@ export function followRename({ holds, triggered }: State, from: string, to: stri
         { op: 'hold', address: from },
       ]
     : [];
-  return triggered.has(from) ? [...entries, { op: 'result', clear: [from], fire: [to] }] : entries;
+  const move = (old: string, now: string): Entry[] =>
+    triggered.has(old) ? [{ op: 'result', clear: [old], fire: [now] }] : [];
+  return [...entries, ...move(from, to), ...move(againMark(from), againMark(to))];
 }
 
 /** Keeps the settings of each target that declared resources were read on, so that they can be reached without the source. */

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import type { Declaration, Registry } from '../model/format.ts';
 import type { Platform } from '../model/platform.ts';
 import type { ResourceType } from '../model/resource-type.ts';
@@ -43,9 +44,22 @@ export class Catalog {
     return cached(this.#kinds, `${type} ${variant}`, () => kindOf(plain.type, variant, plain.platform));
   }
 
-  kindDeclaredBy({ type, spec }: Declaration): Kind | undefined {
-    return this.kind({ type, variant: this.#kinds.get(type)?.type.variantOf?.(spec) });
+  kindDeclaredBy({ type, spec, obstacle }: Declaration): Kind | undefined {
+    const kind = this.kind({ type, variant: this.#kinds.get(type)?.type.variantOf?.(spec) });
+    return kind ?? (obstacle && unsupportedKind(type));
   }
+}
+
+/** For a declaration that is blocked whatever happens, so that it can be shown and depended on like any other. */
+function unsupportedKind(name: string): Kind {
+  const refuse = (): Promise<never> => Promise.reject(new Error(`there is no type called "${name}"`));
+  const schema = z.unknown();
+  const described = { name, description: '', schema, outputs: {} };
+  return kindOf(
+    { ...described, kind: 'task', isManual: () => false, isWatchful: () => false, probe: refuse, run: refuse },
+    undefined,
+    { name: '', targetSchema: schema, types: [], connect: refuse },
+  );
 }
 
 function kindOf(type: ResourceType, variant: string | undefined, platform: Platform): Kind {

@@ -12,7 +12,7 @@ export function decideObject(situation: Situation, prefer: Preference, keys: Key
   const { record, live, absent } = situation;
   const exists =
     live.status === 'unread' ? record !== undefined && record.standing !== 'absent' : live.status === 'present';
-  if (absent) return exists ? decideAbsent(situation, prefer, keys) : bare(AGREED);
+  if (absent) return exists ? decideAbsent(situation, prefer, keys) : decideStillAbsent(situation);
   const fields = compareFields(situation, keys);
   if (live.status === 'present' && live.ending !== undefined)
     return { ...blocked('refused', live.ending), fields, writes: [], drift: record && 'deleted' };
@@ -104,11 +104,16 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
 }
 
 function withoutWrites(situation: Situation, drifted: readonly Comparison[]): Verdict & Pick<Decision, 'conditional'> {
-  const { address, record, preview, trigger } = situation;
+  const { address, record, preview, trigger, live, again, disturbedBy } = situation;
   if (preview?.changes.length) return { action: 'update', reason: 'previewed', detail: 'its own plan has changes' };
+  if (live.status === 'present' && live.outdated)
+    return { action: 'update', reason: 'outdated', detail: live.outdated };
   if (trigger)
     return { action: 'update', reason: 'triggered', detail: trigger.detail, conditional: !trigger.isCertain };
+  if (disturbedBy)
+    return { action: 'update', reason: 'outdated', detail: `${disturbedBy} may make it outdated`, conditional: true };
   if (record === undefined) return { action: 'adopt', reason: 'exists', detail: 'it already exists' };
+  if (again) return { action: 'update', reason: 'propagated', detail: again };
   if (record.address !== address) return { action: 'move', reason: 'renamed', detail: `it was ${record.address}` };
   return drifted.length > 0 ? left(situation, `${nameFields(drifted)} changed live`) : AGREED;
 }
@@ -146,6 +151,15 @@ function describeWrites(writes: readonly Comparison[]): string {
     .filter(([fields]) => fields.length > 0)
     .map(([fields, words]) => `${nameFields(fields)} changed ${words}`)
     .join('; ');
+}
+
+function decideStillAbsent({ record, again, broughtBy, lifecycle }: Situation): Decision {
+  // A delete that may not be needed is no reason to block it.
+  if (broughtBy && lifecycle.policy === 'full-control' && !lifecycle.protect) {
+    const detail = `it is declared absent, and ${broughtBy} may bring it`;
+    return decided({ action: 'delete', reason: 'declared-absent', detail, conditional: true }, []);
+  }
+  return bare(again && record ? { action: 'update', reason: 'propagated', detail: again } : AGREED);
 }
 
 function decideAbsent(situation: Situation, prefer: Preference, keys: Keys): Decision {

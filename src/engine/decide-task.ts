@@ -8,7 +8,7 @@ import type { Decision, Situation, Verdict } from './plan.ts';
 
 /** Whether a task is due. `plan`, `drift` and `apply` all ask here, so they cannot disagree. */
 export function decideTask(situation: Situation, type: TaskType, keys: Keys): Decision {
-  const { address, resolved, record, live, trigger, disturbedBy, requested } = situation;
+  const { address, resolved, record, live, trigger, disturbedBy, requested, again, doneBy } = situation;
   const fields = compareFields(situation, keys);
   const changed = fields.filter(isSourceChanged);
   const probe = live.status === 'probed' ? live : undefined;
@@ -34,9 +34,13 @@ export function decideTask(situation: Situation, type: TaskType, keys: Keys): De
   if (requested) return run('requested', 'you asked for it');
   if (type.isManual(resolved?.spec ?? {}))
     return rest({ action: 'none', reason: 'manual', detail: 'only `trueup run` starts it' });
+  if (situation.isCheck)
+    return again
+      ? run('check', again)
+      : rest({ action: 'none', reason: 'check', detail: 'its target does not change' });
   // A change before it may yet put back an input, or make its check pass.
-  const mayMend = disturbedBy !== undefined && !trigger?.isCertain;
-  if (record === undefined && !(probe?.checkPassed && stale === undefined)) {
+  const mayMend = disturbedBy !== undefined && !trigger?.isCertain && again === undefined;
+  if (record === undefined && !((probe?.checkPassed || doneBy) && stale === undefined)) {
     return run('new', 'it has never run', mayMend && probe?.checkPassed !== undefined);
   }
   if (stale !== undefined) return run('stale', stale, mayMend);
@@ -47,6 +51,7 @@ export function decideTask(situation: Situation, type: TaskType, keys: Keys): De
   if (isEdited && !changed.every(({ declared }) => hasUnknown(declared))) {
     return run('source-changed', `${nameFields(changed)} changed in the source`);
   }
+  if (again && !trigger?.isCertain) return run('propagated', again);
   if (trigger) return run('triggered', trigger.detail, !trigger.isCertain);
   if (isEdited) return run('source-changed', `${nameFields(changed)} may change`, true);
   if (disturbedBy !== undefined) return run('stale', `${disturbedBy} may make it stale`, true);
@@ -54,7 +59,11 @@ export function decideTask(situation: Situation, type: TaskType, keys: Keys): De
   const settled = fields.map((field) => (field.side ? { ...field, side: undefined, converged: true } : field));
   const verdict: Verdict = record
     ? { action: 'none', reason: 'agreed', detail: 'it is up to date' }
-    : { action: 'adopt', reason: 'exists', detail: 'its check passes' };
+    : {
+        action: 'adopt',
+        reason: 'exists',
+        detail: probe?.checkPassed ? 'its check passes' : `${doneBy} has it as done`,
+      };
   return { ...rest(verdict), fields: settled };
 }
 

@@ -1,7 +1,8 @@
 import { resolve as resolvePath } from 'node:path';
 import { sha256 } from '../model/bytes.ts';
 import { problem, UserError } from '../model/diagnostic.ts';
-import type { Platform } from '../model/platform.ts';
+import type { Obstacle } from '../model/format.ts';
+import type { Platform, Target } from '../model/platform.ts';
 import {
   canonical,
   hasUnknown,
@@ -75,7 +76,12 @@ export class Destinations {
   }
 
   #make(name: string, platform: Platform, settings: PlainMap, folder: string): Destination {
-    const key = `${name}:${sha256(canonical(settings)).slice(0, 12)}`;
-    return { key, name, platform, settings, folder, root: this.#stack.root, stack: this.#stack.source.name };
+    const { root, source, targets } = this.#stack;
+    return destinationOf({ name, settings, folder, root, stack: source.name }, platform, targets.get(name)?.obstacle);
   }
+}
+
+export function destinationOf(target: Target, platform: Platform, obstacle?: Obstacle): Destination {
+  const key = `${target.name}:${sha256(canonical(target.settings)).slice(0, 12)}`;
+  return { ...target, platform, key, refusal: obstacle?.detail };
 }

@@ -2,6 +2,7 @@ import { Bytes, digestOf } from '../model/bytes.ts';
 import { canonical, mapLeaves, type Value } from '../model/value.ts';
 import type { Cipher } from '../state/cipher.ts';
 import type { State } from '../state/state.ts';
+import { hooksIn } from './hooks.ts';
 import { type Change, isWork, type Plan, stepsOf } from './plan.ts';
 import type { Stack } from './stack.ts';
 
@@ -12,7 +13,10 @@ export function sourceFingerprint({ source }: Stack, cipher: Cipher): string {
   );
   const targets = source.targets.map(({ name, platform, settings }) => canonical([name, platform, settings]));
   const moves = source.moves.map(({ from, to }) => JSON.stringify([from, to]));
-  return cipher.digest([...declarations, ...targets, ...moves, canonical(source.outputs)].join('\n'));
+  const hooks = hooksIn(source).map(([{ name, spec }, target]) => canonical([name, spec, target]));
+  const procedure = source.procedure ? [JSON.stringify({ ...source.procedure, hooks: undefined })] : [];
+  const parts = [declarations, targets, moves, canonical(source.outputs), hooks, procedure];
+  return cipher.digest(parts.flat().join('\n'));
 }
 
 /** Take it before open intents are settled. */

@@ -8,6 +8,7 @@ import {
   type Action,
   blocked,
   type Decision,
+  isRepeat,
   isWrite,
   type PlanOptions,
   type Situation,
@@ -118,8 +119,9 @@ function againstOwner({ action, detail }: Decision, situation: Situation, { adop
   return undefined;
 }
 
-function againstType({ action }: Decision, { kind: { type }, live }: Situation): Verdict | undefined {
-  if (type.kind === 'task' || (live.status !== 'present' && live.status !== 'absent')) return undefined;
-  const refusal = type.review?.(action as 'create' | 'update' | 'replace' | 'delete', live);
+function againstType(decision: Decision, { kind: { type }, live }: Situation): Verdict | undefined {
+  if (type.kind === 'task' || isRepeat(decision) || (live.status !== 'present' && live.status !== 'absent'))
+    return undefined;
+  const refusal = type.review?.(decision.action as 'create' | 'update' | 'replace' | 'delete', live);
   return refusal === undefined ? undefined : blocked('refused', refusal);
 }

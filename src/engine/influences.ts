@@ -1,5 +1,5 @@
 import { overrule } from './guards.ts';
-import { blocked, type Cause, type Change, isUnobserved, isWrite } from './plan.ts';
+import { blocked, type Cause, type Change, isRepeat, isUnobserved, isWrite } from './plan.ts';
 import type { Resource } from './stack.ts';
 
 /** The resource that holds its dependants up. */
@@ -17,6 +17,22 @@ export class Influences {
   readonly #causes = new Map<string, Cause>();
   /** For each address, a write at or before it. */
   readonly #writes = new Map<string, string>();
+  /** For each address, a write at or before it on its target that may bring other objects into being. */
+  readonly #spreading = new Map<string, Change>();
+  /** By target, where everything comes after all that is before it. */
+  readonly #lastSpreading: Map<string, Change> | undefined;
+
+  constructor(isSequential: boolean | undefined) {
+    this.#lastSpreading = isSequential ? new Map() : undefined;
+  }
+
+  spreadingBefore({ dependencies, declaration: { address } }: Resource): Change | undefined {
+    for (const dependency of dependencies) {
+      const write = this.#spreading.get(dependency);
+      if (write?.target === address.target) return write;
+    }
+    return this.#lastSpreading?.get(address.target);
+  }
 
   triggerOf(address: string): Cause | undefined {
     return this.#causes.get(address);
@@ -39,9 +55,15 @@ export class Influences {
     );
     if (passedOn) this.#blockers.set(address, passedOn);
 
-    const write = isWrite(action) ? address : this.writeBefore(resource);
+    const writes = isWrite(action) && !isRepeat(change);
+    const write = writes ? address : this.writeBefore(resource);
     if (write !== undefined) this.#writes.set(address, write);
-    if (isWrite(action)) this.#fire(resource, change);
+    if (writes) this.#fire(resource, change);
+
+    const spreads = writes && action !== 'delete' && resource.kind.type.spreads;
+    const spreading = spreads ? change : this.spreadingBefore(resource);
+    if (spreading) this.#spreading.set(address, spreading);
+    if (spreads) this.#lastSpreading?.set(change.target, change);
     return change;
   }
 

@@ -4,10 +4,14 @@ import type { Comparison } from './compare.ts';
 import { type Change, type Decision, isWrite } from './plan.ts';
 
 /** Whether `revised`, decided with every value known, does no more than `approved` said it might. */
-export function staysWithin(revised: Decision, approved: Change): boolean {
+export function staysWithin(revised: Decision & Pick<Change, 'situation'>, approved: Change): boolean {
   if (revised.action === 'blocked') return false;
   if (!isWrite(revised.action)) return true;
-  const isLesser = approved.action === 'replace' && revised.action === 'update';
+  // What a deletion takes along has to be shown first.
+  const live = revised.situation?.live;
+  if (revised.action === 'delete' && approved.conditional && live?.status === 'present' && live.losses) return false;
+  const mayExist = approved.action === 'create' && approved.situation?.broughtBy !== undefined;
+  const isLesser = (approved.action === 'replace' || mayExist) && revised.action === 'update';
   if (revised.action !== approved.action && !isLesser) return false;
   return revised.writes.every((write) => approved.writes.some((allowed) => covers(allowed, write)));
 }

@@ -17,6 +17,7 @@ export function weighLosses(
   const key = questionKey('losses', destination, '', live.id ?? address);
   const { result } = planning.survey.ask({ ask: 'losses', key, destination, find: live.losses });
   if (result.status === 'not-observed') return overrule(decision, unobserved(result));
+  if (result.losses.summary === '') return decision;
   const detail = `${decision.detail}; it takes along ${result.losses.summary}`;
   const objection = objectionTo(planning, result.losses, destination.name, detail);
   return objection ? overrule(decision, objection) : { ...decision, detail };

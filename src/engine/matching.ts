@@ -4,7 +4,7 @@ import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { addTo, cached } from '../support/collections.ts';
 import { moveFollower } from './moves.ts';
-import type { Stack } from './stack.ts';
+import type { Resource, Stack } from './stack.ts';
 
 export function nameKey(target: string, identity: string): string {
   return `${target}\0${identity}`;
@@ -102,5 +102,9 @@ export function stackFacts(stack: Stack, state: State): (target: string) => Stac
       ...recorded.map(({ target, identity = '' }) => nameKey(target, identity)),
     ]);
   };
-  return (target) => ({ names: (identity) => (names ??= gather()).has(nameKey(target, identity)) });
+  const declaredAs = (key: string): Resource | undefined => stack.resources.get(declaredNames(stack).get(key) ?? '');
+  return (target) => ({
+    names: (identity) => (names ??= gather()).has(nameKey(target, identity)),
+    wants: (identity) => declaredAs(nameKey(target, identity))?.declaration.absent === false,
+  });
 }

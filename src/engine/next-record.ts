@@ -23,7 +23,7 @@ export interface News {
 /** The record of a declared resource once its change is made. */
 export function nextRecord(change: Change, news: News, keys: Keys): ResourceRecord {
   const { address, type, target, identity, resource, place } = change;
-  const { from, standing = from?.standing ?? 'adopted' } = news;
+  const { from, standing = from?.standing ?? (change.situation?.isOwn ? 'created' : 'adopted') } = news;
   const kept = keptOf(from, keys.cipher);
   const live = change.situation?.live;
   const dependsOn = resource?.dependencies ?? [];
@@ -58,8 +58,10 @@ function unpredictable(
 ): PlainMap | undefined {
   if (before === undefined && now === undefined) return undefined;
   const predicted = (situation?.resolved && situation.kind.type.predict?.(situation.resolved.spec)) ?? {};
-  const isNeeded = (name: string): boolean =>
-    !Object.hasOwn(predicted, name) && (resource?.isUsed || !situation?.kind.type.outputs[name]?.onDemand);
+  const isNeeded = (name: string): boolean => {
+    const { fleeting, onDemand } = situation?.kind.type.outputs[name] ?? {};
+    return !Object.hasOwn(predicted, name) && !fleeting && (resource?.isUsed || !onDemand);
+  };
   return Object.fromEntries(
     [...Object.entries(before ?? {}), ...Object.entries(now ?? {})].filter(([name]) => isNeeded(name)),
   );

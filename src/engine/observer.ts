@@ -1,12 +1,14 @@
 import type { Context } from '../model/context.ts';
-import { type Connection, notObserved } from '../model/platform.ts';
+import { type Connection, notObserved, Unreachable } from '../model/platform.ts';
 import type { StackFacts } from '../model/resource-type.ts';
 import { cached, groupBy } from '../support/collections.ts';
-import { Limiter } from '../support/limiter.ts';
+import { SharedSlots } from '../support/shared-slots.ts';
 import { retrying } from './retry.ts';
 import { type Answer, type Destination, placeOf, type Question, Survey } from './survey.ts';
 
-const CONNECTS_AT_ONCE = 32;
+const TARGETS_AT_ONCE = 32;
+/** Links past this many rest whenever their work is done. */
+const HELD_OPEN = 100;
 
 export type FactsOf = (target: string) => StackFacts;
 
@@ -14,10 +16,17 @@ export type FactsOf = (target: string) => StackFacts;
 export class Observer {
   readonly #context: Context;
   readonly #links = new Map<string, Promise<Connection>>();
-  readonly #connecting = new Limiter(CONNECTS_AT_ONCE);
+  readonly #heldOpen = new Set<string>();
+  readonly #visits: SharedSlots;
 
-  constructor(context: Context) {
+  constructor(context: Context, targetsAtOnce: number = TARGETS_AT_ONCE) {
     this.#context = context;
+    this.#visits = new SharedSlots(targetsAtOnce, (key) => this.#rest(key));
+  }
+
+  /** Only so many targets are worked on at a time. All work on one target shares its slot. */
+  visit<T>({ key }: Destination, work: () => Promise<T>): Promise<T> {
+    return this.#visits.run(key, work);
   }
 
   /** Runs a pure function again and again, until the targets have answered all that it asks. */
@@ -28,21 +37,29 @@ export class Observer {
       const thought = think(survey);
       if (survey.open.size === 0) return thought;
       const byDestination = groupBy(survey.open.values(), ({ destination }) => destination.key);
-      await Promise.all([...byDestination.values()].map((questions) => this.#ask(questions, factsOf, answers)));
+      await Promise.all(
+        Array.from(byDestination.values(), (questions) =>
+          this.visit(questions[0].destination, () => this.#ask(questions, factsOf, answers)),
+        ),
+      );
     }
   }
 
   link(destination: Destination): Promise<Connection> {
+    if (destination.refusal !== undefined) return Promise.reject(new Unreachable('no-binding', destination.refusal));
     const connect = (): Promise<Connection> => destination.platform.connect(destination, this.#context);
-    return cached(this.#links, destination.key, () =>
-      this.#connecting.run(() => retrying(connect, this.#context.signal)),
-    );
+    return cached(this.#links, destination.key, () => retrying(connect, this.#context.signal));
   }
 
   async close(): Promise<void> {
     const links = [...this.#links.values()];
     this.#links.clear();
     await Promise.allSettled(links.map(async (link) => (await link).close()));
+  }
+
+  async #rest(key: string): Promise<void> {
+    if (this.#heldOpen.size < HELD_OPEN) this.#heldOpen.add(key);
+    if (!this.#heldOpen.has(key)) await this.#links.get(key)?.then((link) => link.rest?.());
   }
 
   async #ask(

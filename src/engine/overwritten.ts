@@ -5,13 +5,13 @@ import type { Overwritten } from '../state/history.ts';
 import { type Comparison, isKeyField } from './compare.ts';
 import { comparableAt, type Field, outermostMissing } from './fields.ts';
 import { shapeOf } from './list-shape.ts';
-import { type Change, overwrites, type Plan } from './plan.ts';
+import { type Change, overwrites } from './plan.ts';
 
 type Kept = Pick<Overwritten, 'path' | 'value' | 'isShape'>;
 
-/** The live values that a plan writes over or deletes, less the secret ones. */
-export function overwrittenBy({ steps }: Plan, secrets: KnownSecrets): Overwritten[] {
-  return [...steps.keys()].flatMap((step) =>
+/** The live values that steps write over or delete, less the secret ones. */
+export function overwrittenBy(steps: Iterable<Change>, secrets: KnownSecrets): Overwritten[] {
+  return [...steps].flatMap((step) =>
     [...leaves(step), ...[...shapes(step), ...appeared(step)].filter(({ value }) => !secrets.foundIn(value))].map(
       (kept) => ({ address: step.address, target: step.target, identity: step.identity, ...kept }),
     ),

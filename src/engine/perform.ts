@@ -16,6 +16,7 @@ import { firstDifference, probeRecord } from './decide-task.ts';
 import { type News, nextRecord } from './next-record.ts';
 import type { Change, Situation } from './plan.ts';
 import { checkpointOf, handleOf } from './records.ts';
+import { againMark, againMarks } from './repeats.ts';
 import { retrying } from './retry.ts';
 import { specToWrite } from './spec-to-write.ts';
 
@@ -39,7 +40,7 @@ export class Performance {
   readonly #means: Means;
   readonly #spec: PlainMap;
   #checkpoint: Plain | undefined;
-  #whenReady: Written['whenReady'];
+  #written: Written | undefined;
 
   constructor(change: Change, means: Means) {
     this.#change = change;
@@ -63,11 +64,16 @@ export class Performance {
     return this.#create(type, {});
   }
 
+  /** As the write gave them, with those that no record keeps. */
+  get outputs(): PlainMap | undefined {
+    return this.#written?.outputs;
+  }
+
   /** Waits until what was written is ready, and gives its record with the outputs that it has then. */
   async awaitReadiness(record: ResourceRecord | undefined): Promise<ResourceRecord | undefined> {
     const { ledger, patience } = this.#means;
-    if (this.#whenReady === undefined || record === undefined || !patience.waits) return record;
-    const outputs = await this.#whenReady();
+    if (this.#written?.whenReady === undefined || record === undefined || !patience.waits) return record;
+    const outputs = await this.#written.whenReady();
     const put = { ...record, kept: this.#record({ from: record, outputs }).kept };
     if (put.kept !== record.kept) await ledger.record([{ op: 'result', put }]);
     return put;
@@ -94,7 +100,7 @@ export class Performance {
     const written = await this.#attempt(intent, (operation) =>
       type.create(link, { ...request, checkpoint: this.#checkpoint }, operation),
     );
-    this.#whenReady = written.whenReady;
+    this.#written = written;
     return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: token }));
   }
 
@@ -123,7 +129,7 @@ export class Performance {
       preview,
     };
     const written = await this.#attempt(intent, (operation) => type.update(link, request, operation));
-    this.#whenReady = written.whenReady;
+    this.#written = written;
     return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: intent.record.key }));
   }
 
@@ -136,10 +142,22 @@ export class Performance {
     const intent: Intent = {
       action: 'delete',
       record: (record ?? tombstone) as ResourceRecord,
-      effects: { drop: displaced?.key, fire: this.#signals().fire },
+      effects: {
+        drop: displaced?.key,
+        fire: this.#signals().fire,
+        clear: declaredAbsent ? this.#signals().clear : undefined,
+      },
     };
     const handle = handleOf(record, identity, keys.cipher);
-    const request = { identity, id: live.id ?? handle.id, data: live.data ?? handle.data, live, declaredAbsent };
+    const absentSpec = declaredAbsent ? this.#spec : undefined;
+    const request = {
+      identity,
+      id: live.id ?? handle.id,
+      data: live.data ?? handle.data,
+      live,
+      declaredAbsent,
+      absentSpec,
+    };
     await this.#attempt(intent, (operation) => type.delete(link, request, operation));
     return this.#conclude(intent, declaredAbsent ? tombstone : undefined);
   }
@@ -165,7 +183,7 @@ export class Performance {
     const effects = {
       drop: record ? undefined : displaced?.key,
       clear: signals.clear,
-      fire: isRepeat ? undefined : signals.fire,
+      fire: isRepeat ? this.#hookMarks() : signals.fire,
     };
     return this.#conclude(
       { ...intent, effects },
@@ -179,9 +197,17 @@ export class Performance {
 
   #signals(): Effects {
     const { address, resource, record } = this.#change;
-    const { triggered } = this.#means.ledger.state;
-    const clear = [address, record?.address ?? address].filter((owing) => triggered.has(owing));
-    return { fire: resource?.fires.length ? resource.fires : undefined, clear: clear.length > 0 ? clear : undefined };
+    const { state } = this.#means.ledger;
+    const triggers = [address, record?.address ?? address].filter((owing) => state.triggered.has(owing));
+    const clear = triggers.concat(againMarks(state, address, record?.address));
+    const fire = resource?.fires.concat(this.#hookMarks() ?? []);
+    return { fire: fire?.length ? fire : undefined, clear: clear.length > 0 ? clear : undefined };
+  }
+
+  /** A hook that comes after the write is due from the moment that it is made. */
+  #hookMarks(): string[] | undefined {
+    const { address, resource } = this.#change;
+    return resource?.declaration.after && [againMark(address)];
   }
 
   async #attempt<T>(intent: Intent, call: (operation: Operation) => Promise<T>): Promise<T> {
@@ -193,7 +219,15 @@ export class Performance {
     };
     await ledger.record([{ op: 'intent', intent }]);
     const waits = patience.waits || (intent.action === 'delete' && this.#change.action === 'replace');
-    const operation = { names: facts.names, notice, checkpoint, waits, timeoutMs: patience.timeoutMs, signal };
+    const operation = {
+      names: facts.names,
+      wants: facts.wants,
+      notice,
+      checkpoint,
+      waits,
+      timeoutMs: patience.timeoutMs,
+      signal,
+    };
     try {
       return await retrying(() => call(operation), signal);
     } catch (error) {

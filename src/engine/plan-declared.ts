@@ -14,6 +14,7 @@ import {
   type Cause,
   type Change,
   type Decision,
+  isRepeat,
   isWork,
   type Situation,
   UNREAD,
@@ -22,6 +23,7 @@ import {
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type Planning, reach, read, retargeted, strayed, unobserved } from './planning.ts';
 import { handleOf, keptOf, lifecycleOf } from './records.ts';
+import { againMarks } from './repeats.ts';
 import { located, outputsOf, problemsIn, type Resolved, resolveSpec } from './resolve.ts';
 import type { Resource } from './stack.ts';
 import { type Answer, type Destination, type Previewed, questionKey } from './survey.ts';
@@ -37,18 +39,25 @@ interface Subject {
   readonly record: ResourceRecord | undefined;
 }
 
+/** What one pass of the planner finds out only at its end, and the next takes into account. Both are by address. */
+export interface Hindsight {
+  /** Those whose old object cannot go. */
+  readonly stalls: ReadonlyMap<string, Verdict>;
+  readonly repeats: ReadonlyMap<string, string>;
+}
+
 /** Plans every declaration, each after those that it depends on. */
 export class DeclaredPlanner {
   readonly claims: Claims;
   readonly #planning: Planning;
-  readonly #stalls: ReadonlyMap<string, Verdict>;
-  readonly #influences = new Influences();
+  readonly #hindsight: Hindsight;
+  readonly #influences: Influences;
   readonly #changes = new Map<string, Change>();
 
-  /** `stalls` blocks the addresses whose old object cannot go. */
-  constructor(planning: Planning, stalls: ReadonlyMap<string, Verdict>) {
+  constructor(planning: Planning, hindsight: Hindsight) {
     this.#planning = planning;
-    this.#stalls = stalls;
+    this.#hindsight = hindsight;
+    this.#influences = new Influences(planning.stack.source.procedure?.isSequential);
     this.claims = new Claims(planning);
   }
 
@@ -69,7 +78,8 @@ export class DeclaredPlanner {
     let invalid: UserError | undefined;
     try {
       if (resource.isDeferred) resolved = resolveSpec(declaration, kind, planning.stack.root, planning.lookup);
-      destination = planning.destinations.declared(declaration.address.target, kind.platform);
+      if (!declaration.obstacle)
+        destination = planning.destinations.declared(declaration.address.target, kind.platform);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       invalid = error;
@@ -86,7 +96,7 @@ export class DeclaredPlanner {
       ? blocked('invalid', problemsIn(invalid, declaration))
       : this.#obstacle(subject, destination);
     const planned = obstacle
-      ? this.#stopped(subject, obstacle, invalid?.diagnostics[0]?.origin)
+      ? this.#stopped(subject, obstacle, invalid?.diagnostics[0]?.origin ?? refusedAt(declaration))
       : this.#observe(subject, destination as Destination);
     const change = this.#influences.pass(resource, planned);
     this.#publishOutputs(subject, change);
@@ -95,8 +105,9 @@ export class DeclaredPlanner {
 
   /** Why the resource cannot even be read yet. */
   #obstacle({ resource, resolved }: Subject, destination: Destination | undefined): Verdict | undefined {
-    const { address, spec } = resource.declaration;
+    const { address, spec, obstacle } = resource.declaration;
     const { type } = resource.kind;
+    if (obstacle) return blocked(obstacle.reason, obstacle.detail);
     const waitFor = (what: string, references: readonly string[]): Verdict => {
       const awaited = [...new Set(references)].join(' and ') || 'a secret';
       return blocked('waiting', `${what} is not known until ${awaited} has been applied`);
@@ -120,9 +131,9 @@ export class DeclaredPlanner {
     const answer = planning.options.offline ? undefined : this.#ask(subject, baseline, destination);
     const place = answer?.place;
     let live: Situation['live'] | Observation = answer?.result ?? UNREAD;
-    if (live.status === 'not-observed' && live.reason === 'unsupported-kind' && this.#awaitsCreation(resource)) {
-      live = { status: 'absent' };
-    }
+    const spreading = planning.options.asIs ? undefined : this.#influences.spreadingBefore(resource);
+    const isUnsupported = live.status === 'not-observed' && live.reason === 'unsupported-kind';
+    if (isUnsupported && (spreading || this.#awaitsCreation(resource))) live = { status: 'absent' };
     if (live.status === 'not-observed') return this.#stopped(subject, unobserved(live));
     if (planning.matching.isUnsettled(declaration.address, identity) && !planning.options.offline) {
       return this.#stopped(
@@ -162,6 +173,10 @@ export class DeclaredPlanner {
       live: kind.type.kind === 'task' && live.status === 'absent' ? UNREAD : live,
       trigger: this.#triggerOf(resource, record),
       disturbedBy: this.#disturbance(resource, resolved, record),
+      broughtBy: live.status === 'absent' && identity !== undefined && !replaces ? spreading?.address : undefined,
+      again: this.#repeatOf(declaration.address.text, record),
+      isCheck: declaration.isCheck,
+      doneBy: declaration.doneBy,
       requested: planning.options.requested?.has(declaration.address.text),
     };
     const matched = { resource, resolved, identity, record: replaces ? undefined : record };
@@ -169,7 +184,7 @@ export class DeclaredPlanner {
   }
 
   #ask(
-    { resource: { kind }, resolved, identity, record }: Subject,
+    { resource: { kind, declaration }, resolved, identity, record }: Subject,
     baseline: ResourceRecord | undefined,
     destination: Destination,
   ): Answer<Observation | Probe> | undefined {
@@ -177,19 +192,14 @@ export class DeclaredPlanner {
     const { type } = kind;
     if (type.kind === 'object') {
       const own = record?.type === type.name ? record : undefined;
-      // What has appeared where nothing should be is read whole, so that history can keep it.
-      const spec = own?.standing === 'absent' && this.#isAbsent(own) ? undefined : resolved.spec;
-      return read(planning, destination, { kind, identity, record: own ?? baseline, spec });
+      const { absent } = declaration;
+      return read(planning, destination, { kind, identity, record: own ?? baseline, spec: resolved.spec, absent });
     }
     const isManual = type.isManual(resolved.spec);
     if (isManual && !planning.options.requested) return undefined;
     if (isManual || !resolved.isKnown) return reach(planning, destination);
     const key = questionKey('probe', destination, type.name, sha256(canonical(resolved.spec)));
     return planning.survey.ask({ ask: 'probe', key, destination, type, request: () => resolved.spec as PlainMap });
-  }
-
-  #isAbsent(record: ResourceRecord): boolean {
-    return this.#planning.stack.resources.get(record.address)?.declaration.absent === true;
   }
 
   #decide(subject: Subject, found: Found & { readonly situation: Situation }, destination: Destination): Change {
@@ -199,7 +209,7 @@ export class DeclaredPlanner {
     const situation = previewed ? { ...found.situation, preview: previewed.preview } : found.situation;
     const guarded = guard(decide(situation, options.prefer, keys), situation, state, options);
     const decision = weighLosses(this.#planning, guarded, situation, destination);
-    const stall = this.#stalls.get(situation.address);
+    const stall = this.#hindsight.stalls.get(situation.address);
     const isPostponed = options.approved?.has(situation.address) === false;
     const verdict = isWork(decision) && (isPostponed ? POSTPONED : stall);
     return changeOf(subject, verdict ? overrule(decision, verdict) : decision, { ...found, situation });
@@ -242,9 +252,14 @@ export class DeclaredPlanner {
     return isOwed && (type.kind === 'task' || type.restartable) ? OWED : this.#influences.triggerOf(address.text);
   }
 
+  #repeatOf(address: string, record: ResourceRecord | undefined): string | undefined {
+    const isOwed = againMarks(this.#planning.state, address, record?.address).length > 0;
+    return this.#hindsight.repeats.get(address) ?? (isOwed ? OWED.detail : undefined);
+  }
+
   #disturbance(resource: Resource, resolved: Resolved, record: ResourceRecord | undefined): string | undefined {
     const { type } = resource.kind;
-    if (type.kind !== 'task' || !type.isWatchful(resolved.spec)) return undefined;
+    if (!type.isWatchful?.(resolved.spec)) return undefined;
     const { matching, catalog } = this.#planning;
     const isLeaving = (other: ResourceRecord): boolean => {
       const kind = catalog.kind(other);
@@ -300,6 +315,10 @@ function changeOf({ resource, identity, record }: Subject, decision: Decision, f
   };
 }
 
+function refusedAt({ obstacle, site }: Resource['declaration']): Origin | undefined {
+  return obstacle?.reason === 'refused' || obstacle?.reason === 'invalid' ? site.locate([]) : undefined;
+}
+
 /** Whether the record is a past version of this declaration and of the object that is there. */
 function describes(
   record: ResourceRecord,
@@ -311,7 +330,7 @@ function describes(
 }
 
 function pendingIn(change: Change | undefined, record: ResourceRecord | undefined): 'nothing' | 'update' | 'anything' {
-  if (change?.action === 'update') return 'update';
+  if (change?.action === 'update') return isRepeat(change) ? 'nothing' : 'update';
   if (change === undefined || change.action === 'blocked' || change.reason === 'postponed')
     return record ? 'nothing' : 'anything';
   return change.action === 'none' || change.action === 'adopt' || change.action === 'move' ? 'nothing' : 'anything';

@@ -39,8 +39,12 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
 
   const own = lifecycleFor(record, successor, options.destroy);
-  const lifecycle = successor ? own : guarded(own, outlineOf(stack).guardsOver(Address.from(address)));
+  const guards = outlineOf(stack).guardsOver(Address.from(address));
+  const lifecycle = successor ? own : guarded(own, guards);
   const cause = causeOf(record, successor, options.destroy);
+  const isStillNamed = identity === undefined || successor?.resolved.identity === identity;
+  if (!options.destroy && !isStillNamed && guards.some(({ keepsUndeclared }) => keepsUndeclared))
+    return forget('kept', `${cause.detail}; it stays, as its format leaves what it no longer declares`);
   if (!isDeletable({ kind, lifecycle: { ...lifecycle, policy: own.policy }, record })) {
     if (kind.type.kind === 'task') return forget('kept', `${cause.detail}; what it did stays`);
     const why = record.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';

@@ -45,6 +45,9 @@ export type Reason =
   | 'source-changed'
   | 'drift'
   | 'triggered'
+  | 'propagated'
+  | 'outdated'
+  | 'check'
   | 'previewed'
   | 'unfinished'
   | 'exists'
@@ -92,8 +95,17 @@ export interface Situation {
   readonly live: Present | Absent | Probe | Unread;
   readonly preview?: Preview | undefined;
   readonly trigger?: Cause | undefined;
-  /** A change before it may make a task stale. */
+  /** A change before it may make a task stale, or an object outdated. */
   readonly disturbedBy?: string | undefined;
+  /** It is absent, and this change before it may bring it into being. */
+  readonly broughtBy?: string | undefined;
+  /** It has no record, and counts as created all the same. */
+  readonly isOwn?: boolean | undefined;
+  /** Why it is applied again though it may have nothing to write. */
+  readonly again?: string | undefined;
+  readonly isCheck?: boolean | undefined;
+  /** The other tool that has a task as done. */
+  readonly doneBy?: string | undefined;
   /** `trueup run` asked for it. */
   readonly requested?: boolean | undefined;
 }
@@ -138,6 +150,10 @@ export interface Plan {
   readonly steps: ReadonlyMap<Change, readonly Change[]>;
   /** Outputs as they will be once the plan is applied, as far as that is known. */
   readonly outputs: OutputLookup;
+  /** The addresses that its writes make due again, whether or not it can get to them itself. */
+  readonly repeats: readonly string[];
+  /** The targets of a rollout that have something to write, in the order of their turns. */
+  readonly batches: readonly (readonly string[])[];
 }
 
 export interface PlanOptions {
@@ -166,6 +182,11 @@ export interface PlanOptions {
 /** Whether the action touches the target, rather than the record alone. */
 export function isWrite(action: Action): boolean {
   return action === 'create' || action === 'update' || action === 'replace' || action === 'delete' || action === 'run';
+}
+
+/** An object that is applied again with nothing to write. Only its hooks run. */
+export function isRepeat({ action, reason }: Verdict): boolean {
+  return action === 'update' && reason === 'propagated';
 }
 
 export function isWork({ action }: Verdict): boolean {

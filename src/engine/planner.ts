@@ -5,20 +5,24 @@ import type { Claims } from './claims.ts';
 import { isDeletable } from './guards.ts';
 import { currentAddresses, declaredNames, nameKey } from './matching.ts';
 import { bare, blocked, type Change, type Plan, type Situation, type Verdict } from './plan.ts';
-import { DeclaredPlanner } from './plan-declared.ts';
+import { DeclaredPlanner, type Hindsight } from './plan-declared.ts';
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type PlanInputs, type Planning, startPlanning } from './planning.ts';
+import { repeatsAfter } from './repeats.ts';
+import { batchesOf } from './rollout.ts';
 import { arrangeSteps, type Removal } from './steps.ts';
 import type { Survey } from './survey.ts';
+
+const NO_HINDSIGHT: Hindsight = { stalls: new Map(), repeats: new Map() };
 
 /**
  * A pure function of the source, the state and what the targets have answered.
  * The plan holds only if it leaves no question open in `survey`.
  */
-export function makePlan(inputs: PlanInputs, survey: Survey, stalls: ReadonlyMap<string, Verdict> = new Map()): Plan {
+export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsight = NO_HINDSIGHT): Plan {
   const planning = startPlanning(inputs, survey);
   const { stack, state, options } = inputs;
-  const planner = options.destroy ? undefined : new DeclaredPlanner(planning, stalls);
+  const planner = options.destroy ? undefined : new DeclaredPlanner(planning, hindsight);
   const declared = planner?.planAll() ?? new Map<string, Change>();
   const removals = [
     ...replacedObjects(declared),
@@ -26,15 +30,31 @@ export function makePlan(inputs: PlanInputs, survey: Survey, stalls: ReadonlyMap
     ...unsettledCreates(planning),
   ];
   const outputs = planning.lookup;
-  if (survey.open.size > 0) return { stack, options, changes: [], steps: new Map(), outputs };
+  if (survey.open.size > 0) return { stack, options, changes: [], steps: new Map(), outputs, repeats: [], batches: [] };
   if (planning.problems.length > 0 && !options.asIs) throw new UserError(planning.problems);
 
   const bystanders =
     removals.length > 0 ? leftOut(state, [...declared.values(), ...removals.map(({ change }) => change)]) : [];
-  const arranged = arrangeSteps(declared, removals, bystanders);
-  const isNew = [...arranged.stalls.keys()].some((address) => !stalls.has(address));
-  if (isNew) return makePlan(inputs, survey, new Map([...stalls, ...arranged.stalls]));
-  return { stack, options, changes: arranged.changes, steps: arranged.steps, outputs };
+  const { changes, steps, stalls } = arrangeSteps(declared, removals, bystanders);
+  if (hasNews(stalls, hindsight.stalls))
+    return makePlan(inputs, survey, { ...NO_HINDSIGHT, stalls: new Map([...hindsight.stalls, ...stalls]) });
+  const repeats = dueAgain(inputs, steps.keys());
+  if (hasNews(repeats, hindsight.repeats))
+    return makePlan(inputs, survey, { ...hindsight, repeats: new Map([...repeats, ...hindsight.repeats]) });
+  const batches = batchesOf(stack.source.procedure?.rollout, steps.keys());
+  return { stack, options, changes, steps, outputs, repeats: [...hindsight.repeats.keys()], batches };
+}
+
+function hasNews(found: ReadonlyMap<string, unknown>, known: ReadonlyMap<string, unknown>): boolean {
+  return [...found.keys()].some((address) => !known.has(address));
+}
+
+function dueAgain(inputs: PlanInputs, steps: Iterable<Change>): Map<string, string> {
+  const { asIs, destroy, approved } = inputs.options;
+  if (asIs || destroy) return new Map();
+  // An earlier round has applied it again already.
+  const isPast = (address: string): boolean => approved?.has(address) === false && isSelected(inputs, address);
+  return new Map([...repeatsAfter(inputs.stack, steps)].filter(([address]) => !isPast(address)));
 }
 
 function leftOut({ records }: State, changes: readonly Change[]): ResourceRecord[] {

@@ -1,7 +1,7 @@
 import { type Diagnostic, fail } from '../model/diagnostic.ts';
 import type { Absent, NotObserved, ObjectType, Observation, Present } from '../model/resource-type.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
-import { type OutputLookup, Secret, UNKNOWN, type ValueMap } from '../model/value.ts';
+import { type OutputLookup, Secret, UNKNOWN } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { cached } from '../support/collections.ts';
@@ -10,7 +10,7 @@ import type { Keys } from './compare.ts';
 import { Destinations } from './destinations.ts';
 import { Matching } from './matching.ts';
 import { blocked, type PlanOptions, type Verdict } from './plan.ts';
-import { readRequest } from './records.ts';
+import { readRequest, type Sought } from './records.ts';
 import type { Outputs } from './resolve.ts';
 import type { Stack } from './stack.ts';
 import { type Answer, type Destination, isPinOf, type Place, questionKey, type Survey } from './survey.ts';
@@ -68,15 +68,8 @@ export function reach({ survey }: Planning, destination: Destination): Answer<Ab
   return survey.ask({ ask: 'reach', key: questionKey('reach', destination, '', ''), destination });
 }
 
-export interface Sought {
-  readonly kind: Kind;
-  readonly identity: string | undefined;
-  readonly record: ResourceRecord | undefined;
-  readonly spec?: ValueMap | undefined;
-}
-
 export function read(planning: Planning, destination: Destination, sought: Sought): Answer<Observation> {
-  const { kind, identity, record, spec } = sought;
+  const { kind, identity, record } = sought;
   const subject = identity ?? record?.key;
   if (subject === undefined) return reach(planning, destination);
   return planning.survey.ask({
@@ -84,7 +77,7 @@ export function read(planning: Planning, destination: Destination, sought: Sough
     key: questionKey('read', destination, kind.type.name, subject),
     destination,
     type: kind.type as ObjectType,
-    request: () => readRequest(kind, record, identity, spec, planning.keys.cipher),
+    request: () => readRequest(sought, planning.keys.cipher),
   });
 }
 

@@ -38,20 +38,25 @@ export function handleOf(record: ResourceRecord | undefined, identity: string | 
   return { identity, id: record?.id, data: keptOf(record, cipher).data };
 }
 
-export function readRequest(
-  kind: Kind,
-  record: ResourceRecord | undefined,
-  identity: string | undefined,
-  spec: ValueMap | undefined,
-  cipher: Cipher,
-): ReadRequest {
+export interface Sought {
+  readonly kind: Kind;
+  readonly identity: string | undefined;
+  readonly record: ResourceRecord | undefined;
+  readonly spec?: ValueMap | undefined;
+  readonly absent?: boolean | undefined;
+}
+
+export function readRequest({ kind, record, identity, spec: declared, absent }: Sought, cipher: Cipher): ReadRequest {
+  // What has appeared where nothing should be is read whole, so that history can keep it.
+  const spec = absent && record?.standing === 'absent' ? undefined : declared;
+  const absentSpec = absent ? declared : undefined;
   const recorded = (): PlainMap =>
     Object.entries(record?.fields ?? {}).reduce<Value | undefined>(
       (value, [key, field]) => withValueAt(value, kind.fields.named(key).path, keptValue(recordedLive(field))),
       {},
     ) as PlainMap;
   const pending = record?.unfinished && { token: record.key, checkpoint: checkpointOf(record, cipher) };
-  return { identity, id: record?.id, data: keptOf(record, cipher).data, spec, recorded, pending };
+  return { identity, id: record?.id, data: keptOf(record, cipher).data, spec, absentSpec, recorded, pending };
 }
 
 export function checkpointOf({ unfinished }: ResourceRecord, cipher: Cipher): Plain | undefined {

@@ -1,6 +1,6 @@
 import { type Diagnostic, problem, UserError } from '../model/diagnostic.ts';
 import { formatPath, valueAt } from '../model/field-path.ts';
-import type { Declaration } from '../model/format.ts';
+import type { Declaration, Site } from '../model/format.ts';
 import { InvalidSpec, type SpecProblem } from '../model/resource-type.ts';
 import {
   hasSecret,
@@ -33,9 +33,11 @@ export interface Resolved {
   readonly identity: string | Unknown | undefined;
 }
 
+type Declared = Pick<Declaration, 'address' | 'absent' | 'folder' | 'spec'> & { readonly site: Pick<Site, 'locate'> };
+
 /** Throws a `UserError` with everything that is wrong with the spec. */
 export function resolveSpec(
-  declaration: Declaration,
+  declaration: Declared,
   { type, fields }: Kind,
   root: string,
   outputs: OutputLookup,
@@ -79,7 +81,7 @@ export function resolveSpec(
   return { spec, marked, isKnown, identity: isNamed ? identity.of(spec) : UNKNOWN };
 }
 
-export function located({ path, message, hint }: SpecProblem, { address, site }: Declaration): Diagnostic {
+export function located({ path, message, hint }: SpecProblem, { address, site }: Declared): Diagnostic {
   return problem(`${address.declaration}: ${message}`, hint, site.locate(['spec', ...path]));
 }
 
@@ -104,7 +106,8 @@ export function outputsOf(
     const traits = member(type.outputs, name) ?? type.outputs['*'];
     const predicted = member(type.predict?.(spec) ?? {}, name);
     const holds = pending === 'nothing' || (pending === 'update' && traits?.stable);
-    const value = predicted ?? (holds ? member(current(), name) : UNKNOWN);
+    const found = predicted ?? (holds ? member(current(), name) : UNKNOWN);
+    const value = found === undefined && traits?.fleeting ? UNKNOWN : found;
     const isSecret = traits?.secret || (marked && traits?.derivedFrom?.some((field) => isSecretAt(marked, [field])));
     return value !== undefined && isSecret ? new Secret(value) : value;
   };

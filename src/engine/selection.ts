@@ -1,8 +1,11 @@
 import { Address } from '../model/address.ts';
 import { type Diagnostic, didYouMean, problem, UserError } from '../model/diagnostic.ts';
+import type { TargetDeclaration } from '../model/format.ts';
+import { isList, isMap } from '../model/value.ts';
 import type { State } from '../state/state.ts';
 import { addTo } from '../support/collections.ts';
 import { currentAddresses } from './matching.ts';
+import { checksBeside } from './repeats.ts';
 import type { Stack } from './stack.ts';
 
 /** Within one list any entry may match; a resource has to pass every list that is given. */
@@ -16,6 +19,8 @@ export interface Selectors {
 export interface Candidate {
   readonly address: Address;
   readonly tags: readonly string[];
+  /** Of its target, as `key=value`. */
+  readonly labels?: readonly string[] | undefined;
   /** Where it is recorded, if it has been renamed since. That address selects it too, unless another has it now. */
   readonly formerly?: Address | undefined;
 }
@@ -25,17 +30,35 @@ export function candidatesOf(stack: Stack | undefined, state: State | undefined)
   const candidates = new Map<string, Candidate>();
   const pending = Array.from(state?.intents.values() ?? [], ({ record }) => record);
   const addressOf = stack && currentAddresses(stack);
+  const labels = new Map(Array.from(stack?.targets ?? [], ([name, target]) => [name, labelsOf(target)]));
   for (const record of [...pending, ...(state?.records.values() ?? [])]) {
     const address = addressOf?.(record) ?? record.address;
     const isVacated = address !== record.address && !stack?.resources.has(record.address);
     const formerly = isVacated ? Address.from(record.address) : candidates.get(address)?.formerly;
-    candidates.set(address, { address: Address.from(address), tags: record.lifecycle?.tags ?? [], formerly });
+    candidates.set(address, {
+      address: Address.from(address),
+      tags: record.lifecycle?.tags ?? [],
+      labels: labels.get(record.target),
+      formerly,
+    });
   }
   for (const [text, { declaration }] of stack?.resources ?? []) {
     const { formerly } = candidates.get(text) ?? {};
-    candidates.set(text, { address: declaration.address, tags: declaration.lifecycle.tags, formerly });
+    const { address, lifecycle } = declaration;
+    candidates.set(text, { address, tags: lifecycle.tags, labels: labels.get(address.target), formerly });
   }
   return [...candidates.values()];
+}
+
+function labelsOf({ settings: { labels } }: TargetDeclaration): string[] {
+  return Object.entries(isMap(labels) ? labels : {}).flatMap(([key, value]) =>
+    (isList(value) ? value : [value]).flatMap((one) => (typeof one === 'object' ? [] : `${key}=${one}`)),
+  );
+}
+
+/** Whether `Selectors.targets` takes a target in, by its name or by a label. */
+export function isChosen(target: TargetDeclaration, chosen: readonly string[] | undefined): boolean {
+  return !chosen?.length || [target.name, ...labelsOf(target)].some((name) => chosen.includes(name));
 }
 
 export function hasSelectors({ only = [], exclude = [], tags = [], targets = [] }: Selectors): boolean {
@@ -43,7 +66,8 @@ export function hasSelectors({ only = [], exclude = [], tags = [], targets = [] 
 }
 
 /**
- * The selected addresses. Given `dependenciesIn`, `--only` and `--tag` bring along what their resources depend on.
+ * The selected addresses. Given `dependenciesIn`, `--only` and `--tag` bring along what their resources depend on,
+ * and the checks of their targets.
  * Throws a `UserError` for each selector that matches nothing.
  */
 export function select(candidates: readonly Candidate[], selectors: Selectors, dependenciesIn?: Stack): Set<string> {
@@ -57,7 +81,7 @@ export function select(candidates: readonly Candidate[], selectors: Selectors, d
   const only = matching('--only', selectors.only, bySelector);
   const excluded = matching('--exclude', selectors.exclude, bySelector);
   const tagged = matching('--tag', selectors.tags, ({ tags }) => tags);
-  const placed = matching('--target', selectors.targets, ({ address }) => [address.target]);
+  const placed = matching('--target', selectors.targets, ({ address, labels = [] }) => [address.target, ...labels]);
   if (problems.length > 0) throw new UserError(problems);
 
   const isAllowed = (address: string): boolean => (placed?.has(address) ?? true) && !excluded?.has(address);
@@ -67,10 +91,11 @@ export function select(candidates: readonly Candidate[], selectors: Selectors, d
   );
   if (selected.size === 0)
     throw new UserError([problem('no resource matches all of the selectors', 'Leave one of them out.')]);
+  if (dependenciesIn === undefined) return selected;
   for (const address of selected) {
-    for (const dependency of dependenciesIn?.resources.get(address)?.dependencies ?? []) {
-      if (isAllowed(dependency)) selected.add(dependency);
-    }
+    const dependencies = dependenciesIn.resources.get(address)?.dependencies ?? [];
+    for (const other of [...dependencies, ...checksBeside(dependenciesIn, address)])
+      if (isAllowed(other)) selected.add(other);
   }
   return selected;
 }

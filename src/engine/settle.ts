@@ -45,7 +45,9 @@ function settle(planning: Planning, intent: Intent): Omit<Result, 'op'> | undefi
   const isOurs =
     live.attempt === 'finished' ||
     Object.keys(record.fields).every((key) => holds(planning, kind, record, key, live) !== false);
-  return isOurs ? { ...effects, put: asFound(planning, record, live) } : { drop: effects.drop, fire: effects.fire };
+  return isOurs
+    ? { ...effects, put: asFound(planning, kind, record, live) }
+    : { drop: effects.drop, fire: effects.fire };
 }
 
 /** Each field that was written takes its new record; the others are planned again. */
@@ -65,7 +67,7 @@ function settleUpdate(
     return field ? [[key, field]] : [];
   });
   const landed = Object.entries(record.fields).filter(([key]) => !missed.includes(key));
-  const put = asFound(planning, { ...record, fields: Object.fromEntries([...landed, ...kept]) }, live);
+  const put = asFound(planning, kind, { ...record, fields: Object.fromEntries([...landed, ...kept]) }, live);
   return { drop: effects.drop, fire: effects.fire, put };
 }
 
@@ -83,8 +85,18 @@ function holds(
   return matchesStored(liveValue(live.value, field, keptValue(meant)), meant, keys.cipher);
 }
 
-function asFound({ keys: { cipher } }: Planning, record: ResourceRecord, live: Present): ResourceRecord {
+function asFound(
+  { keys: { cipher } }: Planning,
+  { type }: Kind,
+  record: ResourceRecord,
+  live: Present,
+): ResourceRecord {
   const { data, outputs } = keptOf(record, cipher);
-  const kept = sealKept({ data: live.data ?? data, outputs: { ...outputs, ...live.outputs } }, record, cipher);
+  const lasting = Object.entries(live.outputs ?? {}).filter(([name]) => !type.outputs[name]?.fleeting);
+  const kept = sealKept(
+    { data: live.data ?? data, outputs: { ...outputs, ...Object.fromEntries(lasting) } },
+    record,
+    cipher,
+  );
   return { ...record, id: live.id ?? record.id, kept };
 }

@@ -5,6 +5,7 @@ import { hasSecret, type OutputLookup, referencesOf, reveal, UNKNOWN } from '../
 import { addTo, groupBy } from '../support/collections.ts';
 import { schemaProblems } from '../support/schema-problems.ts';
 import type { Catalog, Kind } from './catalog.ts';
+import { hookProblems, hooksIn } from './hooks.ts';
 import { moveProblems } from './moves.ts';
 import { type Edge, orderNodes } from './order.ts';
 import { outputsOf, type Resolved, resolveSpec } from './resolve.ts';
@@ -49,7 +50,9 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
     locate: () => ({ file: root, line: 1, column: 1 }),
   };
   const targets = new Map([local, ...source.targets].map((target) => [target.name, target]));
-  await catalog.loadTypes(source.declarations);
+  const hooks = hooksIn(source);
+  await catalog.loadTypes([...source.declarations, ...hooks.map(([hook]) => hook)]);
+  for (const [hook, target] of hooks) diagnostics.push(...hookProblems(hook, target, catalog, root));
   for (const target of source.targets) diagnostics.push(...(await targetProblems(target, catalog, registry)));
 
   const declarations = new Map(source.declarations.map((declaration) => [declaration.address.text, declaration]));
@@ -78,11 +81,12 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
     const kind = catalog.kindDeclaredBy(declaration);
     // A format that knows its targets has said so already.
     const isAdrift = kind !== undefined && hasErrors && !targets.has(declaration.address.target);
-    const placement = isAdrift ? undefined : placementProblem(declaration, kind, targets, registry);
+    const placement =
+      isAdrift || declaration.obstacle ? undefined : placementProblem(declaration, kind, targets, registry);
     if (placement) diagnostics.push(placement);
     if (kind === undefined || placement) continue;
     const { absent, triggers, lifecycle } = declaration;
-    if (absent || triggers.length + lifecycle.ignore.length > 0)
+    if (!declaration.obstacle && (absent || triggers.length + lifecycle.ignore.length > 0))
       diagnostics.push(...lifecycleProblems(declaration, kind));
     try {
       const resolved = resolveSpec(declaration, kind, root, predicted);
@@ -115,7 +119,8 @@ function linkResources(
     for (const source of draft.declaration.triggers) addTo(fires, source, draft.declaration.address.text);
   }
   for (const peers of groupBy(drafts.values(), ({ declaration }) => declaration.address.target).values()) {
-    const implied = peers[0].kind.platform.edges?.(
+    const { platform } = (peers.find(({ kind }) => kind.platform.types.length > 0) ?? peers[0]).kind;
+    const implied = platform.edges?.(
       peers.map(({ declaration: { type, absent }, resolved: { spec, identity } }) => ({
         type,
         spec,
@@ -223,7 +228,7 @@ function cycleProblem(cycle: readonly Declaration[]): Diagnostic {
 function* duplicateProblems(drafts: Iterable<Draft>): Generator<Diagnostic> {
   const first = new Map<string, Declaration>();
   for (const { declaration, resolved } of drafts) {
-    if (typeof resolved.identity !== 'string') continue;
+    if (typeof resolved.identity !== 'string' || declaration.obstacle) continue;
     const key = `${declaration.address.target}\0${resolved.identity}`;
     const other = first.get(key);
     if (other === undefined) first.set(key, declaration);

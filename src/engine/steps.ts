@@ -1,5 +1,5 @@
 import type { ResourceRecord } from '../state/entries.ts';
-import { addTo } from '../support/collections.ts';
+import { addTo, groupBy } from '../support/collections.ts';
 import { overrule } from './guards.ts';
 import { type Edge, orderNodes } from './order.ts';
 import { blocked, type Change, type Plan, type Verdict } from './plan.ts';
@@ -48,6 +48,7 @@ export function arrangeSteps(
   }
   const all = [...byAddress.values(), ...removing];
   orderDeletions(all);
+  orderChecks(all);
   const { order, after } = orderNodes(all, ({ edges }) => edges);
 
   const stalls = new Map<string, Verdict>();
@@ -96,6 +97,15 @@ function orderDeletions(steps: readonly Step[]): void {
       else if (user.removal || (used.removal && !used.removal.goesFirst)) waitFor(used, user, true);
     }
   }
+}
+
+/** A check comes after all else on its target. */
+function orderChecks(steps: readonly Step[]): void {
+  const isCheck = ({ change }: Step): boolean => change.resource?.declaration.isCheck === true;
+  const checks = groupBy(steps.filter(isCheck), ({ change }) => change.target);
+  if (checks.size === 0) return;
+  for (const step of steps)
+    if (!isCheck(step)) for (const check of checks.get(step.change.target) ?? []) waitFor(check, step, true);
 }
 
 function delayOf(before: readonly Change[], bystander: string | undefined): Verdict | undefined {

@@ -18,6 +18,8 @@ export interface Destination extends Target {
   /** Tells it from the same name with other settings. */
   readonly key: string;
   readonly platform: Platform;
+  /** Why it must not be connected to. */
+  readonly refusal: string | undefined;
 }
 
 /** A destination, and what it turned out to be. */

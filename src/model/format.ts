@@ -141,6 +141,8 @@ export interface TargetDeclaration {
   /** The other keys. */
   readonly settings: ValueMap;
   readonly folder: string;
+  /** Its settings could not be honoured in full, so it is never connected to. */
+  readonly obstacle?: Obstacle | undefined;
   locate(path: FieldPath): Origin;
 }
 

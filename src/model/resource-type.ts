@@ -96,6 +96,8 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
   readonly document?: boolean;
   /** `keep`: a declaration that disappears leaves the object, even if trueup created it. */
   readonly onRemove?: 'keep';
+  /** One that the run brought along, as a package brings a service, counts as created rather than as adopted. */
+  readonly ownsWhatIsBrought?: boolean;
   /** `update` acts on `triggered`. */
   readonly restartable?: boolean;
 
@@ -108,6 +110,8 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
   /** Likewise conditional. An object that is already gone is a success. */
   delete(link: Link, request: DeleteRequest, operation: Operation): Promise<void>;
 
+  /** Whether the changes before it could make it `outdated`. Then it is read again after them. */
+  isWatchful?(spec: ValueMap): boolean;
   /** Says why a planned action cannot be done, which blocks it. Pure. */
   review?(action: 'create' | 'update' | 'replace' | 'delete', live: Present | Absent): string | undefined;
   /** Before a replacement deletes the old object: throws if the new one would be refused. Changes nothing. */
@@ -126,6 +130,8 @@ export interface Identity {
 export interface StackFacts {
   /** Whether some declaration or record on this target has that identity. */
   readonly names: (identity: string) => boolean;
+  /** Whether a declaration there has that identity, and is not `absent`. */
+  readonly wants?: ((identity: string) => boolean) | undefined;
 }
 
 /** What finds an object again with no declaration at hand. */
@@ -139,6 +145,8 @@ export interface Handle {
 export interface ReadRequest extends Handle {
   /** Prepared, and may have unknown parts. Left out when the declaration has disappeared. */
   readonly spec?: ValueMap | undefined;
+  /** The spec of a declaration that is `absent`. Once that was so `spec` is left out, to have what came back read whole. */
+  readonly absentSpec?: ValueMap | undefined;
   /** The last read-back, less what is recorded only as a digest. */
   recorded(): PlainMap;
   /** A create was cut short. The object may be found by its token or its checkpoint. */
@@ -218,7 +226,7 @@ export interface Deployment {
 }
 
 export interface Losses {
-  /** Ends the sentence "it takes along". */
+  /** Ends the sentence "it takes along". Empty if it turns out to take nothing. */
   readonly summary: string;
   /** The objects among them. */
   readonly identities: readonly string[];
@@ -257,6 +265,8 @@ export interface DeleteRequest extends Handle {
   readonly live: Present;
   /** `absent: true` asks for it, so leaving the object is a failure. Otherwise a type may leave it, with a notice. */
   readonly declaredAbsent: boolean;
+  /** Then its spec. */
+  readonly absentSpec?: PlainMap | undefined;
 }
 
 export interface Operation extends StackFacts {

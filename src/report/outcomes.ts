@@ -1,4 +1,4 @@
-import type { Outcome } from '../engine/executor.ts';
+import type { Outcome } from '../engine/outcome.ts';
 import { ACTIONS, type Action, type Change } from '../engine/plan.ts';
 import { summaryOf } from './plan-document.ts';
 

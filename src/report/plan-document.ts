@@ -11,6 +11,7 @@ import {
   stepsOf,
 } from '../engine/plan.ts';
 import type { Origin } from '../model/diagnostic.ts';
+import type { Hook } from '../model/procedure.ts';
 import type { NestedChange } from '../model/resource-type.ts';
 import { MASK } from '../model/secrets.ts';
 import type { Value } from '../model/value.ts';
@@ -27,6 +28,10 @@ export interface PlanDocument {
   readonly offline: boolean;
   readonly summary: Readonly<Record<Action, number>>;
   readonly changes: readonly ChangeDocument[];
+  /** The targets of a rollout, if it has several batches. */
+  readonly batches?: Plan['batches'] | undefined;
+  /** The names of the hooks that an apply would run, besides those of single changes. */
+  readonly hooks?: readonly string[] | undefined;
 }
 
 export interface ChangeDocument {
@@ -44,6 +49,8 @@ export interface ChangeDocument {
   readonly irreversible: true | undefined;
   readonly unobserved: true | undefined;
   readonly nested: readonly NestedChange[] | undefined;
+  /** The names of the hooks that run around its write. */
+  readonly hooks: readonly string[] | undefined;
   readonly changedAt: string | undefined;
   readonly changedBy: string | undefined;
   readonly origin: Origin | undefined;
@@ -64,11 +71,20 @@ export interface FieldDocument {
 }
 
 export function planDocument(plan: Plan, environment: string | undefined, keys: Keys): PlanDocument {
-  return documentOf(
-    plan,
-    environment,
-    plan.changes.map((change) => changeDocument(change, keys)),
-  );
+  const changes = plan.changes.map((change) => changeDocument(change, keys));
+  const batches = plan.batches.length > 1 ? plan.batches : undefined;
+  return { ...documentOf(plan, environment, changes), batches, hooks: runHooksOf(plan) };
+}
+
+function runHooksOf({ stack, options, changes }: Plan): string[] | undefined {
+  const hooks = options.destroy ? [] : (stack.source.procedure?.hooks ?? []);
+  const writes = hooks.length > 0 && changes.some(({ action }) => isWrite(action));
+  return namesOf(hooks.filter(({ when }) => when === 'always' || (writes && when !== 'drift')));
+}
+
+function namesOf(hooks: readonly (Hook | undefined)[]): string[] | undefined {
+  const names = new Set(hooks.flatMap((hook) => hook?.name ?? []));
+  return names.size > 0 ? [...names] : undefined;
 }
 
 /** What has changed live, and what could not be read. */
@@ -106,7 +122,7 @@ export function summaryOf(changes: readonly { readonly action: Action }[]): Reco
 }
 
 export function changeDocument(change: Change, keys: Keys): ChangeDocument {
-  const { address, type, target, identity, action, reason, situation, origin } = change;
+  const { address, type, target, identity, action, reason, situation, origin, resource } = change;
   const drift = change.drift ?? change.replaces?.drift;
   const live = drift && situation?.live.status === 'present' ? situation.live : undefined;
   const fields = stepsOf(change).flatMap((step) => fieldDocuments(step, keys));
@@ -125,6 +141,7 @@ export function changeDocument(change: Change, keys: Keys): ChangeDocument {
     irreversible: isIrreversible(change) || undefined,
     unobserved: isUnobserved(change) || undefined,
     nested: situation?.preview?.changes,
+    hooks: isWrite(action) ? namesOf([resource?.declaration.before, resource?.declaration.after]) : undefined,
     changedAt: lastEdit?.changedAt,
     changedBy: lastEdit?.changedBy,
     origin,

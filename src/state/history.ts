@@ -1,6 +1,7 @@
 import { Bytes } from '../model/bytes.ts';
 import { fail, messageOf } from '../model/diagnostic.ts';
 import type { Plain } from '../model/value.ts';
+import { batcher } from '../support/batcher.ts';
 import { parseJson, stringifyJson } from '../support/json.ts';
 import type { RunRecord } from './entries.ts';
 import type { Ledger } from './ledger.ts';
@@ -49,6 +50,10 @@ interface StoredBytes {
 
 export interface OpenRun {
   readonly id: number;
+  /** How many live values it has kept. */
+  readonly kept: number;
+  /** For values that turn up during the run. Resolves once they are durable. */
+  keep(overwritten: readonly Overwritten[]): Promise<void>;
   finish(outcome: RunRecord['outcome'], changes: readonly RunChange[]): Promise<void>;
 }
 
@@ -61,15 +66,14 @@ export async function beginRun(
 ): Promise<OpenRun> {
   const id = [...ledger.state.runs.keys()].reduce((highest, other) => Math.max(highest, other), 0) + 1;
   const kept: StoredDetails['overwritten'][number][] = [];
-  for (const item of overwritten) {
-    if (!(item.value instanceof Bytes)) kept.push(item);
-    else
-      kept.push({
-        ...item,
-        value: undefined,
-        bytes: await keepBytes(ledger, `run-${id}-${kept.length}`, item.value, item.address),
-      });
-  }
+  const add = async (items: readonly Overwritten[]): Promise<void> => {
+    for (const item of items) {
+      const { value, address } = item;
+      const bytes = value instanceof Bytes && (await keepBytes(ledger, `run-${id}-${kept.length}`, value, address));
+      kept.push(bytes ? { ...item, value: undefined, bytes } : item);
+    }
+    await save('unfinished', planned);
+  };
   const save = async (outcome: RunRecord['outcome'], changes: readonly RunChange[]): Promise<void> => {
     const counts: Record<string, number> = {};
     for (const { action, result } of changes) if (result === 'done') counts[action] = (counts[action] ?? 0) + 1;
@@ -77,9 +81,16 @@ export async function beginRun(
     await ledger.writeBlob(`run-${id}`, Buffer.from(stringifyJson(details)));
     await ledger.record([{ op: 'run', run: { id, ...header, outcome, counts, overwritten: kept.length } }]);
   };
-  await save('unfinished', planned);
+  await add(overwritten);
+  const addLater = batcher((lists: readonly (readonly Overwritten[])[]) => add(lists.flat()).then(() => lists));
   return {
     id,
+    get kept() {
+      return kept.length;
+    },
+    async keep(items) {
+      if (items.length > 0) await addLater(items);
+    },
     async finish(outcome, changes) {
       await save(outcome, changes);
       for (const old of [...ledger.state.runs.values()].filter(

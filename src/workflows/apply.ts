@@ -1,14 +1,17 @@
-import { execute, type Outcome, type Progress } from '../engine/executor.ts';
+import { execute } from '../engine/executor.ts';
 import { stackFacts } from '../engine/matching.ts';
+import { isFine as hasHappened, type Outcome, type Progress } from '../engine/outcome.ts';
 import { overwrittenBy } from '../engine/overwritten.ts';
 import type { Patience } from '../engine/perform.ts';
-import { type Change, isWork, type Plan, stepsOf } from '../engine/plan.ts';
+import { type Change, isWork, isWrite, type Plan, stepsOf } from '../engine/plan.ts';
+import { checksBeside } from '../engine/repeats.ts';
 import { computeOutputs, outputEntries } from '../engine/stack-outputs.ts';
 import { beginRun, type RunChange } from '../state/history.ts';
+import { type Listener, runHooksAfter, runHooksBefore } from './run-hooks.ts';
 import { type Workbench, whoami } from './workbench.ts';
 
 /** Whoever is asked, and told, in the course of an apply. */
-export interface Operator {
+export interface Operator extends Listener {
   /** Shows a plan and, if it has work, asks. */
   approve(plan: Plan, round: number): Promise<boolean>;
   /** Runs the part that changes things, during which a request to stop has to be gentle. */
@@ -40,6 +43,13 @@ export interface Applying {
 
 /** Carries out a plan, then plans and asks again for as long as that frees resources that were waiting. */
 export async function applyPlan(bench: Workbench, first: Plan, applying: Applying): Promise<Applied> {
+  const applied = await applyRounds(bench, first, applying);
+  if (applied.status !== 'declined' && !first.options.destroy)
+    await runHooksAfter(bench, applied.changes, applying.operator);
+  return applied;
+}
+
+async function applyRounds(bench: Workbench, first: Plan, applying: Applying): Promise<Applied> {
   const { operator, oneRound } = applying;
   const runs: number[] = [];
   const kept: Applied['kept'][number][] = [];
@@ -48,6 +58,8 @@ export async function applyPlan(bench: Workbench, first: Plan, applying: Applyin
 
   for (let [plan, round] = [first, 1]; ; round++) {
     if (!(await operator.approve(plan, round))) return end('declined');
+    const isStart = round === 1 && !plan.options.destroy && plan.changes.some(({ action }) => isWrite(action));
+    if (isStart) await runHooksBefore(bench, operator);
     const current = plan;
     const done = await operator.supervise(plan, (progress) => applyRound(bench, current, applying, progress));
     if (done.run !== undefined) runs.push(done.run);
@@ -63,7 +75,8 @@ export async function applyPlan(bench: Workbench, first: Plan, applying: Applyin
     if (pending.size === 0 || !hasAdvanced || oneRound || bench.ledger.isBroken) return end('failed');
     const requested =
       plan.options.requested && new Set([...plan.options.requested].filter((address) => pending.has(address)));
-    plan = await bench.plan({ ...plan.options, approved: pending, requested });
+    const checks = [...pending].flatMap((address) => checksBeside(bench.stack, address));
+    plan = await bench.plan({ ...plan.options, approved: new Set([...pending, ...checks]), requested });
   }
 }
 
@@ -72,7 +85,7 @@ function isPending({ change, outcome }: AppliedChange): boolean {
 }
 
 function isFine({ change, outcome }: AppliedChange): boolean {
-  return outcome ? outcome.result === 'done' || outcome.result === 'unneeded' : change.action !== 'blocked';
+  return outcome ? hasHappened(outcome) : change.action !== 'blocked';
 }
 
 interface Round {
@@ -87,7 +100,7 @@ async function applyRound(
   { command, patience }: Applying,
   progress: Progress,
 ): Promise<Round> {
-  const { ledger, observer, keys, stack } = bench;
+  const { catalog, ledger, observer, keys, stack } = bench;
   const { context } = bench.request;
   const forHistory = (entries: readonly AppliedChange[]): RunChange[] =>
     entries
@@ -99,7 +112,7 @@ async function applyRound(
         detail: keys.secrets.scrub(outcome?.detail ?? change.detail),
       }));
 
-  const overwritten = overwrittenBy(plan, keys.secrets);
+  const overwritten = overwrittenBy(plan.steps.keys(), keys.secrets);
   const header = { command, by: whoami(context), startedAt: context.now().toISOString() };
   const planned = (): RunChange[] => forHistory(plan.changes.map((change) => ({ change })));
   const run = plan.changes.some(isWork) ? await beginRun(ledger, header, planned(), overwritten) : undefined;
@@ -107,6 +120,7 @@ async function applyRound(
   const factsOf = stackFacts(stack, ledger.state);
   const { outcomes, outputs } = await execute({
     plan,
+    catalog,
     ledger,
     observer,
     keys,
@@ -114,6 +128,7 @@ async function applyRound(
     signal: context.signal,
     patience,
     progress,
+    keep: async (values) => run?.keep(values),
   });
   const changes = plan.changes.map((change) => ({ change, outcome: outcomeOf(change, outcomes) }));
   if (!ledger.isBroken) {
@@ -128,7 +143,7 @@ async function applyRound(
       forHistory(changes),
     );
   }
-  return { changes, run: run?.id, kept: overwritten.length };
+  return { changes, run: run?.id, kept: run?.kept ?? 0 };
 }
 
 /** A replacement is done when both of its steps are. */

@@ -47,14 +47,14 @@ export async function writeCapture(bench: Workbench, capture: Capture): Promise<
   await ledger.record([...captureEntries(capture, ledger.state, keys), ...movedOutputs(bench, capture)]);
 }
 
-function loaderOf({ request, location, catalog }: Workbench): Loader {
+function loaderOf(bench: Workbench): Loader {
+  const { request, location, catalog } = bench;
   return {
     environment: request.environment,
     load: (files, environment) =>
-      loadStack({ ...request, environment }, location, catalog, {
-        files,
-        secrets: environment === request.environment ? 'required' : 'optional',
-      }),
+      environment === request.environment
+        ? bench.load({ files, secrets: 'required' })
+        : loadStack({ ...request, environment }, location, catalog, { files, secrets: 'optional' }),
   };
 }
 

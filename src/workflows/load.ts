@@ -8,6 +8,7 @@ export interface Loading {
   readonly secrets: LoadRequest['secrets'];
   /** In place of the disk. */
   readonly files?: SourceFiles | undefined;
+  readonly factsOf?: LoadRequest['factsOf'];
 }
 
 /** Throws a `UserError` with every problem of the source. */
@@ -18,7 +19,7 @@ export async function loadStack(
   loading: Loading,
 ): Promise<Stack> {
   const { registry, environment, params, defaults } = request;
-  const { secrets, files = request.context.files } = loading;
+  const { secrets, factsOf, files = request.context.files } = loading;
   const context = { ...request.context, files };
   const source = await location.format.load({
     path: location.path,
@@ -28,6 +29,7 @@ export async function loadStack(
     params,
     secrets,
     defaults,
+    factsOf,
   });
   const guards = [defaults, ...(source.guards ?? [])];
   const stack = await buildStack({ ...source, guards }, location.root, catalog, registry);

@@ -28,6 +28,8 @@ interface Terms {
   readonly defaults: Defaults;
   readonly options: Pick<PlanOptions, 'destroy' | 'prefer' | 'allowDelete' | 'adopt' | 'retarget'>;
   readonly selected: readonly string[] | undefined;
+  /** What `--target` chose. The facts of the others are not part of `source`. */
+  readonly targets?: readonly string[] | undefined;
   readonly source: string;
   readonly state: string;
   readonly work: readonly (readonly [address: string, fingerprint: string])[];
@@ -52,6 +54,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
     defaults: request.defaults,
     options: { destroy, prefer, allowDelete, adopt, retarget },
     selected: selected && [...selected],
+    targets: bench.opening.targets,
     source: sourceFingerprint(plan.stack, keys.cipher),
     state,
     work: [...workFingerprints(plan, keys.cipher)],

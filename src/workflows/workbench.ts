@@ -14,7 +14,8 @@ import { type Diagnostic, UserError, warning } from '../model/diagnostic.ts';
 import type { LoadRequest } from '../model/format.ts';
 import { Ledger } from '../state/ledger.ts';
 import { diskFiles } from '../support/source-files.ts';
-import { loadStack } from './load.ts';
+import { factReader } from './facts.ts';
+import { type Loading, loadStack } from './load.ts';
 import { type Location, locate, type StackRequest } from './locate.ts';
 
 export interface Opening {
@@ -22,7 +23,15 @@ export interface Opening {
   readonly writer?: string | undefined;
   readonly secrets?: LoadRequest['secrets'];
   readonly warn: (diagnostics: readonly Diagnostic[]) => void;
+  /** No target is asked for its facts. */
+  readonly offline?: boolean | undefined;
+  /** As `Selectors.targets`. The others are not asked for theirs. */
+  readonly targets?: readonly string[] | undefined;
+  /** How many targets are worked on at a time. */
+  readonly parallel?: number | undefined;
 }
+
+type Equipment = Pick<Workbench, 'request' | 'opening' | 'location' | 'catalog' | 'observer' | 'factsOf'>;
 
 /** A stack that is open for a command: its source, its state and its connections. */
 export class Workbench {
@@ -31,16 +40,22 @@ export class Workbench {
   readonly ledger: Ledger;
   readonly observer: Observer;
   readonly keys: Keys;
+  readonly opening: Opening;
+  /** For every load of this stack in its own environment, so that they all see the same facts. */
+  readonly factsOf: LoadRequest['factsOf'];
   request: StackRequest;
   stack: Stack;
 
-  private constructor(request: StackRequest, location: Location, catalog: Catalog, stack: Stack, ledger: Ledger) {
+  private constructor(equipment: Equipment, stack: Stack, ledger: Ledger) {
+    const { request, opening, location, catalog, observer, factsOf } = equipment;
+    this.opening = opening;
+    this.factsOf = factsOf;
     this.request = request;
     this.location = location;
     this.catalog = catalog;
     this.stack = stack;
     this.ledger = ledger;
-    this.observer = new Observer(request.context);
+    this.observer = observer;
     this.keys = { cipher: ledger.cipher, secrets: request.context.secrets };
   }
 
@@ -50,24 +65,32 @@ export class Workbench {
     const location = await locate(given);
     const request = await withWholeSource(given, location, opening);
     const catalog = new Catalog(request.registry);
-    const stack = await loadStack(request, location, catalog, { secrets });
-    warn(stack.warnings);
-    return withLedger(request, location, opening, async (ledger) => {
-      const bench = new Workbench(request, location, catalog, stack, ledger);
-      try {
+    const observer = new Observer(request.context, opening.parallel);
+    const factsOf = opening.offline ? undefined : factReader(observer, catalog, location.root, opening.targets);
+    try {
+      const stack = await loadStack(request, location, catalog, { secrets, factsOf });
+      warn(stack.warnings);
+      return await withLedger(request, location, opening, async (ledger) => {
         const { records, intents } = ledger.state;
         await catalog.loadTypes([...records.values(), ...Array.from(intents.values(), ({ record }) => record)]);
-        return await work(bench);
-      } finally {
-        await bench.observer.close();
-      }
-    });
+        const bench = new Workbench({ request, opening, location, catalog, observer, factsOf }, stack, ledger);
+        // What still runs on a target has to end before the lock goes.
+        return work(bench).finally(() => observer.close());
+      });
+    } finally {
+      await observer.close();
+    }
+  }
+
+  /** The source with other files, or as it is now. */
+  load(loading: Omit<Loading, 'factsOf'>): Promise<Stack> {
+    return loadStack(this.request, this.location, this.catalog, { ...loading, factsOf: this.factsOf });
   }
 
   /** Reads the source from the disk again. */
   async reload(): Promise<void> {
     this.request = withFreshFiles(this.request);
-    this.stack = await loadStack(this.request, this.location, this.catalog, { secrets: 'required' });
+    this.stack = await this.load({ secrets: 'required' });
   }
 
   /** Undefined selects everything. */
@@ -79,12 +102,10 @@ export class Workbench {
   async #sourceAt(ref: string): Promise<Stack> {
     const { filesAtCommit } = await import('../git/commit-files.ts');
     const files = await filesAtCommit(this.request.context, this.location.root, ref);
-    return loadStack(this.request, this.location, this.catalog, { secrets: 'optional', files }).catch(
-      (error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
-        throw new UserError(error.diagnostics.map((found) => ({ ...found, message: `at ${ref}: ${found.message}` })));
-      },
-    );
+    return this.load({ secrets: 'optional', files }).catch((error: unknown) => {
+      if (!(error instanceof UserError)) throw error;
+      throw new UserError(error.diagnostics.map((found) => ({ ...found, message: `at ${ref}: ${found.message}` })));
+    });
   }
 
   /** Plans with the source at a commit standing in for missing records. */

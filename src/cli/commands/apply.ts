@@ -69,7 +69,7 @@ async function applySaved(invocation: Invocation, planFile: string): Promise<num
   const { flags, context, request } = invocation;
   const { readSavedPlan, resumePlan } = await import('../../workflows/saved-plan.ts');
   const saved = await readSavedPlan(resolve(context.cwd, planFile), context.env);
-  const { file, format, environment, params, defaults, options, selected } = saved.terms;
+  const { file, format, environment, params, defaults, options, selected, targets } = saved.terms;
   const clash =
     flags.env !== undefined && flags.env !== environment
       ? 'env'
@@ -78,7 +78,7 @@ async function applySaved(invocation: Invocation, planFile: string): Promise<num
     const spelt = clash.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     fail(`a saved plan has its own --${spelt}`, 'Leave it out, or give it to `trueup plan --out`.');
   }
-  const opening = invocation.opening('apply', options.destroy ? 'optional' : 'required');
+  const opening = { ...invocation.opening('apply', options.destroy ? 'optional' : 'required'), targets };
   return Workbench.with(
     { ...request, file: flags.file ?? file, format, environment, params, defaults },
     opening,
@@ -108,6 +108,7 @@ export async function carryOut(
 function operatorFor(invocation: Invocation, { request, keys }: Workbench): Operator {
   const { flags, terminal, context } = invocation;
   return {
+    ...invocation.listener,
     async approve(plan, round) {
       const text = (paint: typeof terminal.paint): string[] => [
         ...(round > 1 ? ['', paint('bold', `Round ${round}, for what was waiting:`), ''] : []),

@@ -6,6 +6,7 @@ import { driftDocument, FORMAT_VERSION, planDocument } from '../../report/plan-d
 import { planText } from '../../report/plan-text.ts';
 import { statusRows, statusText } from '../../report/status.ts';
 import { realPath } from '../../support/source-files.ts';
+import { runHooksOfDrift } from '../../workflows/run-hooks.ts';
 import { Workbench } from '../../workflows/workbench.ts';
 import { type Invocation, shellWord } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
@@ -69,8 +70,10 @@ function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
 
 export function drift(invocation: Invocation): Promise<number> {
   return Workbench.with(invocation.request, invocation.opening(), async (bench) => {
-    const document = driftDocument(await observe(invocation, bench), invocation.flags.env, bench.keys);
+    const observed = await observe(invocation, bench);
+    const document = driftDocument(observed, invocation.flags.env, bench.keys);
     invocation.result(document, () => driftText(document, invocation.terminal.paint));
+    await runHooksOfDrift(bench, observed.changes, invocation.listener);
     const { changes } = document;
     return (changes.some((change) => change.unobserved) ? 1 : 0) + (changes.some((change) => change.drift) ? 2 : 0);
   });

@@ -54,6 +54,11 @@ export function programOf({ script, cwd, env = {} }: Command): string {
   return `{ ${lines.join('; ')}; } </dev/null\n`;
 }
 
+/** A script for `sh` that has bash run `script`, with unset variables and failures within a pipe counting as errors. */
+export function throughBash(script: string): string {
+  return `printf %s ${quote(`set -uo pipefail; ${programOf({ script })}`)} | bash`;
+}
+
 export function startTimeout(seconds: number | undefined, stop: () => void): NodeJS.Timeout | undefined {
   return seconds === undefined ? undefined : setTimeout(stop, Math.min(seconds * 1000, LONGEST_TIMER_MS));
 }

@@ -1,16 +1,16 @@
 import { resolve } from 'node:path/posix';
 import type { Peer } from '../../model/platform.ts';
 import { isList, type Value } from '../../model/value.ts';
-import { addTo } from '../../support/collections.ts';
 import { parseGlob } from './glob.ts';
-import { ancestorsOf, asPrefix, isAtOrBelow } from './paths.ts';
+import { PathIndex } from './path-index.ts';
+import { asPrefix, isAtOrBelow } from './paths.ts';
+import { type Edge, systemEdges } from './system-edges.ts';
 
-const PATH_TYPES = new Set(['host.file', 'host.directory', 'host.symlink']);
+const PATH_TYPES = new Set(['host.file', 'host.directory', 'host.symlink', 'host.download']);
+const COMMAND_TYPES = new Set(['host.task', 'host.build']);
 
 /** Stands for a folder that is not known without a connection. No real path holds a NUL. */
 const LOGIN_FOLDER = '/\0/login';
-
-type Edge = readonly [later: number, earlier: number];
 
 export function* hostEdges(resources: readonly Peer[]): Generator<Edge> {
   const objects = new PathIndex();
@@ -19,7 +19,7 @@ export function* hostEdges(resources: readonly Peer[]): Generator<Edge> {
   for (const [position, peer] of resources.entries()) {
     const path = pathOf(peer);
     if (path !== undefined) objects.add(path, position);
-    if (path !== undefined && peer.type !== 'host.file') containers.add(path, position);
+    if (path !== undefined && holdsPaths(peer)) containers.add(path, position);
     for (const output of outputsOf(peer)) outputs.add(output, position);
   }
 
@@ -53,9 +53,14 @@ export function* hostEdges(resources: readonly Peer[]): Generator<Edge> {
     const path = pathOf(peer);
     for (const container of path === undefined ? [] : containers.nearestAbove(path))
       yield peer.absent ? [container, position] : [position, container];
-    if (peer.type !== 'host.task') continue;
+    if (!COMMAND_TYPES.has(peer.type)) continue;
     for (const earlier of new Set(prerequisitesOf(peer))) if (earlier !== position) yield [position, earlier];
   }
+  if (resources.some(({ type }) => !PATH_TYPES.has(type))) yield* systemEdges(resources, pathOf, objects);
+}
+
+function holdsPaths({ type, spec }: Peer): boolean {
+  return type === 'host.download' ? spec.unpack === true : type !== 'host.file';
 }
 
 function pathOf({ type, spec, identity }: Peer): string | undefined {
@@ -65,43 +70,18 @@ function pathOf({ type, spec, identity }: Peer): string | undefined {
 
 function cwdOf({ type, spec }: Peer): string | undefined {
   const cwd = spec.absolutePath ?? spec.cwd ?? LOGIN_FOLDER;
-  return type === 'host.task' && typeof cwd === 'string' ? cwd : undefined;
+  return COMMAND_TYPES.has(type) && typeof cwd === 'string' ? cwd : undefined;
 }
 
 function outputsOf(peer: Peer): string[] {
   const cwd = cwdOf(peer);
-  return cwd === undefined ? [] : textsIn(peer.spec.outputs).map((name) => resolve(cwd, name));
+  return cwd === undefined
+    ? []
+    : textsIn(peer.spec.outputs ?? [peer.spec.absoluteArtifact ?? peer.spec.artifact ?? null]).map((name) =>
+        resolve(cwd, name),
+      );
 }
 
 function textsIn(list: Value | undefined): string[] {
   return isList(list) ? list.filter((item) => typeof item === 'string') : [];
-}
-
-/** Finds resources by path, at a cost that follows the path's depth and the number found. */
-class PathIndex {
-  readonly #positions = new Map<string, number[]>();
-  #descendants: Map<string, string[]> | undefined;
-
-  add(path: string, position: number): void {
-    addTo(this.#positions, path, position);
-  }
-
-  at(path: string): readonly number[] {
-    return this.#positions.get(path) ?? [];
-  }
-
-  nearestAbove(path: string): readonly number[] {
-    if (this.#positions.size === 0) return [];
-    for (const folder of ancestorsOf(path)) if (this.#positions.has(folder)) return this.at(folder);
-    return [];
-  }
-
-  below(folder: string, test: (path: string) => boolean): readonly number[] {
-    if (this.#descendants === undefined) {
-      this.#descendants = new Map();
-      for (const path of this.#positions.keys())
-        for (const ancestor of ancestorsOf(path)) addTo(this.#descendants, ancestor, path);
-    }
-    return (this.#descendants.get(folder) ?? []).filter(test).flatMap((path) => this.at(path));
-  }
 }

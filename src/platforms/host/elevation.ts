@@ -65,7 +65,9 @@ function elevatedObject(type: ObjectType<Host>): ObjectType<Host> {
   return {
     ...type,
     async read(host, requests, stack) {
-      const asked = new Map(requests.map((request) => [request, (request.spec ?? request.recorded()).sudo]));
+      const asked = new Map(
+        requests.map((request) => [request, (request.spec ?? request.absentSpec ?? request.recorded()).sudo]),
+      );
       const read = (as: Host, some: typeof requests): ReturnType<typeof type.read> => type.read(as, some, stack);
       const results = await askApart(host, requests, (request) => asked.get(request) === true, read);
       const sudos = [...asked.values()];

@@ -69,7 +69,13 @@ export const pathSchema: z.ZodType = textWithoutNul
   .min(1)
   .describe('Absolute. On `local` it may be relative, and then starts at the folder of the declaring file.');
 
+export const recursiveSchema: z.ZodType = z
+  .boolean()
+  .optional()
+  .describe('With `absent: true`: whatever is at the path goes, and a folder takes all in it along. No copy is kept.');
+
 const SHARED_TRAITS: Traits = {
+  recursive: { directive: true },
   kind: { implied: true },
   absolutePath: { implied: true, directive: true },
   // Over SSH these are arguments of `chown` and `chmod`.
@@ -77,6 +83,9 @@ const SHARED_TRAITS: Traits = {
   group: { exposed: true },
   mode: { exposed: true },
 };
+
+const SYSTEM_FOLDER =
+  /^\/(?:s?bin|boot|dev|etc|home|lib\d*|media|mnt|opt|proc|root|run|srv|sys|tmp|usr(?:\/(?:s?bin|lib|local|share))?|var(?:\/(?:lib|log))?)?$/;
 
 const NOUNS: Readonly<Record<Kind, string>> = {
   file: 'a file',
@@ -101,6 +110,7 @@ export function pathType(own: PathKind): Lifecycle {
       const place = typeof spec.path === 'string' ? preparePath('path', spec.path, setting) : {};
       if (own.kind !== 'directory' && (place.absolutePath ?? place.path) === '/')
         throw new InvalidSpec(['path'], `"path" is the root folder, not ${NOUNS[own.kind]}`, 'Give its full path.');
+      if (spec.recursive === true) checkRecursive(place, setting.absent);
       const common = Object.assign({ kind: own.kind }, spec, place, prepareAttributes(spec));
       return Object.assign(common, own.prepare?.(spec, setting.absent));
     },
@@ -114,6 +124,16 @@ export function pathType(own: PathKind): Lifecycle {
   };
 }
 
+function checkRecursive({ absolutePath, path }: ValueMap, absent: boolean): void {
+  if (!absent) throw new InvalidSpec(['recursive'], '"recursive" needs "absent: true"', 'Remove it, or add that.');
+  const folder = absolutePath ?? path;
+  // What is left of a path when a value in it turns out empty.
+  if (typeof folder === 'string' && SYSTEM_FOLDER.test(folder))
+    throw new InvalidSpec(['path'], `${folder} is one of the system's own folders`, 'Name something inside it.');
+  if (typeof path === 'string' && /^\.(?:\.(?:\/\.\.)*)?$/.test(path))
+    throw new InvalidSpec(['path'], `${path} holds the stack itself`, 'Name something inside it.');
+}
+
 function locate(host: Host, { identity }: Handle): { identity: string; path: string } {
   if (identity === undefined) throw new Untouched('the path is not known');
   return { identity, path: pathFrom(host.root, identity) };
@@ -122,7 +142,7 @@ function locate(host: Host, { identity }: Handle): { identity: string; path: str
 function obstacle(own: PathKind, live: Present | Absent): string | undefined {
   if (live.status === 'absent') return undefined;
   const found = live.value.kind as Kind;
-  if (found === own.kind || found === own.displaces) return undefined;
+  if (found === own.kind || found === own.displaces || live.value.recursive) return undefined;
   return `${NOUNS[found]} is at this path, not ${NOUNS[own.kind]}, and trueup does not destroy it: move it away first`;
 }
 
@@ -149,12 +169,17 @@ async function read(own: PathKind, host: Host, request: ReadRequest, stack: Stac
   const fields = entry.kind === own.kind ? await own.observe?.(host, path, entry, request) : undefined;
   return {
     status: 'present',
-    value: Object.assign(report(entry.kind, identity, entry, accountsIn(request)), fields),
+    value: Object.assign(report(entry.kind, identity, entry, accountsIn(request)), fields, recursionOf(request)),
     version: versionOf(entry),
     canonical,
     // A directory's time moves with every entry, which says nothing about the directory itself.
     changedAt: entry.kind === 'directory' ? undefined : new Date(entry.changedAt * 1000).toISOString(),
   };
+}
+
+/** Reported as it is declared, since `review` sees only what was read. */
+function recursionOf({ absentSpec }: ReadRequest): PlainMap | undefined {
+  return absentSpec?.recursive === true ? { recursive: true } : undefined;
 }
 
 /** What tells whether the owner and the group are to be reported by name or by number. */
@@ -202,8 +227,14 @@ function written(own: PathKind, host: Host, request: CreateRequest | UpdateReque
 async function remove(own: PathKind, host: Host, request: DeleteRequest, operation: Operation): Promise<void> {
   const { path } = locate(host, request);
   const parents = parentsToPrune(host, path, operation, request.data);
+  const state = plannedState(own, request.live);
+  if (request.live.value.recursive && state.kind === 'directory') {
+    const { removeTree } = await import('./remove-tree.ts');
+    await removeTree(host, path, state, operation);
+    return host.prune(parents);
+  }
   try {
-    await host.remove(path, plannedState(own, request.live), parents);
+    await host.remove(path, state, parents);
   } catch (error) {
     if (error instanceof NotEmpty && !request.declaredAbsent) {
       operation.notice(`${path} is not empty, so it stays`);

@@ -6,13 +6,17 @@ export interface SshSettings {
   readonly user?: string;
   readonly port?: number;
   readonly sudo?: boolean;
+  readonly jump?: string;
   readonly sshConfig?: string;
   readonly identityFile?: string;
 }
 
 /** `ssh` pastes the address and the user into `ProxyCommand` and the like, so neither may hold shell syntax. */
 const ADDRESS = /^[\w:[][\w.:%@+[\]-]*$/;
+const JUMP = /^[\w[][\w.:%@,[\]-]*$/;
 const USER = /^\w[\w.@\\-]*\$?$/;
+
+const label = z.union([z.string(), z.number(), z.boolean()]);
 
 export const sshSettingsSchema: z.ZodType = z.strictObject({
   connection: z
@@ -27,10 +31,15 @@ export const sshSettingsSchema: z.ZodType = z.strictObject({
   user: z.string().regex(USER, 'must be a user name').optional().describe('Who to log in as.'),
   port: z.int().min(1).max(65_535).optional().describe('The port of the SSH server.'),
   sudo: z.boolean().optional().describe('Do everything as root, through a `sudo` that asks for no password.'),
+  jump: z
+    .string()
+    .regex(JUMP, 'must be one or more of [user@]host[:port], with commas between')
+    .optional()
+    .describe('Hosts to go through, as for `ssh -J`.'),
   sshConfig: z.string().min(1).optional().describe('A file to use in place of `~/.ssh/config`.'),
   identityFile: z.string().min(1).optional().describe('The private key to log in with.'),
   labels: z
-    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .record(z.string(), z.union([label, z.array(label)]))
     .optional()
     .describe('Your own facts about the host.'),
 });

@@ -23,12 +23,13 @@ const OPTIONS = [
 
 /** The arguments that lead `ssh` to the target, as the user would type them. */
 export function destinationOf({ name, settings, folder }: Target, env: Environment): string[] {
-  const { address = name, user, port, sshConfig, identityFile } = settings as SshSettings;
+  const { address = name, user, port, jump, sshConfig, identityFile } = settings as SshSettings;
   const locate = (path: string): string =>
     path.startsWith('~/') ? join(env.HOME ?? homedir(), path.slice(2)) : resolve(folder, path);
   return [
     ...(sshConfig === undefined ? [] : ['-F', locate(sshConfig)]),
     ...(identityFile === undefined ? [] : ['-i', locate(identityFile), '-o', 'IdentitiesOnly=yes']),
+    ...(jump === undefined ? [] : ['-J', jump]),
     ...(port === undefined ? [] : ['-p', String(port)]),
     ...(user === undefined ? [] : ['-l', user]),
     address.replace(/^\[(.*)\]$/, '$1'),

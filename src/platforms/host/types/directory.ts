@@ -2,14 +2,14 @@ import * as z from 'zod';
 import type { ObjectType } from '../../../model/resource-type.ts';
 import { accountSchema, attributeChanges, modeSchema, wantedAttributes } from '../attributes.ts';
 import type { Host } from '../host.ts';
-import { pathSchema, pathType } from '../path-type.ts';
+import { pathSchema, pathType, recursiveSchema } from '../path-type.ts';
 
 export const directoryType: ObjectType<Host> = {
   name: 'host.directory',
   description: `A directory, without what it holds. It appears with its owner and mode already set, before the
 resources inside it. Missing parents are created with mode 0755.
 
-It is only ever removed when empty. One that is not stays, with a notice; with \`absent: true\` that is a failure.`,
+Without \`recursive\` it is only removed when empty. One that is not stays, with a notice; with \`absent: true\` that is a failure.`,
   example: `path: /var/lib/app
 owner: app
 group: app
@@ -21,6 +21,7 @@ mode: "0750"`,
     mode: modeSchema
       .optional()
       .describe('Octal, such as `"0750"`. Left out, a new directory gets 0755 and an existing one keeps its mode.'),
+    recursive: recursiveSchema,
   }),
   outputs: { path: { description: 'The absolute path.', stable: true, derivedFrom: ['path'] } },
   ...pathType({

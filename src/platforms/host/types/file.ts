@@ -11,7 +11,7 @@ import { type PlainMap, UNKNOWN, type Value, type ValueMap } from '../../../mode
 import { accountSchema, attributeChanges, modeSchema, wantedAttributes } from '../attributes.ts';
 import { describeFailure } from '../command.ts';
 import { type Attributes, type Entry, type FileDraft, type Host, type State, Unswappable } from '../host.ts';
-import { pathSchema, pathType, textWithoutNul } from '../path-type.ts';
+import { pathSchema, pathType, recursiveSchema, textWithoutNul } from '../path-type.ts';
 
 const DEFAULT_MODE = 0o644;
 const VALIDATE_TIMEOUT_SECONDS = 300;
@@ -50,6 +50,7 @@ content: |
         'A shell command that must accept new content before it is put in place. `%s` stands for the new file, ' +
           'which has its real name in a private folder; `%%s` is a literal `%s`.',
       ),
+    recursive: recursiveSchema,
   }),
   contentField: 'content',
   outputs: {

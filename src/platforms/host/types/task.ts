@@ -1,21 +1,33 @@
 import { resolve } from 'node:path/posix';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { LOCAL_TARGET } from '../../../model/address.ts';
-import type { FieldTraits, NotObserved, Probe, Ran, Setting, TaskType } from '../../../model/resource-type.ts';
+import type {
+  FieldTraits,
+  NotObserved,
+  Operation,
+  Probe,
+  Ran,
+  Setting,
+  TaskType,
+} from '../../../model/resource-type.ts';
 import { isList, isMap, mapValues, type PlainMap, type Value, type ValueMap } from '../../../model/value.ts';
-import { type Command, describeFailure, type Ended } from '../command.ts';
+import { type Command, describeFailure, type Ended, throughBash } from '../command.ts';
 import { digestInputs, digestOutputs } from '../digests.ts';
 import type { Host } from '../host.ts';
 import { notObserved, textWithoutNul } from '../path-type.ts';
 import { preparePath, refuseTilde } from '../paths.ts';
 
 const DEFAULT_CHECK_TIMEOUT_SECONDS = 60;
+const DEFAULT_INTERVAL_SECONDS = 2;
 const CHECKS_AT_ONCE = 8;
 const SECONDS_IN: Readonly<Record<string, number>> = { '': 1, s: 1, m: 60, h: 3600 };
 
 const TRAITS = new Map<unknown, FieldTraits>([
   ['timeout', { directive: true }],
   ['manual', { directive: true }],
+  ['retries', { directive: true }],
+  ['interval', { directive: true }],
   ['absolutePath', { directive: true }],
   // Over SSH these make up the arguments of `stat` and `sha256sum`.
   ['cwd', { exposed: true }],
@@ -31,10 +43,16 @@ interface Task {
   readonly outputs?: readonly string[];
   readonly cwd?: string;
   readonly env?: Readonly<Record<string, string>>;
+  readonly shell?: 'sh' | 'bash';
   readonly timeout?: number;
+  readonly retries?: number;
+  readonly interval?: number;
 }
 
 const filledText = textWithoutNul.min(1);
+const time = z
+  .union([z.number(), z.string()])
+  .refine((given) => secondsOf(given) > 0, 'must be a number of seconds, or a time such as 30s, 5m or 1h');
 
 export const taskType: TaskType<Host> = {
   kind: 'task',
@@ -68,14 +86,15 @@ timeout: 10m`,
       })
       .optional()
       .describe('Variables for the command and the check. The place for secrets: they are in no argument list.'),
-    timeout: z
-      .union([z.number(), z.string()])
-      .refine((timeout) => secondsOf(timeout) > 0, 'must be a number of seconds, or a time such as 30s, 5m or 1h')
+    shell: z.enum(['sh', 'bash']).optional().describe('`bash` runs the command and the check with `-euo pipefail`.'),
+    timeout: time
       .optional()
       .describe(
         'Seconds, or a time such as `30s`, `5m` or `1h`, after which the command or the check is stopped with its ' +
           `whole process group. Left out, the command has no limit and the check has ${DEFAULT_CHECK_TIMEOUT_SECONDS} s.`,
       ),
+    retries: z.int().min(0).optional().describe('How many more times a command that fails is tried.'),
+    interval: time.optional().describe(`The pause before each of those. ${DEFAULT_INTERVAL_SECONDS} s by default.`),
     manual: z.boolean().optional().describe('Only `trueup run` starts it.'),
   }),
   outputs: {
@@ -85,6 +104,7 @@ timeout: 10m`,
     },
   },
   parallelism: 4,
+  spreads: true,
   traits: ([field]) => TRAITS.get(field),
   prepare,
   isManual: (spec) => spec.manual === true,
@@ -99,7 +119,7 @@ function secondsOf(timeout: string | number): number {
 }
 
 function prepare(spec: ValueMap, setting: Setting): ValueMap {
-  const { cwd = setting.target === LOCAL_TARGET ? '.' : undefined, env, timeout } = spec;
+  const { cwd = setting.target === LOCAL_TARGET ? '.' : undefined, env, timeout, interval } = spec;
   for (const field of ['inputs', 'outputs']) {
     const names = spec[field];
     if (!isList(names)) continue;
@@ -111,6 +131,7 @@ function prepare(spec: ValueMap, setting: Setting): ValueMap {
     ...(typeof cwd === 'string' && preparePath('cwd', cwd, setting)),
     ...(isMap(env) && { env: mapValues(env, asText) }),
     ...(typeof timeout === 'string' && { timeout: secondsOf(timeout) }),
+    ...(typeof interval === 'string' && { interval: secondsOf(interval) }),
   };
 }
 
@@ -119,8 +140,27 @@ function taskOf(host: Host, spec: PlainMap): Task & Required<Pick<Task, 'cwd' | 
   return { inputs: [], outputs: [], ...task, cwd: resolve(host.root, task.cwd ?? '.') };
 }
 
-function checkOf({ check, cwd, env, timeout = DEFAULT_CHECK_TIMEOUT_SECONDS }: Task): Command | undefined {
-  return check === undefined ? undefined : { script: check, cwd, env, timeout };
+function commandOf({ cwd, env, shell }: Task, script: string, timeout: number | undefined): Command {
+  return { script: shell === 'bash' ? throughBash(script) : script, cwd, env, timeout };
+}
+
+function checkOf(task: Task): Command | undefined {
+  const { check, timeout = DEFAULT_CHECK_TIMEOUT_SECONDS } = task;
+  return check === undefined ? undefined : commandOf(task, check, timeout);
+}
+
+async function runCommand(host: Host, task: Task, signal: AbortSignal): Promise<Ended> {
+  const { retries = 0, interval = DEFAULT_INTERVAL_SECONDS } = task;
+  const command = commandOf(task, task.command, task.timeout);
+  for (let retried = 0; ; retried++) {
+    const ended = await host.run(command);
+    if (ended.status === 0) return ended;
+    // A signal of its own, as the run's would warn of a leak when many tasks listen to it at once.
+    const pause = (): Promise<boolean> => sleep(interval * 1000, true, { signal: AbortSignal.any([signal]) });
+    if (retried < retries && (await pause().catch(() => false))) continue;
+    const subject = retried === 0 ? 'the command' : `the command, tried ${retried + 1} times,`;
+    throw new Error(describeFailure(subject, command, ended));
+  }
 }
 
 function probe(host: Host, specs: readonly PlainMap[]): Promise<(Probe | NotObserved)[]> {
@@ -149,13 +189,11 @@ function probe(host: Host, specs: readonly PlainMap[]): Promise<(Probe | NotObse
   return Promise.all(specs.map((spec) => probeOne(spec).catch(notObserved)));
 }
 
-async function run(host: Host, spec: PlainMap): Promise<Ran> {
+async function run(host: Host, spec: PlainMap, { signal }: Operation): Promise<Ran> {
   const task = taskOf(host, spec);
   const inputs = await digestInputs(host, task.cwd, task.inputs, task.outputs);
 
-  const command = { script: task.command, cwd: task.cwd, env: task.env, timeout: task.timeout };
-  const ended = await host.run(command);
-  if (ended.status !== 0) throw new Error(describeFailure('the command', command, ended));
+  const ended = await runCommand(host, task, signal);
 
   const outputs = await digestOutputs(host, task.cwd, task.outputs);
   const missing = task.outputs.filter((name) => outputs[name] === null);
