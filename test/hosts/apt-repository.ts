@@ -50,7 +50,7 @@ export class AptRepository {
   async withdraw() {
     await this.#sh(`
       for name in ${quoteAll(this.#names)}; do
-        rm -f "/var/lib/dpkg/info/$name.prerm" "/var/lib/dpkg/info/$name.postrm"
+        rm -f "/var/lib/dpkg/info/$name.prerm" "/var/lib/dpkg/info/$name.postrm" "/var/cache/apt/archives/$name"_*
         [ ! -e "/lib/systemd/system/$name.service" ] || systemctl disable --now "$name.service" || true
       done
       known=$(dpkg-query -W -f '\${binary:Package} ' ${quoteAll(this.#names)} 2>/dev/null) || true

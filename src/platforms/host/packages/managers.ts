@@ -13,7 +13,8 @@ export const MANAGERS: Readonly<Record<ManagerName, Manager>> = { apt, dnf, apk,
 const BY_OS_FAMILY: Readonly<Record<string, ManagerName>> = { debian: 'apt', rhel: 'dnf', alpine: 'apk' };
 
 /** With no name, the host's own. */
-export function managerOn({ facts }: Host, name = BY_OS_FAMILY[facts.osFamily]): Manager {
+export function managerOn({ facts }: Host, named: ManagerName | undefined): Manager {
+  const name = named ?? BY_OS_FAMILY[facts.osFamily];
   if (name !== undefined) return MANAGERS[name];
   throw new Unreachable('read-failed', `trueup knows no package manager for "${facts.os}": name one in "manager"`);
 }
