@@ -49,11 +49,12 @@ export class AptRepository {
   /** Purges its packages, whatever state they are in, and takes it off the host. */
   async withdraw() {
     await this.#sh(`
+      known=
       for name in ${quoteAll(this.#names)}; do
         rm -f "/var/lib/dpkg/info/$name.prerm" "/var/lib/dpkg/info/$name.postrm" "/var/cache/apt/archives/$name"_*
         [ ! -e "/lib/systemd/system/$name.service" ] || systemctl disable --now "$name.service" || true
+        known="$known$(dpkg-query -W -f '\${binary:Package} ' "$name" 2>/dev/null || true)"
       done
-      known=$(dpkg-query -W -f '\${binary:Package} ' ${quoteAll(this.#names)} 2>/dev/null) || true
       [ -z "$known" ] || dpkg --purge --force-all $known
       rm -rf ${this.folder} /etc/apt/sources.list.d/${this.#id}.list /var/lib/apt/lists/*${this.#id}*`);
   }
