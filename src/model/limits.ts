@@ -8,6 +8,8 @@ export const LIMITS = {
   aliasedValues: 1_000_000,
   /** Resources in a stack, counting each item and each target. */
   resources: 200_000,
+  /** Hosts in an inventory, with its ranges written out. */
+  hosts: 20_000,
   /** Includes inside one another. */
   includeDepth: 16,
 } as const;

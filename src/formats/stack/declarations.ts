@@ -1,3 +1,4 @@
+import { type Diagnostic, UserError } from '../../model/diagnostic.ts';
 import type { Declaration } from '../../model/format.ts';
 import { DEFAULT_LIFECYCLE } from '../../model/lifecycle.ts';
 import { isMap } from '../../model/value.ts';
@@ -6,13 +7,16 @@ import { suggest } from '../../support/expressions/namespace.ts';
 import { diagnosticsOf, placeOf, together } from '../../support/problems.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { Include } from './includes.ts';
+import { inventoryVaries } from './inventory.ts';
 import { DEFAULT_KEYS, fileDefaults, lifecycleOf } from './lifecycle.ts';
 import type { Module } from './module.ts';
-import { checkTarget, type Instance, type Resource } from './resources.ts';
+import { checkTarget } from './placement.ts';
+import type { Resource } from './resources.ts';
 import { RESOURCE } from './schema.ts';
 import { StackSite } from './site.ts';
-import { plainPartsOf, specAsWritten, specOf } from './spec.ts';
-import { someEnvironmentDeclares } from './targets.ts';
+import { type OnTarget, plainPartsOf, type Spec } from './spec.ts';
+import { Specs } from './specs.ts';
+import { someEnvironmentDeclares, visibleTargetNames } from './targets.ts';
 import { holdsExpression, listOf } from './written.ts';
 
 export interface Declared {
@@ -32,9 +36,10 @@ const KEYS = ['dependsOn', 'triggers', 'absent', 'protect', 'ignore', ...DEFAULT
 type Controls = Pick<Declaration, 'lifecycle' | 'absent' | 'dependsOn' | 'triggers'>;
 
 const NO_CONTROLS: Controls = { lifecycle: DEFAULT_LIFECYCLE, absent: false, dependsOn: [], triggers: [] };
+const NO_SPEC: Spec = { value: {}, override: undefined, contentFile: undefined };
 
-/** By target and header. */
-const soundControls = new WeakMap<Module, Map<string | undefined, Controls>>();
+/** By header, and then by target. */
+const soundControls = new WeakMap<Module, Map<string, Map<string, Controls>>>();
 
 /** A declaration for each instance that is switched on. A flawed one keeps its sound parts, so that those get checked. */
 export async function declareResource(
@@ -56,23 +61,34 @@ export async function declareResource(
     for (const diagnostic of fresh) places.add(placeOf(diagnostic));
     module.problems.add(fresh);
   };
+  // A spec may make no sense on a target where an undecided `when` would turn out false.
+  const doubtful: (readonly Diagnostic[])[] = [];
+  const doubt = (error: unknown): undefined => void doubtful.push(diagnosticsOf(error));
 
-  const sound = cached(soundControls, module, () => new Map<string | undefined, Controls>());
+  const byHeader = cached(soundControls, module, () => new Map<string, Map<string, Controls>>());
+  const sound =
+    resource.header === undefined ? undefined : cached(byHeader, resource.header, () => new Map<string, Controls>());
+  const specs = new Specs(module, resource);
   const declarations: Declaration[] = [];
   for (const instance of instances) {
-    const key = resource.header && `${instance.target} ${resource.header}`;
-    let controls = sound.get(key);
+    const { address, item, target } = instance;
+    const subject: OnTarget = { item, target, peers: around.targets };
+    const fault = instance.doubt ? doubt : report;
+    let controls = sound?.get(target);
     if (controls === undefined) {
-      await checkTarget(module, resource.path, instance.target).catch(report);
-      controls = (await controlsOf(around, instance).catch(report)) ?? NO_CONTROLS;
-      if (key !== undefined && reported === undefined) sound.set(key, controls);
+      await checkTarget(module, resource.path, target).catch(report);
+      controls = await controlsOf(around, subject).catch(fault);
+      if (controls !== undefined && reported === undefined) sound?.set(target, controls);
     }
-    const { lifecycle, absent, dependsOn, triggers } = controls;
     const spec =
-      specAsWritten(resource) ?? (await specOf(module, resource, instance).catch(report)) ?? plainPartsOf(resource);
+      specs.shared(subject) ??
+      (await specs.workOut(subject).catch(fault)) ??
+      plainPartsOf(resource) ??
+      (instance.doubt && NO_SPEC);
     if (spec === undefined) continue;
+    const { lifecycle, absent, dependsOn, triggers } = controls ?? NO_CONTROLS;
     declarations.push({
-      address: instance.address,
+      address,
       type: resource.type.name,
       spec: spec.value,
       folder: module.file.folder,
@@ -81,14 +97,18 @@ export async function declareResource(
       absent,
       lifecycle,
       site: new StackSite(module, resource, instance, spec),
+      obstacle: instance.doubt ?? subject.unread,
     });
   }
+  // Offline every `when` on a fact is undecided, and what is wrong for all targets is a mistake.
+  const [first] = doubtful;
+  if (first && !module.request.factsOf && doubtful.length >= instances.length) report(new UserError(first));
   return { declarations, isComplete: reported === undefined };
 }
 
 async function controlsOf(
   { module, resource, dependencies, targets }: Surroundings,
-  instance: Instance,
+  instance: OnTarget,
 ): Promise<Controls> {
   const { path, entry } = resource;
   const keys = await module.settle(RESOURCE, path, entry, KEYS, instance);
@@ -101,11 +121,15 @@ async function controlsOf(
 }
 
 /** An override for a target that the resource is never on is a slip, unless its targets vary from load to load. */
-async function checkOverrides(module: Module, { id, path, entry, instances }: Resource): Promise<true> {
-  const varies = entry.target === undefined ? module.request.parent !== undefined : holdsExpression(entry.target);
+async function checkOverrides(module: Module, resource: Resource): Promise<true> {
+  const { id, path, entry, instances, isSelected } = resource;
+  const isGiven = module.request.parent !== undefined && (entry.target === undefined || isSelected);
+  const varies = isGiven || holdsExpression(entry.target) || (isSelected && inventoryVaries(module));
   if (!isMap(entry.overrides) || varies || instances.length === 0) return true;
   const targets = new Set(instances.map(({ target }) => target));
-  const stray = Object.keys(entry.overrides).filter((name) => !targets.has(name));
+  // A host may lose a label for a while.
+  const allowed = isSelected ? visibleTargetNames(module) : targets;
+  const stray = Object.keys(entry.overrides).filter((name) => !allowed.has(name));
   await together(
     stray.map((name) => async () => {
       if (someEnvironmentDeclares(module, name)) return;

@@ -11,7 +11,7 @@ interface Picked {
 }
 
 /** What the stack holds, as far as a file can name it. */
-export interface Inventory {
+export interface Holdings {
   readonly addresses: readonly Address[];
   /** Switched off or broken. A name that may mean one of these is dropped, not refused. */
   readonly missing: readonly AddressParts[];
@@ -26,14 +26,15 @@ const namesOf = ({ scope, id }: AddressParts): string[] => [...scope, id];
 /** Turns the names under `dependsOn` and `triggers` into addresses. */
 export class Dependencies {
   readonly #module: Module;
-  readonly #inventory: Inventory;
+  readonly #holdings: Holdings;
   readonly #picked = new Map<string, readonly Picked[]>();
+  readonly #sharing = new WeakMap<ReadonlySet<string>, Map<Picked['byTarget'], boolean>>();
   #index: Map<string, Address[]> | undefined;
   #missing: Map<string, AddressParts[]> | undefined;
 
-  constructor(module: Module, inventory: Inventory) {
+  constructor(module: Module, holdings: Holdings) {
     this.#module = module;
-    this.#inventory = inventory;
+    this.#holdings = holdings;
   }
 
   /** For an instance on `target` of a declaration that is on `targets`. `path` is where the names are written. */
@@ -43,10 +44,16 @@ export class Dependencies {
       const picked = cached(this.#picked, name, () => this.#pick(name, [...path, position]));
       return picked.map(({ all, byTarget }) => {
         const alongside = byTarget.get(target);
-        return alongside && sharesSeveral(targets, byTarget) ? alongside.map(({ text }) => text) : all;
+        return alongside && this.#sharesSeveral(targets, byTarget) ? alongside.map(({ text }) => text) : all;
       });
     });
     return lists.length === 1 ? (lists[0] ?? NONE) : [...new Set(lists.flat())];
+  }
+
+  #sharesSeveral(targets: ReadonlySet<string>, theirs: Picked['byTarget']): boolean {
+    if (targets.size < 2) return false;
+    const known = cached(this.#sharing, targets, () => new Map<Picked['byTarget'], boolean>());
+    return cached(known, theirs, () => [...targets].filter((target) => theirs.has(target)).length > 1);
   }
 
   #pick(name: string, path: FieldPath): Picked[] {
@@ -64,16 +71,16 @@ export class Dependencies {
   }
 
   #lookUp(parts: AddressParts, key?: string): readonly Address[] {
-    this.#index ??= indexOf(this.#inventory.addresses);
+    this.#index ??= indexOf(this.#holdings.addresses);
     return this.#index.get(indexKey(namesOf(parts), key)) ?? [];
   }
 
   #isAccountedFor(selector: AddressParts): boolean {
     const names = namesOf(selector);
     const isWhole = selector.key === undefined && selector.target === undefined;
-    if (isWhole && this.#inventory.containers.has(names.join('/'))) return true;
+    if (isWhole && this.#holdings.containers.has(names.join('/'))) return true;
 
-    this.#missing ??= groupBy(this.#inventory.missing, (parts) => namesOf(parts).join('/'));
+    this.#missing ??= groupBy(this.#holdings.missing, (parts) => namesOf(parts).join('/'));
     const agrees = (a: string | undefined, b: string | undefined): boolean => !a || !b || a === b;
     return names.some((_, depth) =>
       this.#missing
@@ -87,7 +94,7 @@ export class Dependencies {
     const local = (text: string): string => text.slice(module.scope.reduce((sum, id) => sum + id.length + 1, 0));
     const instances = this.#lookUp(selector).map(({ text }) => local(text));
     if (instances.length > 0) module.fail(path, `nothing matches "${name}"`, suggest(name, instances));
-    const { addresses, containers } = this.#inventory;
+    const { addresses, containers } = this.#holdings;
     const known = (): Set<string> =>
       new Set([...containers, ...addresses.map(({ declaration }) => declaration)].map(local));
     const section = module.damaged.has('include') ? 'include' : 'resources';
@@ -109,10 +116,4 @@ function indexOf(addresses: readonly Address[]): Map<string, Address[]> {
     for (const key of keys) addTo(index, key, address);
   }
   return index;
-}
-
-function sharesSeveral(targets: ReadonlySet<string>, theirs: ReadonlyMap<string, unknown>): boolean {
-  let shared = 0;
-  for (const target of theirs.keys()) if (targets.has(target) && ++shared > 1) return true;
-  return false;
 }

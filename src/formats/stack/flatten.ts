@@ -47,7 +47,7 @@ export async function flatten(module: Module): Promise<Contents> {
   const inEffect = [...includes].flatMap(([id, { source }]) => (source ? [fullName(id), ...source.includes] : []));
   const switchedOff = [
     ...[...includes].flatMap(([id, { source }]) => source?.switchedOff ?? { scope, id }),
-    ...instances.filter(({ isOn }) => !isOn).map(({ address }) => address),
+    ...[...resources.values()].flatMap(offParts),
   ];
   const incompleteWithin = sources.flatMap((source) => source.incomplete);
   const dependencies = new Dependencies(module, {
@@ -80,12 +80,16 @@ export async function flatten(module: Module): Promise<Contents> {
       { ...defaults, under: wholeInclude(module.request)[0] },
       ...Array.from(includes, ([id, { path }]) => guardAt(module, path, { scope, id })),
       ...sources.flatMap((source) => source.guards ?? []),
-      ...[...resources.values()].flatMap(({ path, instances: own }) =>
-        own.filter(({ isOn }) => !isOn).map(({ address }) => guardAt(module, path, address)),
+      ...[...resources.values()].flatMap((resource) =>
+        offParts(resource).map((parts) => guardAt(module, resource.path, parts)),
       ),
     ],
     incomplete: [...incomplete, ...incompleteWithin],
   };
+}
+
+function offParts({ instances, unplaced }: Resource): AddressParts[] {
+  return [...instances.filter(({ isOn }) => !isOn).map(({ address }) => address), ...unplaced];
 }
 
 /** The expressions of an entry that is switched off are not evaluated, so one under `protect` is taken to protect. */

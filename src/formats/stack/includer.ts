@@ -1,11 +1,12 @@
 import type { Origin } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import type { Parent, Proposal, TargetDeclaration } from '../../model/format.ts';
+import type { Facts, Obstacle, Parent, Proposal, TargetDeclaration } from '../../model/format.ts';
 import type { Lifecycle } from '../../model/lifecycle.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { OutputLookup, Plain } from '../../model/value.ts';
 import type { Evaluator } from '../../support/expressions/evaluator.ts';
 import type { Problems } from '../../support/problems.ts';
+import type { Labels } from './selector.ts';
 import type { StackFile } from './stack-file.ts';
 
 /** What all the stack files of one load have in common. */
@@ -14,6 +15,8 @@ export interface WholeStack {
   readonly files: Map<string, Promise<StackFile>>;
   readonly types: Map<string, ResourceType>;
   readonly lifecycles: Map<string, Lifecycle>;
+  /** By target. */
+  readonly facts: Map<string, Promise<Facts | Obstacle>>;
   resourceCount: number;
   includeCount: number;
 }
@@ -26,6 +29,7 @@ export interface Includer extends Parent {
   readonly problems: Problems;
   readonly targetNames: ReadonlySet<string>;
   target(name: string): Promise<TargetDeclaration>;
+  labels(name: string): Promise<Labels>;
   locateParam(name: string): Origin;
   /** Undefined removes a part of the param. */
   proposeParam(path: FieldPath, value: Plain | undefined, outputs?: OutputLookup): Promise<Proposal>;

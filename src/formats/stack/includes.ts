@@ -12,8 +12,9 @@ import type { Includer } from './includer.ts';
 import { combineDefaults, DEFAULT_KEYS, fileDefaults } from './lifecycle.ts';
 import type { Module } from './module.ts';
 import { change } from './propose/change.ts';
-import { checkTarget, refuseSelector, targetsOf } from './resources.ts';
+import { checkTarget, requiredTargets } from './placement.ts';
 import { INCLUDE, type IncludeKeys } from './schema.ts';
+import { labelsOf } from './selector.ts';
 import { evaluateMap } from './spec.ts';
 import { joinTarget, targetNamed, visibleTargetNames } from './targets.ts';
 import { listOf } from './written.ts';
@@ -46,7 +47,6 @@ export function includeNamed(module: Module, id: string): Promise<Include> {
   return module.once('include', id, async () => {
     const path = ['include', id];
     module.checkName('include', id);
-    refuseSelector(module, path);
     const entry = module.check(INCLUDE, path, `include "${id}"`, module.file.at(path));
     const { when = true } = await module.settle(INCLUDE, path, entry, ['when']);
     if (!when) return { path, hasErrors: false, dependsOn: [] };
@@ -68,15 +68,19 @@ export function includeNamed(module: Module, id: string): Promise<Include> {
 async function loadSource(module: Module, id: string, keys: IncludeKeys, params: ValueMap): Promise<Source> {
   const { request, file, stack } = module;
   const entryPath = ['include', id];
-  const targets = targetsOf(module, entryPath, keys.target);
-  if (targets?.length === 0) {
+  const targets = await requiredTargets(module, entryPath, keys.target);
+  if (keys.target !== undefined && targets.length === 0) {
     module.fail([...entryPath, 'target'], `include "${id}" has no target`, 'Name one, or switch it off with "when".');
   }
-  await together((targets ?? []).map((name) => () => checkInheritedTarget(module, entryPath, name)));
+  // A target's settings may rest on this very include, so only its name is asked for.
+  const visible = visibleTargetNames(module);
+  await together(
+    targets.filter((name) => !visible.has(name)).map((name) => () => checkTarget(module, entryPath, name)),
+  );
   checkLimits(module, entryPath);
 
   const path = resolve(file.folder, keys.path);
-  const parent = includerOf(module, id, targets ?? []);
+  const parent = includerOf(module, id, targets);
   const defaults = combineDefaults(await fileDefaults(module), keys);
   const countBefore = stack.resourceCount;
   try {
@@ -91,11 +95,6 @@ async function loadSource(module: Module, id: string, keys: IncludeKeys, params:
   } catch (error) {
     throw located(error, () => file.locate([...entryPath, 'path']));
   }
-}
-
-/** A target's settings may rest on this very include, so only its name is asked for. */
-async function checkInheritedTarget(module: Module, path: FieldPath, name: string): Promise<void> {
-  if (!visibleTargetNames(module).has(name)) await checkTarget(module, path, name);
 }
 
 function checkLimits(module: Module, path: FieldPath): void {
@@ -119,6 +118,7 @@ function includerOf(module: Module, id: string, targets: readonly string[]): Inc
     problems: module.problems,
     targetNames: visibleTargetNames(module),
     target: (name) => targetNamed(module, name),
+    labels: (name) => labelsOf(module, name),
     locateParam: (name): Origin => module.file.locate([...paramsPath, name]),
     proposeParam: (path, value, outputs = () => UNKNOWN) =>
       proposalOf(() => change({ module, outputs }, paramsPath, path, value)),

@@ -11,10 +11,13 @@ import { realPath } from '../../support/source-files.ts';
 import { STACK_FILE_NAMES, stackFileIn } from './detect.ts';
 import { flatten, wholeInclude } from './flatten.ts';
 import { isIncluder, type WholeStack } from './includer.ts';
+import { inventoryOf } from './inventory.ts';
 import { Module } from './module.ts';
 import { namesIn } from './names.ts';
 import { checkOutline } from './outline.ts';
 import { checkParams } from './params.ts';
+import { courseOf, ROLLOUT_ID } from './procedure.ts';
+import { withRefusedHosts } from './refused-hosts.ts';
 import { rulesOf } from './rules.ts';
 import { dropBrokenReferences } from './salvage.ts';
 import { MOVE, OUTLINE } from './schema.ts';
@@ -31,19 +34,28 @@ export async function load(request: LoadRequest): Promise<Source> {
   }
   const { file, problems } = module;
   const isOutlineSound = await checkOutline(module);
+  module.inventory = await inventoryOf(module);
   await fetchSecrets(module);
   await checkParams(module);
   const contents = await flatten(module);
+  const { procedure, checks, isComplete } = await courseOf(module, contents.declarations);
+  const targets = await stackTargets(module);
 
   const source = {
     ...contents,
+    declarations: withRefusedHosts(module, [...contents.declarations, ...checks]),
+    procedure,
     name: await nameOf(module),
-    targets: await stackTargets(module),
+    targets,
     outputs: await outputsOf(module),
     moves: [...contents.moves, ...(await movesOf(module))],
     rules: await rulesOf(module),
     environments: Object.keys(file.section('environments')),
-    incomplete: isOutlineSound ? contents.incomplete : [...contents.incomplete, ...wholeInclude(request)],
+    incomplete: [
+      ...contents.incomplete,
+      ...(isComplete ? [] : [{ scope: module.scope, id: ROLLOUT_ID }]),
+      ...(isOutlineSound ? [] : wholeInclude(request)),
+    ],
     diagnostics: problems.all,
   };
   return source.incomplete.length === 0 ? source : dropBrokenReferences(source);
@@ -57,6 +69,7 @@ async function open(request: LoadRequest): Promise<Module> {
     files: new Map(),
     types: new Map(),
     lifecycles: new Map(),
+    facts: new Map(),
     resourceCount: 0,
     includeCount: 0,
   };

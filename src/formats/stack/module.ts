@@ -2,16 +2,17 @@ import type { ZodType } from 'zod';
 import { type AddressParts, isName } from '../../model/address.ts';
 import { fail, type Origin, problem, UserError } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath } from '../../model/field-path.ts';
-import type { LoadRequest, TargetDeclaration } from '../../model/format.ts';
+import type { LoadRequest, Obstacle, TargetDeclaration } from '../../model/format.ts';
 import { hasSecret, hasUnknown, isList, isMap, type Plain, type PlainMap, type Value } from '../../model/value.ts';
 import { hasDeferred } from '../../support/expressions/derive.ts';
 import { type Namespace, suggest } from '../../support/expressions/namespace.ts';
 import { abandon, Problems, together } from '../../support/problems.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import { type Includer, isIncluder, type WholeStack } from './includer.ts';
+import type { Inventory } from './inventory/host.ts';
 import type { Shape } from './schema.ts';
 import type { StackFile } from './stack-file.ts';
-import { needsEvaluation, withUnknownExpressions } from './written.ts';
+import { lacksFact, needsEvaluation, without, withUnknownExpressions } from './written.ts';
 
 /** One item of a `forEach`. */
 export interface Item {
@@ -21,10 +22,16 @@ export interface Item {
   readonly position?: string | number;
 }
 
-/** What `each` and `target` stand for. */
+/** What `each` and `target` stand for, and what the expressions that were evaluated for it have asked of the target. */
 export interface Subject {
   readonly item?: Item | undefined;
   readonly target?: string | undefined;
+  /** The targets for which the same expressions are evaluated. */
+  readonly peers?: Iterable<string> | undefined;
+  /** A value may be different for another target. */
+  isTargetRead?: boolean;
+  /** Why a fact is not known. */
+  unread?: Obstacle | undefined;
 }
 
 const FAILED = Symbol('failed');
@@ -46,6 +53,8 @@ export class Module {
   readonly damaged: Set<string> = new Set();
   /** The targets that its includes have declared so far. */
   readonly joinedTargets: Map<string, TargetDeclaration> = new Map();
+  /** Set before any target is asked for. */
+  inventory: Inventory = new Map();
   readonly #names: (module: Module, subject: Subject) => Namespace;
   readonly #results = new Map<string, unknown>();
   readonly #underWay = new Set<string>();
@@ -131,7 +140,10 @@ export class Module {
     return isList(written) ? values : Object.fromEntries(entries.map(([key], index) => [key, values[index] ?? null]));
   }
 
-  /** Evaluates and checks some keys of a checked entry. They steer the plan and are printed, so they must be plain. */
+  /**
+   * Evaluates and checks some keys of a checked entry. They steer the plan and are printed, so they must be plain.
+   * One that rests on a fact that was not read is left out.
+   */
   async settle<T, K extends keyof T & string>(
     shape: Shape<T>,
     path: FieldPath,
@@ -141,12 +153,14 @@ export class Module {
   ): Promise<Pick<T, K>> {
     const computed = keys.filter((key) => needsEvaluation(entry[key]));
     if (computed.length === 0) return entry as Pick<T, K>;
-    const settleKey = async (key: K): Promise<[K, Value]> => {
-      const value = this.plain([...path, key], await this.evaluate([...path, key], entry[key] ?? null, subject));
-      this.checkKey(shape, path, key, value);
-      return [key, value];
+    const settleKey = async (key: K): Promise<[K, Value][]> => {
+      const value = await this.evaluate([...path, key], entry[key] ?? null, subject);
+      if (lacksFact(value) && !hasSecret(value)) return [];
+      this.checkKey(shape, path, key, this.plain([...path, key], value));
+      return [[key, value]];
     };
-    return { ...entry, ...Object.fromEntries(await together(computed.map((key) => () => settleKey(key)))) } as T;
+    const settled = await together(computed.map((key) => () => settleKey(key)));
+    return { ...without(entry, computed), ...Object.fromEntries(settled.flat()) } as T;
   }
 
   checkKey(shape: Shape<unknown>, path: FieldPath, key: string, value: Value): void {

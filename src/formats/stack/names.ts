@@ -1,13 +1,16 @@
 import { parseAddress } from '../../model/address.ts';
 import { fail, problem } from '../../model/diagnostic.ts';
-import { Deferred, member, UNKNOWN, type Value } from '../../model/value.ts';
+import { Deferred, isMap, member, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
 import { cached, groupBy } from '../../support/collections.ts';
 import { memberOf, Namespace, suggest, Unavailable } from '../../support/expressions/namespace.ts';
+import { factNames, factOf } from './facts.ts';
 import { includeIds, includeNamed } from './includes.ts';
 import type { Module, Subject } from './module.ts';
 import { paramNames, paramValue } from './params.ts';
-import { type Instance, type Resource, resourceIds, resourceNamed } from './resources.ts';
+import type { Instance } from './instances.ts';
+import { type Resource, resourceIds, resourceNamed } from './resources.ts';
 import { secretNames, secretValue } from './secrets.ts';
+import { labelsOf, refuseWithheld } from './selector.ts';
 import { targetNamed } from './targets.ts';
 
 type Found = Value | Namespace;
@@ -15,6 +18,7 @@ type Found = Value | Namespace;
 const ROOTS = ['params', 'secrets', 'each', 'target', 'resources', 'include'];
 const ANY_OUTPUT = '*';
 const itemIndexes = new WeakMap<Resource, Map<string, Instance[]>>();
+const targetIndexes = new WeakMap<readonly Instance[], Map<string | undefined, Instance[]>>();
 
 /** All that an expression can name. */
 export function namesIn(module: Module, subject: Subject): Namespace {
@@ -24,7 +28,9 @@ export function namesIn(module: Module, subject: Subject): Namespace {
   );
 }
 
-function rootNamed(module: Module, { item, target }: Subject, root: string): Found {
+function rootNamed(module: Module, subject: Subject, root: string): Found {
+  const { item, target } = subject;
+  if (root === 'target' || root === 'resources') subject.isTargetRead = true;
   const section = (keys: (module: Module) => string[], get: (module: Module, key: string) => Promise<Found>): Found =>
     new Namespace(
       () => keys(module),
@@ -43,7 +49,7 @@ function rootNamed(module: Module, { item, target }: Subject, root: string): Fou
       if (item !== undefined) return Namespace.of('each', { key: item.key, value: item.value });
       return fail('"each" has no value here', 'It stands for the item of a resource that has "forEach".');
     case 'target':
-      if (target !== undefined) return targetNames(module, target);
+      if (target !== undefined) return targetNames(module, subject, target);
       return fail('"target" has no value here', 'It can be used in a resource, but not in "forEach" or "target".');
     default:
       return fail(`an expression cannot use the name "${root}"`, rootHint(module, root));
@@ -56,14 +62,33 @@ function rootHint(module: Module, root: string): string {
 }
 
 /** The name is at hand without the settings, which may be waiting for the very resource that asks. */
-function targetNames(module: Module, name: string): Namespace {
+function targetNames(module: Module, subject: Subject, name: string): Namespace {
   const members = async (): Promise<Record<string, Value>> => {
     const { platform, settings } = await targetNamed(module, name);
     return { ...settings, name, type: platform };
   };
+  async function get(key: string): Promise<Found> {
+    if (key === 'name') return name;
+    const target = await targetNamed(module, name);
+    if (key === 'labels' && isMap(target.settings.labels)) return labelNames(module, name, target.settings.labels);
+    const facts = await factNames(module, target);
+    if (facts.includes(key)) return factOf(module, subject, target, key);
+    // The facts are there for the suggestion.
+    return memberOf({ ...Object.fromEntries(facts.map((fact) => [fact, null])), ...(await members()) }, key, [
+      'target',
+    ]);
+  }
+  // A fact is asked for only by its name, as that takes a login.
+  return new Namespace(async () => Object.keys(await members()), get);
+}
+
+function labelNames(module: Module, target: string, labels: ValueMap): Namespace {
   return new Namespace(
-    async () => Object.keys(await members()),
-    async (key) => (key === 'name' ? name : memberOf(await members(), key, ['target'])),
+    () => Object.keys(labels),
+    async (key) => {
+      if (member(labels, key) === undefined) refuseWithheld(await labelsOf(module, target), key);
+      return memberOf(labels, key, ['target', 'labels']);
+    },
   );
 }
 
@@ -97,7 +122,7 @@ async function resourceNames(module: Module, name: string, from: string | undefi
   if (resource === undefined) return UNKNOWN;
 
   const outputsAmong = (instances: readonly Instance[], key: string): Namespace => {
-    const offered = isChoice ? instances.filter(({ target }) => target === parts.target) : instances;
+    const offered = isChoice ? onTarget(instances, parts.target) : instances;
     return outputNames(resource, chooseInstance(offered, from, key, name));
   };
   if (resource.entry.forEach === undefined) return outputsAmong(resource.instances, name);
@@ -118,10 +143,14 @@ function instancesByKey(resource: Resource): Map<string, Instance[]> {
   return cached(itemIndexes, resource, () => groupBy(resource.instances, ({ address }) => address.key ?? ''));
 }
 
+function onTarget(instances: readonly Instance[], name: string | undefined): readonly Instance[] {
+  return cached(targetIndexes, instances, () => groupBy(instances, ({ target }) => target)).get(name) ?? [];
+}
+
 /** The instance on the reader's own target, or else the only one. `key` is the step of the expression that led here. */
 function chooseInstance(instances: readonly Instance[], from: string | undefined, key: string, name: string): Instance {
-  const alongside = instances.find(({ target }) => target === from);
-  const [chosen, another] = (alongside ? [alongside] : instances).filter(({ isOn }) => isOn);
+  const alongside = onTarget(instances, from);
+  const [chosen, another] = (alongside.length > 0 ? alongside : instances).filter(({ isOn }) => isOn);
   if (instances.length === 0) {
     throw new Unavailable(key, problem(`resource "${name}" is on no such target`, 'Check its "target".'));
   }

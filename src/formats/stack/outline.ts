@@ -7,25 +7,17 @@ import type { Module } from './module.ts';
 import { ENVIRONMENT, OUTLINE, STACK_VERSION, STATE } from './schema.ts';
 import { without } from './written.ts';
 
-const UNSUPPORTED: Readonly<Record<string, string>> = {
-  inventory: 'List the hosts under "targets".',
-  rollout: 'Remove it. To go host by host, apply with --target.',
-};
-
 /** Checks the top level of the file. Returns false if a part of the file may have gone unread. */
 export async function checkOutline(module: Module): Promise<boolean> {
   const { file, problems } = module;
-  const refused = Object.keys(UNSUPPORTED).filter((key) => Object.hasOwn(file.data, key));
   const free = Object.keys(file.data).filter((key) => key.startsWith('x-'));
   // The entries of a section are checked one by one, later.
-  const outline = mapValues(without(file.data, [...refused, ...free]), (value) => (isMap(value) ? {} : value));
+  const outline = mapValues(without(file.data, free), (value) => (isMap(value) ? {} : value));
   // "1" and 1.0 are read as text.
   if (typeof outline.version === 'string') outline.version = Number(outline.version) || outline.version;
   const found = schemaProblems(OUTLINE.schema, outline, 'the stack file');
 
   problems.add(file.diagnostics);
-  problems.add(refused.map((key) => problem(`"${key}" is not supported`, UNSUPPORTED[key], file.locate([key]))));
-  if (refused.includes('inventory')) module.damaged.add('targets');
   for (const { path, message, hint } of found) {
     const key = typeof path[0] === 'string' ? path[0] : '';
     const versionHint = key === 'version' ? `Write "version: ${STACK_VERSION}".` : undefined;

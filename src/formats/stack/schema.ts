@@ -15,13 +15,25 @@ export interface Shape<Settled> {
 export type Names = string | readonly string[];
 export type Tags = readonly (string | number)[] | Readonly<Record<string, string | number | boolean>>;
 
+type Label = string | number | boolean;
+
+/** A target must have all the labels. A list stands for any of its values. */
+export interface Selector {
+  readonly labels: Readonly<Record<string, Label | readonly Label[]>>;
+}
+
+export type Placement = Names | Selector;
+
+/** A count, or a percentage such as `25%`. */
+export type WrittenCount = number | string;
+
 export interface DefaultKeys extends Omit<Defaults, 'tags'> {
   readonly tags?: Tags | null;
 }
 
 export interface ResourceKeys extends DefaultKeys {
   readonly type: string;
-  readonly target?: Names;
+  readonly target?: Placement;
   readonly when?: boolean;
   readonly forEach?: unknown;
   readonly dependsOn?: Names | null;
@@ -34,7 +46,7 @@ export interface ResourceKeys extends DefaultKeys {
 export interface IncludeKeys extends DefaultKeys {
   readonly path: string;
   readonly format?: string;
-  readonly target?: Names;
+  readonly target?: Placement;
   readonly when?: boolean;
   readonly dependsOn?: Names | null;
 }
@@ -48,6 +60,17 @@ export interface SecretKeys {
 export interface EnvironmentKeys {
   readonly params?: PlainMap | null;
   readonly targets?: PlainMap | null;
+  readonly inventory?: Names | null;
+}
+
+export interface RolloutKeys {
+  readonly serial?: WrittenCount | readonly WrittenCount[];
+  readonly maxFailures?: WrittenCount;
+}
+
+export interface CheckKeys {
+  readonly name?: string;
+  readonly target?: Placement;
 }
 
 export interface RuleKeys {
@@ -62,6 +85,15 @@ export interface RuleKeys {
 const text = z.string().min(1);
 const names = z.union([text, z.array(text)]);
 const map = z.record(z.string(), z.unknown());
+const label = z.union([z.string(), z.number(), z.boolean()]);
+const selector = z.strictObject({
+  labels: z
+    .record(z.string(), z.union([label, z.array(label).min(1)]))
+    .refine((labels) => Object.keys(labels).length > 0, 'must have at least one label')
+    .describe('A target must have all of these. A list stands for any of its values.'),
+});
+const placement = z.union([text, z.array(text), selector]);
+const inventory = names.nullish();
 const when = z
   .boolean({ error: 'must be true, false, or a ${{ }} expression that gives one of them' })
   .optional()
@@ -84,7 +116,9 @@ export const RESOURCE: Shape<ResourceKeys> = {
   schema: z.strictObject({
     type: text.describe('What it is, such as host.file.'),
     description: z.string().optional().describe('A note for readers.'),
-    target: names.optional().describe('The target, or the targets, where it lives. "local" by default.'),
+    target: placement
+      .optional()
+      .describe('Where it lives: a target, several, or those with some labels. "local" by default.'),
     spec: map.nullish().describe("The type's own fields."),
     overrides: z
       .record(z.string(), map.nullable())
@@ -108,7 +142,7 @@ export const INCLUDE: Shape<IncludeKeys> = {
   schema: z.strictObject({
     path: text.describe('A file or folder, relative to this file.'),
     format: text.optional().describe('Its format, where detection is in doubt.'),
-    target: names.optional().describe('Where its resources go if they name no target.'),
+    target: placement.optional().describe('Where its resources go if they name no target.'),
     params: map.nullish().describe('Values for its params.'),
     when,
     dependsOn,
@@ -136,6 +170,7 @@ export const ENVIRONMENT: Shape<EnvironmentKeys> = {
   schema: z.strictObject({
     params: map.nullish().describe('Values that replace those of the declared params.'),
     targets: map.nullish().describe('Targets, or settings laid over the base target of the same name.'),
+    inventory: inventory.describe('Files of hosts, in place of the top-level ones.'),
   }),
 };
 
@@ -160,6 +195,42 @@ export const RULE: Shape<RuleKeys> = {
   }),
 };
 
+const seconds = z.union([z.number(), text]);
+const batchSize = z.union([
+  z.int().min(1),
+  z.string().regex(/^(?:100|[1-9]\d?)%$/, 'must be a count, or from 1% to 100%'),
+]);
+
+export const CHECK: Shape<CheckKeys> = {
+  schema: z.strictObject({
+    name: text.optional().describe('For its address, rollout[NAME]. Its position by default, from 1.'),
+    command: text.describe('A shell command that succeeds if the host is well.'),
+    timeout: seconds.optional().describe('How long each attempt may take, such as 30s.'),
+    retries: z.int().min(0).optional().describe('How many more attempts follow a failed one.'),
+    interval: seconds.optional().describe('The wait between two attempts, such as 5s.'),
+    target: placement.optional().describe('The hosts that it checks. By default, all that have resources.'),
+  }),
+};
+
+export const ROLLOUT: Shape<RolloutKeys> = {
+  schema: z.strictObject({
+    serial: z
+      .union([...batchSize.options, z.array(batchSize).min(1)])
+      .optional()
+      .describe('Hosts in a batch: a count, a percentage, or a list of them whose last repeats. All by default.'),
+    maxFailures: z
+      .union([z.int().min(0), z.string().regex(/^(?:100|[1-9]?\d)%$/, 'must be a count, or from 0% to 100%')])
+      .optional()
+      .describe(
+        'No further batch starts once more hosts than this have failed: a count or a percentage. 0 by default.',
+      ),
+    checks: z
+      .array(z.union([text, CHECK.schema]))
+      .nullish()
+      .describe('Commands that must succeed on each changed host before the next batch starts.'),
+  }),
+};
+
 export const STATE: Shape<unknown> = { schema: z.strictObject({ type: z.literal('local').optional() }) };
 
 /** The whole file. The loader checks each entry apart, so that one broken entry does not hide the others. */
@@ -173,10 +244,12 @@ export function stackSchema(entry: (shape: Shape<unknown>) => z.ZodType): z.ZodO
     params: map.nullish().describe('Named values, with their defaults. An empty one must be given.'),
     secrets: section(SECRET).describe('Values that are never shown or stored in clear.'),
     targets: section(TARGET).describe('The places where resources live.'),
+    inventory: inventory.describe("Files or folders of hosts, in trueup's format or Ansible's."),
     environments: section(ENVIRONMENT).describe('Variants of the stack, chosen with --env.'),
     defaults: entry(DEFAULTS).nullish().describe('What holds for every resource that does not say otherwise.'),
     include: section(INCLUDE).describe('Other files, in any format.'),
     resources: section(RESOURCE).describe('What should exist, by id.'),
+    rollout: entry(ROLLOUT).nullish().describe('How an apply goes through the hosts.'),
     rules: section(RULE).describe('What must be true of the resources, by id.'),
     outputs: map.nullish().describe('Values for "trueup output", or for the file that includes this one.'),
     moved: z.array(entry(MOVE)).nullish().describe('Renames, for types whose identity the source does not state.'),

@@ -2,7 +2,8 @@ import { type Origin, problem } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { EditRequest, Proposal, Site } from '../../model/format.ts';
 import type { Module } from './module.ts';
-import type { Instance, Resource } from './resources.ts';
+import type { Instance } from './instances.ts';
+import type { Resource } from './resources.ts';
 import { contentKeys, type Spec } from './spec.ts';
 
 /** Where one instance of a resource is written. */

@@ -4,8 +4,8 @@ import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
 import { isMap, mapValues, member, type Plain, Secret, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
 import { derive, isOpaque, located } from '../../support/expressions/derive.ts';
 import type { Module, Subject } from './module.ts';
-import type { Instance, Resource } from './resources.ts';
-import { layOver, needsEvaluation, without, withUnknownExpressions } from './written.ts';
+import type { Resource } from './resources.ts';
+import { lacksFact, layOver, needsEvaluation, without, withUnknownExpressions } from './written.ts';
 
 /** The file that a spec's content comes from. */
 export interface ContentFile {
@@ -20,7 +20,12 @@ export interface Spec {
   readonly contentFile: ContentFile | undefined;
 }
 
+export type OnTarget = Subject & { readonly target: string };
+
 export const CONTENT_FILE_KEYS = ['contentFile', 'templateFile'] as const;
+
+/** Stands for the keys of a map that rests on a fact that was not read. Capture can still tell if it has moved. */
+const UNREAD_KEYS = '(unread)';
 
 /** The keys of which a spec may have only one. */
 export function contentKeys({ type }: Resource): readonly string[] {
@@ -39,6 +44,7 @@ export async function evaluateMap(
 
 function asMap(module: Module, path: FieldPath, value: Value): ValueMap {
   if (value instanceof Secret) return mapValues(asMap(module, path, value.reveal()), (part) => new Secret(part));
+  if (lacksFact(value)) return { [UNREAD_KEYS]: value };
   if (isOpaque(value)) module.failNotKnown(path, value);
   if (value === null) return {};
   return isMap(value) ? value : module.fail(path, `"${formatPath(path.slice(-1))}" must be a map`, 'Give it keys.');
@@ -50,7 +56,7 @@ export function specAsWritten({ entry: { spec, overrides } }: Resource): Spec | 
   return needsEvaluation(spec) ? undefined : { value: spec, override: undefined, contentFile: undefined };
 }
 
-export async function specOf(module: Module, resource: Resource, instance: Instance): Promise<Spec> {
+export async function specOf(module: Module, resource: Resource, instance: OnTarget): Promise<Spec> {
   const specPath = [...resource.path, 'spec'];
   const override = await overrideOf(module, resource, instance);
   const written = override === undefined ? resource.entry.spec : lessOverridden(resource.entry.spec, override);
@@ -76,7 +82,7 @@ export function plainPartsOf(resource: Resource): Spec | undefined {
   return { value, override: undefined, contentFile: undefined };
 }
 
-async function overrideOf(module: Module, resource: Resource, instance: Instance): Promise<ValueMap | undefined> {
+async function overrideOf(module: Module, resource: Resource, instance: OnTarget): Promise<ValueMap | undefined> {
   const { overrides } = resource.entry;
   if (overrides === undefined) return undefined;
   const path = [...resource.path, 'overrides'];
@@ -111,7 +117,7 @@ function mergeOpaque(under: Value | undefined, above: Value, locate: () => Origi
 async function withContent(
   module: Module,
   resource: Resource,
-  instance: Instance,
+  instance: OnTarget,
   layer: FieldPath,
   spec: ValueMap,
 ): Promise<Omit<Spec, 'override'>> {
@@ -124,7 +130,9 @@ async function withContent(
   if (field === undefined || key === undefined) return { value: spec, contentFile: undefined };
 
   const at = [...layer, key];
-  const relative = module.plain(at, spec[key] ?? null);
+  const named = spec[key] ?? null;
+  if (lacksFact(named)) return { value: { ...without(spec, [key]), [field]: named }, contentFile: undefined };
+  const relative = module.plain(at, named);
   if (typeof relative !== 'string' || relative === '') {
     module.fail(at, `"${key}" must be the path of a file`, 'A relative path starts at this file.');
   }

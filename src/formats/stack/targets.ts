@@ -6,19 +6,19 @@ import { canonical, isMap, member, type PlainMap, type ValueMap } from '../../mo
 import { suggest } from '../../support/expressions/namespace.ts';
 import { together } from '../../support/problems.ts';
 import type { Module } from './module.ts';
+import { obstacleOf } from './refused-hosts.ts';
 import { TARGET } from './schema.ts';
+import { environmentPath, layersOf } from './target-layers.ts';
 import { layOver, without } from './written.ts';
 
-const LOCAL_PLATFORM = 'host';
+/** That of `local`, and of all that an inventory lists. */
+export const HOST_PLATFORM = 'host';
 
-function environmentPath({ request }: Module): FieldPath {
-  return ['environments', request.environment ?? '', 'targets'];
-}
-
-/** The targets that the file itself declares, in the chosen environment. */
+/** The targets that the file itself declares or its inventory lists, in the chosen environment. */
 export function ownTargetNames(module: Module): string[] {
   const { file } = module;
-  return Object.keys({ ...file.section('targets'), ...file.section(...environmentPath(module)) });
+  const declared = Object.keys({ ...file.section('targets'), ...file.section(...environmentPath(module)) });
+  return [...new Set([...module.inventory.keys(), ...declared])];
 }
 
 export function visibleTargetNames(module: Module): Set<string> {
@@ -26,18 +26,11 @@ export function visibleTargetNames(module: Module): Set<string> {
   return new Set([LOCAL_TARGET, ...ownTargetNames(module), ...inherited, ...module.joinedTargets.keys()]);
 }
 
-/** Where the file declares a target: at the top, in the chosen environment, or both. */
-function layersOf(module: Module, name: string): FieldPath[] {
-  const paths = [
-    ['targets', name],
-    [...environmentPath(module), name],
-  ];
-  return paths.filter((path) => module.file.at(path) !== undefined);
-}
-
 /** The target that a name means in this file. `locate` says where the name is written. */
 export async function targetNamed(module: Module, name: string, locate?: () => Origin): Promise<TargetDeclaration> {
   if (layersOf(module, name).length > 0) return module.once('targets', name, () => declareTarget(module, name));
+  const listed = module.inventory.get(name);
+  if (listed !== undefined) return module.once('targets', name, async () => listedTarget(module, name, listed));
   const joined = module.joinedTargets.get(name);
   if (joined !== undefined) return joined;
   if (module.includer?.targetNames.has(name)) return module.includer.target(name);
@@ -45,7 +38,16 @@ export async function targetNamed(module: Module, name: string, locate?: () => O
     module.failUnknown('targets', 'target', name, () => visibleTargetNames(module), locate?.());
   }
   const { folder } = module.file;
-  return { name, platform: LOCAL_PLATFORM, settings: {}, folder, locate: () => module.file.locate([]) };
+  return { name, platform: HOST_PLATFORM, settings: {}, folder, locate: () => module.file.locate([]) };
+}
+
+function listedTarget(
+  module: Module,
+  name: string,
+  { settings, locate }: Pick<TargetDeclaration, 'settings' | 'locate'>,
+): TargetDeclaration {
+  const obstacle = obstacleOf(module, name);
+  return { name, platform: HOST_PLATFORM, settings, folder: module.file.folder, locate, ...(obstacle && { obstacle }) };
 }
 
 async function declareTarget(module: Module, name: string): Promise<TargetDeclaration> {
@@ -62,7 +64,8 @@ async function declareTarget(module: Module, name: string): Promise<TargetDeclar
     const entry = file.at(path) ?? {};
     return isMap(entry) ? entry : module.check(TARGET, path, `target "${name}"`, entry);
   });
-  const implied: PlainMap = name === LOCAL_TARGET ? { type: LOCAL_PLATFORM } : {};
+  const listed = module.inventory.get(name);
+  const implied: PlainMap = name === LOCAL_TARGET || listed ? { type: HOST_PLATFORM } : {};
   const typed = written.reduce((base, over) => ({ ...base, ...over }), implied);
   const typePath = layerOf(['type']);
   module.check(TARGET, typePath, `target "${name}"`, typed);
@@ -71,12 +74,20 @@ async function declareTarget(module: Module, name: string): Promise<TargetDeclar
     const hint = suggest(platform, request.registry.platformNames);
     module.fail([...typePath, 'type'], `there is no kind of target "${platform}"`, hint);
   }
+  if (listed !== undefined && platform !== HOST_PLATFORM) {
+    module.fail([...typePath, 'type'], `target "${name}" is a host in the inventory`, 'Rename one of the two.');
+  }
 
   const evaluated = await together(
     layers.map((path, index) => () => module.evaluate(path, without(written[index] ?? {}, ['type']))),
   );
-  const settings = (evaluated as readonly ValueMap[]).reduce((base, over) => layOver(base, over));
-  const locate = (inner: FieldPath): Origin => file.locate([...layerOf(inner), ...inner]);
+  const stacked = [...(listed ? [listed.settings] : []), ...(evaluated as readonly ValueMap[])];
+  const settings = stacked.reduce((base, over) => layOver(base, over));
+  const locate = (inner: FieldPath): Origin => {
+    const path = [...layerOf(inner), ...inner];
+    return listed && file.at(path) === undefined ? listed.locate(inner) : file.locate(path);
+  };
+  if (listed !== undefined) return listedTarget(module, name, { settings, locate });
   return { name, platform, settings, folder: file.folder, locate };
 }
 
@@ -95,7 +106,8 @@ export async function stackTargets(module: Module): Promise<TargetDeclaration[]>
 export function joinTarget(module: Module, targets: Map<string, TargetDeclaration>, target: TargetDeclaration): void {
   const first = targets.get(target.name) ?? target;
   targets.set(target.name, first);
-  if (canonical([first.platform, first.settings]) === canonical([target.platform, target.settings])) return;
+  if (first === target || canonical([first.platform, first.settings]) === canonical([target.platform, target.settings]))
+    return;
   const { file, line } = first.locate([]);
   const hint = `It is also declared at ${file}:${line}. Rename one, or declare it only in the including file.`;
   module.problems.add([problem(`target "${target.name}" is declared twice, differently`, hint, target.locate([]))]);

@@ -1,4 +1,14 @@
-import { contains, isMap, mapLeaves, member, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
+import {
+  contains,
+  isMap,
+  mapLeaves,
+  member,
+  referencesOf,
+  UNKNOWN,
+  type Value,
+  type ValueMap,
+} from '../../model/value.ts';
+import { hasDeferred } from '../../support/expressions/derive.ts';
 import { hasExpression, isTemplate } from '../../support/expressions/scan.ts';
 
 /** Whether a value as it is written differs from what it stands for. */
@@ -8,6 +18,11 @@ export function needsEvaluation(written: Value | undefined): boolean {
 
 export function holdsExpression(written: Value | undefined): boolean {
   return contains(written, (part) => typeof part === 'string' && hasExpression(part));
+}
+
+/** Whether all that keeps a value from being known is a fact that was not read. */
+export function lacksFact(value: Value | undefined): boolean {
+  return value !== undefined && hasDeferred(value) && referencesOf(value).length === 0;
 }
 
 export function without<T>(map: Readonly<Record<string, T>>, keys: readonly string[]): Record<string, T> {

@@ -4,6 +4,7 @@ import { equal, hasSecret, isList, isMap, member, type Plain, type Value } from 
 import { allOf, anyOf, type Candidates } from '../../../support/candidates.ts';
 import { plainPath } from '../../../support/expressions/dotted-names.ts';
 import { hasExpression, wholeExpression } from '../../../support/expressions/scan.ts';
+import { targetNamed } from '../targets.ts';
 import { changeParam } from './params.ts';
 import { type Demand, Rewriter, refuseSecret } from './rewrite.ts';
 import { evaluateAt, fileScope, literal, present, type Scope, spellings } from './scope.ts';
@@ -102,6 +103,14 @@ async function changeNamed(
   const position = scope.subject?.item?.position;
   if (root === 'each' && name === 'value' && position !== undefined && scope.resource !== undefined) {
     return change(fileScope(scope), [...scope.resource.path, 'forEach'], [position, ...inner], live);
+  }
+  const target = scope.subject?.target;
+  if (root === 'target' && name === 'labels' && target !== undefined) {
+    // A label also decides which resources the target has, here and for whoever else reads the inventory.
+    const label = ['labels', ...inner.slice(0, 1)];
+    const origin = (await targetNamed(scope.module, target)).locate(label);
+    const hint = 'Edit the label by hand, or capture with --per-target to write an override.';
+    fail(`the value comes from target.${formatPath(label)}, which capture does not edit`, hint, origin);
   }
   const source = formatPath(path.slice(0, 2));
   const hint = member(HINTS, formatPath(path.slice(0, 1))) ?? 'Edit it by hand.';

@@ -37,6 +37,10 @@ async function removeTarget(scope: InstanceScope): Promise<Candidates> {
     const hint = 'Give it a "target" or a "when" of its own, by hand.';
     module.fail(resource.path, `resource "${resource.id}" gets its targets from the include entry`, hint);
   }
+  if (resource.isSelected) {
+    const hint = `Change the labels of ${subject.target}, or leave it out with "when", by hand.`;
+    module.fail([...resource.path, 'target'], `resource "${resource.id}" gets its targets by their labels`, hint);
+  }
   const position = targetsOfItem(scope).indexOf(subject.target);
   const removal = await change(scope, [...resource.path, 'target'], [position], undefined);
 

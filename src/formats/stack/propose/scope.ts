@@ -2,7 +2,8 @@ import type { FieldPath } from '../../../model/field-path.ts';
 import { mapLeaves, type OutputLookup, type Plain, resolve, reveal, type Value } from '../../../model/value.ts';
 import { escapeTemplate } from '../../../support/retemplate.ts';
 import type { Module, Subject } from '../module.ts';
-import type { Instance, Resource } from '../resources.ts';
+import type { Instance } from '../instances.ts';
+import type { Resource } from '../resources.ts';
 import type { Spec } from '../spec.ts';
 
 /** What it takes to read the expressions at some place in a file. */

@@ -1,0 +1,61 @@
+import { wordsOf } from './words.ts';
+
+/** What a line of arguments for `ssh` comes to. */
+export interface SshArguments {
+  /** As pairs, since a setting may be given twice. */
+  readonly settings: readonly (readonly [setting: string, value: string])[];
+  /** Options that would weaken the check of the host's key, which stays as it is. */
+  readonly overruled: readonly string[];
+  /** The first thing that cannot be honoured, fit to print. */
+  readonly refused?: string;
+}
+
+const FLAGS = new Map([
+  ['-F', 'sshConfig'],
+  ['-J', 'jump'],
+  ['-i', 'identityFile'],
+  ['-l', 'user'],
+  ['-p', 'port'],
+]);
+const OPTIONS = new Map([
+  ['proxyjump', 'jump'],
+  ['identityfile', 'identityFile'],
+  ['user', 'user'],
+  ['port', 'port'],
+]);
+/** These change neither where a login goes nor who it is. */
+const TUNING_FLAG = /^-[Cqvx]+$/;
+const TUNING_OPTION =
+  /^(?:control(?:master|path|persist)|serveralive\w+|connect(?:timeout|ionattempts)|compression|tcpkeepalive|loglevel|batchmode|identitiesonly|preferredauthentications|(?:password|gssapi)authentication)$/;
+const HOST_KEY_OPTION = /^(?:stricthostkeychecking|userknownhostsfile)$/;
+
+/** An inventory is data, so nothing in it may become a command: only what has a setting of its own is honoured. */
+export function readSshArguments(line: string): SshArguments {
+  const settings: [string, string][] = [];
+  const overruled: string[] = [];
+  const refuse = (refused: string): SshArguments => ({ settings, overruled, refused });
+  const words = wordsOf(line.replace(/\s/g, ' '), { comments: false })?.values();
+  if (words === undefined) return refuse('a quote that is never closed');
+
+  for (const word of words) {
+    if (TUNING_FLAG.test(word)) continue;
+    const flag = /^-\w/.exec(word)?.[0] ?? 'a word that is no option';
+    const argument = word.slice(2) || (words.next().value ?? '');
+    const [, name = flag, value = ''] = (flag === '-o' && /^\s*([a-z\d]+)[\s=]+(.*)$/i.exec(argument)) || [];
+    const option = name.toLowerCase();
+    const setting = FLAGS.get(flag) ?? OPTIONS.get(option);
+    const jump = option === 'proxycommand' ? jumpIn(value) : undefined;
+    if (setting !== undefined) settings.push([setting, flag === '-o' ? value.replace(/^"(.*)"$/, '$1') : argument]);
+    else if (jump !== undefined) settings.push(['jump', jump]);
+    else if (option === 'stricthostkeychecking' && value === 'yes') continue;
+    else if (HOST_KEY_OPTION.test(option)) overruled.push(name);
+    else if (!TUNING_OPTION.test(option)) return refuse(name);
+  }
+  return { settings, overruled };
+}
+
+/** The bastion of `ssh -W %h:%p bastion`, which is the older way to write a jump. */
+function jumpIn(command: string): string | undefined {
+  const words = command.split(/\s+/).filter((word) => word !== '-q');
+  return /^ssh (?:-W %h:%p (\w\S*)|(\w\S*) -W %h:%p)$/.exec(words.join(' '))?.slice(1).find(Boolean);
+}
