@@ -118,6 +118,9 @@ export class DeclaredPlanner {
         referencesOf(this.#planning.stack.targets.get(address.target)?.settings ?? {}),
       );
     }
+    const { rulebook, lookup } = this.#planning;
+    const objection = resource.isDeferred && rulebook?.objection(resource.declaration, resolved.spec, lookup, false);
+    if (objection) return blocked('refused', objection);
     if (resolved.identity instanceof Unknown) return waitFor('its name', referencesOf(spec));
     if (!resolved.isKnown && type.kind === 'object' && type.preview) return waitFor('its own plan', referencesOf(spec));
     return undefined;

@@ -1,8 +1,9 @@
 import type { Origin } from '../model/diagnostic.ts';
+import type { Declaration } from '../model/format.ts';
 import type { Lifecycle } from '../model/lifecycle.ts';
 import type { UnobservedReason } from '../model/platform.ts';
 import type { Absent, Present, Preview, Probe } from '../model/resource-type.ts';
-import type { OutputLookup } from '../model/value.ts';
+import type { OutputLookup, ValueMap } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { Kind } from './catalog.ts';
 import type { Comparison } from './compare.ts';
@@ -154,6 +155,13 @@ export interface Plan {
   readonly repeats: readonly string[];
   /** The targets of a rollout that have something to write, in the order of their turns. */
   readonly batches: readonly (readonly string[])[];
+  readonly rulebook: Rules | undefined;
+}
+
+/** The source's rules, for specs that were not known in full when it was checked. */
+export interface Rules {
+  /** With `isFinal` nothing more will become known, so a rule that cannot be told objects too. */
+  objection(declaration: Declaration, spec: ValueMap, outputs: OutputLookup, isFinal: boolean): string | undefined;
 }
 
 export interface PlanOptions {

@@ -21,7 +21,7 @@ const NO_HINDSIGHT: Hindsight = { stalls: new Map(), repeats: new Map() };
  */
 export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsight = NO_HINDSIGHT): Plan {
   const planning = startPlanning(inputs, survey);
-  const { stack, state, options } = inputs;
+  const { stack, state, options, rulebook } = inputs;
   const planner = options.destroy ? undefined : new DeclaredPlanner(planning, hindsight);
   const declared = planner?.planAll() ?? new Map<string, Change>();
   const removals = [
@@ -30,7 +30,8 @@ export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsigh
     ...unsettledCreates(planning),
   ];
   const outputs = planning.lookup;
-  if (survey.open.size > 0) return { stack, options, changes: [], steps: new Map(), outputs, repeats: [], batches: [] };
+  if (survey.open.size > 0)
+    return { stack, options, changes: [], steps: new Map(), outputs, repeats: [], batches: [], rulebook };
   if (planning.problems.length > 0 && !options.asIs) throw new UserError(planning.problems);
 
   const bystanders =
@@ -42,7 +43,7 @@ export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsigh
   if (hasNews(repeats, hindsight.repeats))
     return makePlan(inputs, survey, { ...hindsight, repeats: new Map([...repeats, ...hindsight.repeats]) });
   const batches = batchesOf(stack.source.procedure?.rollout, steps.keys());
-  return { stack, options, changes, steps, outputs, repeats: [...hindsight.repeats.keys()], batches };
+  return { stack, options, changes, steps, outputs, repeats: [...hindsight.repeats.keys()], batches, rulebook };
 }
 
 function hasNews(found: ReadonlyMap<string, unknown>, known: ReadonlyMap<string, unknown>): boolean {

@@ -9,7 +9,7 @@ import type { Catalog, Kind } from './catalog.ts';
 import type { Keys } from './compare.ts';
 import { Destinations } from './destinations.ts';
 import { Matching } from './matching.ts';
-import { blocked, type PlanOptions, type Verdict } from './plan.ts';
+import { blocked, type PlanOptions, type Rules, type Verdict } from './plan.ts';
 import { readRequest, type Sought } from './records.ts';
 import type { Outputs } from './resolve.ts';
 import type { Stack } from './stack.ts';
@@ -21,6 +21,7 @@ export interface PlanInputs {
   readonly catalog: Catalog;
   readonly keys: Keys;
   readonly options: PlanOptions;
+  readonly rulebook?: Rules | undefined;
 }
 
 /** What one pass of the planner works with. */

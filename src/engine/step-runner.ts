@@ -83,6 +83,10 @@ export class StepRunner {
     if (!staysWithin(change, step)) return { change, result: 'postponed', detail: 'it needs more than was approved' };
     if (!isWrite(change.action)) return this.#note(change, change.action === 'adopt' ? 'done' : 'unneeded');
     const { kind, resolved } = change.situation as Situation;
+    const { rulebook } = this.#execution.plan;
+    const objection =
+      step.resource && resolved && rulebook?.objection(step.resource.declaration, resolved.spec, this.outputs, true);
+    if (objection) throw new Error(objection);
     const locks = kind.type.locks?.((resolved?.spec ?? {}) as PlainMap) ?? [];
     // Always taken in one order, so that two changes cannot wait for each other.
     return [...new Set(locks)].toSorted().reduce(

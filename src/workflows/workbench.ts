@@ -17,6 +17,7 @@ import { diskFiles } from '../support/source-files.ts';
 import { factReader } from './facts.ts';
 import { type Loading, loadStack } from './load.ts';
 import { type Location, locate, type StackRequest } from './locate.ts';
+import { rulebookOf } from './rules.ts';
 
 export interface Opening {
   /** The command that takes the lock. Left out, the state is only read. */
@@ -128,7 +129,9 @@ export class Workbench {
   async plan(options: Omit<PlanOptions, 'now'>, stack: Stack = this.stack): Promise<Plan> {
     const { catalog, keys, ledger, observer } = this;
     const { state } = ledger;
-    const inputs = { stack, state, catalog, keys, options: { ...options, now: this.request.context.now() } };
+    const isBound = stack === this.stack && !options.destroy && !options.asIs;
+    const rulebook = isBound ? await rulebookOf(stack, this) : undefined;
+    const inputs = { stack, state, catalog, keys, rulebook, options: { ...options, now: this.request.context.now() } };
     if (state.intents.size > 0) {
       const settled = await observer.survey((survey) => settleIntents(inputs, survey), stackFacts(stack, state));
       if (ledger.isWritable) await ledger.record(settled);
