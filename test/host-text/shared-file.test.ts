@@ -63,10 +63,9 @@ describe('a shared file', () => {
 
   it('gets the good edits when the whole is not approved', async () => {
     const { host, path, sh } = await siteWith('echo 0 >f');
-    async function approve(staged: string) {
-      if (readFileSync(staged, 'utf8').includes('bad')) throw new Untouched('refused');
-    }
-    const edits = ['1', 'bad', '2'].map((line) => editShared(host, path, adding(line), { approve }));
+    const edits = ['1', 'bad', '2'].map((line) =>
+      editShared(host, path, adding(line), { validate: '! grep -q bad %s' }),
+    );
     expect((await Promise.allSettled(edits)).map(({ status }) => status)).toEqual([
       'fulfilled',
       'rejected',

@@ -13,10 +13,13 @@ export interface Reading {
   readonly text: string | undefined;
 }
 
+/** Another writer got in between. `Moved` says the same of a path. */
+export class Overtaken extends Untouched {}
+
 /** Where texts that others also edit are kept, each under a name. */
 export interface TextStore<Seen extends Reading, Options> {
   read(host: Host, name: string): Promise<Seen>;
-  /** Throws `Moved` unless it is still as `seen`. `options` are those of the edits that made the text. */
+  /** Throws `Moved` or `Overtaken` unless it is still as `seen`. `options` are those of the edits that made the text. */
   write(host: Host, seen: Seen, text: string | undefined, options: readonly Options[]): Promise<void>;
 }
 
@@ -66,7 +69,8 @@ export function jointEditor<Seen extends Reading, Options>(store: TextStore<Seen
       await store.write(host, seen, text, changing);
       return failures;
     } catch (error) {
-      if (error instanceof Moved && tries > 1) return perform(host, name, jobs, tries - 1);
+      if ((error instanceof Moved || error instanceof Overtaken) && tries > 1)
+        return perform(host, name, jobs, tries - 1);
       if (jobs.length === 1 || !(error instanceof Untouched))
         return new Map(jobs.map((job) => [job, failures.get(job) ?? error]));
     }
@@ -102,4 +106,17 @@ export function askedOnce<Answer>(
     });
     return cached(answers, name, () => ask(host, name));
   };
+}
+
+export function changedSinceRead(subject: string): Untouched {
+  return new Untouched(`${subject} has changed since it was read; plan again`);
+}
+
+export function appearedSinceRead(subject: string): Untouched {
+  return new Untouched(`${subject} has appeared since it was read; plan again`);
+}
+
+/** For the read that a write starts with. */
+export function asUntouched(error: unknown): never {
+  throw new Untouched(messageOf(error));
 }

@@ -6,17 +6,20 @@ export class Lines {
   readonly texts: readonly string[];
   readonly #mark: string;
   readonly #whole: readonly string[];
+  readonly #endings: readonly string[];
 
-  constructor(text: string) {
+  /** For a reader to which a carriage return is part of the line, `endings` is just the newline. */
+  constructor(text: string, endings: readonly string[] = ['\r\n', '\n']) {
+    this.#endings = endings;
     this.#mark = text.startsWith(BOM) ? BOM : '';
     this.#whole = text.slice(this.#mark.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
-    this.texts = this.#whole.map((line) => line.slice(0, line.length - endingOf(line).length));
+    this.texts = this.#whole.map((line) => line.slice(0, line.length - this.#endingOf(line).length));
   }
 
   /** The text with `added` in place of `count` lines from `start`. They end as the lines around them do. */
   splice(start: number, count: number, added: readonly string[]): string {
     const whole = this.#whole;
-    const near = [start, start - 1, start - 2].map((index) => endingOf(whole[index] ?? ''));
+    const near = [start, start - 1, start - 2].map((index) => this.#endingOf(whole[index] ?? ''));
     const ending = near.find(Boolean) ?? '\n';
     const before = whole.slice(0, start).join('');
     const gap = added.length > 0 && before !== '' && !before.endsWith('\n') ? ending : '';
@@ -31,17 +34,21 @@ export class Lines {
   /** The text with each line that `changes` has a position for replaced by the lines there, which may be none. */
   replace(changes: ReadonlyMap<number, readonly string[]>): string {
     const lines = this.#whole.map((line, index) => {
-      const ending = endingOf(line) || endingOf(this.#whole[index - 1] ?? '') || '\n';
+      const ending = this.#endingOf(line) || this.#endingOf(this.#whole[index - 1] ?? '') || '\n';
       return changes.get(index)?.map((text) => text + ending) ?? line;
     });
     return this.#mark + lines.flat().join('');
   }
 
+  without(positions: readonly number[]): string {
+    return this.replace(new Map(positions.map((position) => [position, []])));
+  }
+
   positions(test: (text: string) => boolean): number[] {
     return this.texts.flatMap((text, index) => (test(text) ? [index] : []));
   }
-}
 
-function endingOf(line: string): string {
-  return line.endsWith('\r\n') ? '\r\n' : line.endsWith('\n') ? '\n' : '';
+  #endingOf(line: string): string {
+    return this.#endings.find((ending) => line.endsWith(ending)) ?? '';
+  }
 }

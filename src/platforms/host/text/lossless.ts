@@ -25,3 +25,11 @@ export function encode(text: string): Buffer {
 export function presentable(text: string): string {
   return Buffer.from(text).toString();
 }
+
+/** A shell command that prints the text's bytes, and has them in no process's arguments. */
+export function printing(text: string): string {
+  const octal = (byte: string): string => `\\0${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  return `printf %b '${encode(text)
+    .toString('latin1')
+    .replaceAll(/[^\n -~]|['\\]/g, octal)}'`;
+}

@@ -1,18 +1,18 @@
 import { contentOf } from '../../../model/bytes.ts';
-import { messageOf } from '../../../model/diagnostic.ts';
-import { Untouched } from '../../../model/resource-type.ts';
 import { quote } from '../command.ts';
-import { type FileDraft, type Host, Unswappable, type WantedAttributes } from '../host.ts';
-import { askedOnce, type Edit, jointEditor } from './joint-edits.ts';
+import { type Host, Unswappable, type WantedAttributes } from '../host.ts';
+import { askedOnce, asUntouched, type Edit, jointEditor } from './joint-edits.ts';
 import { lookScript, parseLook, type SharedFile } from './look.ts';
 import { encode } from './lossless.ts';
+import { runValidate } from './validate.ts';
 
 const NEW_FILE_MODE = 0o644;
 const SETUID_AND_SETGID = 0o6000;
 
 /** The owner, group and mode are for a file that has to be made. One that exists keeps its own. */
 export interface EditOptions extends WantedAttributes {
-  readonly approve?: FileDraft['approve'];
+  /** A command that must accept the new file, as a `host.file` has. */
+  readonly validate?: string | undefined;
   readonly notice?: ((text: string) => void) | undefined;
 }
 
@@ -33,9 +33,7 @@ const editJointly = jointEditor({ read: lookAt, write });
 /** Edits the file where its path leads. An edit that gives `undefined` removes it; one that changes nothing writes nothing. */
 export async function editShared(host: Host, path: string, edit: Edit, options: EditOptions = {}): Promise<void> {
   // Two paths may lead to one file, whose writes must not overlap.
-  const real = await lookAt(host, path).catch((error: unknown) => {
-    throw new Untouched(messageOf(error));
-  });
+  const real = await lookAt(host, path).catch(asUntouched);
   await editJointly(host, real.path, edit, options);
 }
 
@@ -47,11 +45,11 @@ async function write(
 ): Promise<void> {
   if (text === undefined) return state && host.remove(path, state, []);
 
-  const approvals = options.flatMap(({ approve }) => approve ?? []);
+  const commands = new Set(options.flatMap(({ validate }) => validate ?? []));
   async function approveAll(staged: string): Promise<void> {
-    for (const approve of new Set(approvals)) await approve(staged);
+    for (const command of commands) await runValidate(host, command, staged);
   }
-  const approve = approvals.length > 0 ? approveAll : undefined;
+  const approve = commands.size > 0 ? approveAll : undefined;
   const file = { kind: 'file', path, content: contentOf(encode(text)), approve } as const;
   const [{ owner, group, mode = NEW_FILE_MODE, notice } = {}] = options;
   if (state === undefined) {
