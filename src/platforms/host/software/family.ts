@@ -1,3 +1,11 @@
 import type { Family } from '../family.ts';
+import { buildType } from './build.ts';
+import { findContainers } from './container/find.ts';
+import { containerType } from './container/type.ts';
+import { findDownloads } from './download/find.ts';
+import { downloadType } from './download/type.ts';
 
-export const softwareFamily: Family = { types: [], finders: {} };
+export const softwareFamily: Family = {
+  types: [downloadType, containerType, buildType],
+  finders: { download: findDownloads, container: findContainers },
+};
