@@ -71,12 +71,16 @@ artifact: target/release/app`,
   outputs: {
     path: { description: "The artifact's absolute path.", stable: true, derivedFrom: ['artifact'] },
     sha256: { description: 'Its SHA-256 in hex.' },
-    content: { description: 'Its bytes, streamed from the build machine to each file that needs them.', fleeting: true },
+    content: {
+      description: 'Its bytes, streamed from the build machine to each file that needs them.',
+      fleeting: true,
+    },
   },
   parallelism: 4,
   restartable: true,
   identity: { fields: [['artifact']], of: (spec) => spec.artifact as string },
   traits: ([field]) => TRAITS.get(field),
+  isWatchful: (spec) => taskType.isWatchful(spec),
   prepare,
   predict: (spec) => ({ path: spec.absoluteArtifact ?? spec.artifact ?? null }),
   read: (host, requests) => Promise.all(requests.map((request) => observe(host, request).catch(notObserved))),
@@ -155,7 +159,12 @@ async function build(host: Host, path: string, declared: PlainMap): Promise<Writ
   const spec = declared as Build;
   // Taken first, so that an edit during the build is not missed.
   const inputs = await inputsOf(host, path, spec);
-  const command = { script: spec.command, cwd: resolve(host.root, spec.cwd ?? '.'), env: spec.env, timeout: spec.timeout };
+  const command = {
+    script: spec.command,
+    cwd: resolve(host.root, spec.cwd ?? '.'),
+    env: spec.env,
+    timeout: spec.timeout,
+  };
   const ended = await host.run(command);
   if (ended.status !== 0) throw new Error(describeFailure('the build', command, ended));
   const artifact = await artifactAt(host, path);

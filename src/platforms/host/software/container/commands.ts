@@ -28,11 +28,16 @@ export async function pull(host: Host, runtime: Runtime, image: string): Promise
  */
 export async function make(host: Host, runtime: Runtime, container: Container, token: string): Promise<void> {
   const { name, image, command = [], env = {}, labels, ports = [], volumes = [], restart, network, user } = container;
-  const fitsLine = ([, value]: [string, string]): boolean => !/[\r\n]/.test(value) && Buffer.byteLength(value) < LONGEST_LINE_BYTES;
-  const lines = Object.entries(env).filter(fitsLine).map(([key, value]) => `${key}=${value}\n`);
+  const fitsLine = ([, value]: [string, string]): boolean =>
+    !/[\r\n]/.test(value) && Buffer.byteLength(value) < LONGEST_LINE_BYTES;
+  const lines = Object.entries(env)
+    .filter(fitsLine)
+    .map(([key, value]) => `${key}=${value}\n`);
   const inherited = Object.entries(env).filter((variable) => !fitsLine(variable));
   const options = [
-    ...Object.entries({ name, restart, network, user }).flatMap(([option, value]) => (value ? `--${option}=${value}` : [])),
+    ...Object.entries({ name, restart, network, user }).flatMap(([option, value]) =>
+      value ? `--${option}=${value}` : [],
+    ),
     ...Object.entries({ ...labels, [ATTEMPT_LABEL]: token }).map(([key, value]) => `--label=${key}=${value}`),
     ...ports.map((port) => `--publish=${port}`),
     ...volumes.map((volume) => `--volume=${volume}`),
@@ -56,7 +61,11 @@ export async function awaitSettling(host: Host, started: Live, name: string): Pr
   if (live?.Id !== Id) throw new Error(`container ${name} went away as soon as it was started`);
   const hasRestarted = live.State.Restarting || (live.RestartCount ?? 0) > 0;
   if (isRunning(live) && !hasRestarted) return;
-  const { stdout } = await runTool(host, `${runtime} logs`, `${runtime} logs --tail ${LOG_LINES} ${quote(Id)} 2>&1 || true`);
+  const { stdout } = await runTool(
+    host,
+    `${runtime} logs`,
+    `${runtime} logs --tail ${LOG_LINES} ${quote(Id)} 2>&1 || true`,
+  );
   const how = hasRestarted ? 'keeps restarting' : `exited at once with status ${live.State.ExitCode}`;
   const log = stdout.toString().trimEnd();
   throw new Error(`container ${name} ${how}${log === '' ? ', and logged nothing' : `:\n${log}`}`);

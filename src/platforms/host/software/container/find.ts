@@ -60,6 +60,11 @@ function whyNot(live: Live): string | undefined {
 
 function specOf(live: Live, namesRuntime: boolean): PlainMap {
   const view = viewOf(live);
-  const paths = [['name'], ...(namesRuntime ? [['runtime']] : []), ...chosenFields(live), ...(isRunning(live) ? [] : [['running']])];
+  const paths = [
+    ['name'],
+    ...(namesRuntime ? [['runtime']] : []),
+    ...chosenFields(live),
+    ...(isRunning(live) ? [] : [['running']]),
+  ];
   return paths.reduce<PlainMap>((spec, path) => withValueAt(spec, path, valueAt(view, path)) as PlainMap, {});
 }

@@ -88,7 +88,9 @@ exit $outcome`);
     throw new Unreachable('unsupported-kind', `the host has ${wanted ? `no ${wanted}` : 'neither docker nor podman'}`);
 
   const [runtime, containers, images] = stdout.toString().split('\0') as [Runtime, string?, string?];
-  const defaults = new Map(listIn<{ Id: string; Config?: Settings }>(images).map((it) => [bareId(it.Id), it.Config ?? {}]));
+  const defaults = new Map(
+    listIn<{ Id: string; Config?: Settings }>(images).map((it) => [bareId(it.Id), it.Config ?? {}]),
+  );
   const found = listIn<Inspected>(containers);
   const byName = new Map(found.map((container) => [container.Name.replace(/^\//, ''), container]));
   // A runtime takes a name that no container has for the start of an id.
@@ -100,7 +102,9 @@ exit $outcome`);
       const container = byName.get(name);
       if (container) return { ...container, runtime, defaults: defaults.get(bareId(container.Image)) };
       if (missing.has(name) || found.some(({ Id }) => Id.startsWith(name))) return undefined;
-      const complaint = TIMED_OUT.has(status) ? `it did not answer in ${TIMEOUT_SECONDS} s` : stderr.trim().split('\n').at(-1);
+      const complaint = TIMED_OUT.has(status)
+        ? `it did not answer in ${TIMEOUT_SECONDS} s`
+        : stderr.trim().split('\n').at(-1);
       throw new Error(`${runtime} cannot be asked: ${complaint || `it exited with status ${status}`}`);
     },
   };

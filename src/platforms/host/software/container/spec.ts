@@ -54,11 +54,17 @@ export const containerSchema: z.ZodType = z.lazy(() => {
     volumes: z.array(volume).optional().describe('As for `-v`, such as `data:/var/lib/app` or `/etc/app:/etc/app:ro`.'),
     restart: z
       .string()
-      .regex(/^(?:no|always|unless-stopped|on-failure(?::\d+)?)$/, 'must be no, always, unless-stopped or on-failure[:N]')
+      .regex(
+        /^(?:no|always|unless-stopped|on-failure(?::\d+)?)$/,
+        'must be no, always, unless-stopped or on-failure[:N]',
+      )
       .optional()
       .describe('`no`, `always`, `unless-stopped`, `on-failure` or `on-failure:N`.'),
     network: word.optional().describe('As for `--network`, such as `host` or the name of a network that exists.'),
-    user: z.union([word, z.int().min(0)]).optional().describe('As for `--user`.'),
+    user: z
+      .union([word, z.int().min(0)])
+      .optional()
+      .describe('As for `--user`.'),
     labels: pairs.optional().describe('Labels of the container.'),
     running: z.boolean().optional().describe('True if left out. The one field that is changed in place.'),
   });

@@ -61,7 +61,8 @@ export function anyAsEmpty(address: string): string {
 }
 
 export function formatBinding({ address, hostPort, port }: Binding): string {
-  const outer = address === '' ? [hostPort].filter(Boolean) : [address.includes(':') ? `[${address}]` : address, hostPort];
+  const outer =
+    address === '' ? [hostPort].filter(Boolean) : [address.includes(':') ? `[${address}]` : address, hostPort];
   return [...outer, port.replace('/tcp', '')].join(':');
 }
 
@@ -74,7 +75,8 @@ export type Volume = {
 };
 
 export function parseVolume(text: string): Volume | undefined {
-  const [, source = '', target, options = ''] = /^(?:(\/[^:]*|[A-Za-z\d][\w.-]*):(?=\/))?(\/[^:]*)(?::([\w,=]+))?$/.exec(text) ?? [];
+  const [, source = '', target, options = ''] =
+    /^(?:(\/[^:]*|[A-Za-z\d][\w.-]*):(?=\/))?(\/[^:]*)(?::([\w,=]+))?$/.exec(text) ?? [];
   if (target === undefined) return undefined;
   const tidy = (path: string): string => (path.startsWith('/') ? normalize(path).replace(/(?<=.)\/$/, '') : path);
   const chosen = options.split(',').filter((option) => !['', 'rw', 'rprivate'].includes(option));

@@ -24,7 +24,9 @@ import { ATTEMPT_LABEL, chosenFields, isAnonymous, isRunning, viewOf } from './v
 
 const IN_ARGUMENTS: FieldTraits = { replace: true, exposed: true };
 const TRAITS = new Map<unknown, FieldTraits>([
-  ...['image', 'runtime', 'command', 'labels', 'restart', 'network', 'user'].map((field) => [field, IN_ARGUMENTS] as const),
+  ...['image', 'runtime', 'command', 'labels', 'restart', 'network', 'user'].map(
+    (field) => [field, IN_ARGUMENTS] as const,
+  ),
   ['ports', { ...IN_ARGUMENTS, unordered: true }],
   ['volumes', { ...IN_ARGUMENTS, unordered: true }],
   ['env', { replace: true }],
@@ -73,7 +75,7 @@ function nameOf({ identity = '' }: Handle): string {
   return identity.slice(identityOf('').length);
 }
 
-function declaredRuntime({ spec }: ReadRequest): Runtime | undefined {
+function declaredRuntime({ absentSpec, spec = absentSpec }: ReadRequest): Runtime | undefined {
   return typeof spec?.runtime === 'string' ? (spec.runtime as Runtime) : undefined;
 }
 

@@ -57,8 +57,12 @@ export function viewOf(live: Live, spec: ValueMap = {}, recorded: PlainMap = {})
 export function chosenFields(live: Live): FieldPath[] {
   const { Config, defaults = Config } = live;
   const supplied: PlainMap = { PATH: DEFAULT_PATH, ...variablesIn(defaults.Env) };
-  const env = Object.entries(variablesIn(Config.Env)).filter(([name, value]) => supplied[name] !== value && !SET_BY_RUNTIME.test(name));
-  const labels = Object.entries(Config.Labels ?? {}).filter(([name, value]) => defaults.Labels?.[name] !== value && name !== ATTEMPT_LABEL);
+  const env = Object.entries(variablesIn(Config.Env)).filter(
+    ([name, value]) => supplied[name] !== value && !SET_BY_RUNTIME.test(name),
+  );
+  const labels = Object.entries(Config.Labels ?? {}).filter(
+    ([name, value]) => defaults.Labels?.[name] !== value && name !== ATTEMPT_LABEL,
+  );
   return [
     ...Object.entries(aspectsOf(live)).flatMap(([field, { isDefault }]) => (isDefault ? [] : [[field]])),
     ...env.map(([name]) => ['env', name]),
@@ -149,7 +153,8 @@ function volumesOf({ Mounts, Config, defaults = Config }: Live): Aspect {
   return listAspect<Volume>(volumes, {
     parse: (text) => [parseVolume(text) as Volume],
     format: formatVolume,
-    keyOf: ({ source, target, options }) => `${/^[\da-f]{64}$/.test(source) ? '' : source}:${target}:${options.includes('ro')}`,
+    keyOf: ({ source, target, options }) =>
+      `${/^[\da-f]{64}$/.test(source) ? '' : source}:${target}:${options.includes('ro')}`,
     isSupplied: ({ source, target }) => source === '' && supplied.has(target),
   });
 }
@@ -171,7 +176,9 @@ function listAspect<Item extends Plain>(actual: readonly Item[], items: Items<It
     const kept = entries.filter((entry) => {
       const found = items
         .parse(entry)
-        .map((item) => byKey.get(items.keyOf(item))?.find((it) => !taken.has(it) && items.matches?.(item, it) !== false));
+        .map((item) =>
+          byKey.get(items.keyOf(item))?.find((it) => !taken.has(it) && items.matches?.(item, it) !== false),
+        );
       if (found.includes(undefined)) return false;
       for (const item of found) taken.add(item as Item);
       return true;

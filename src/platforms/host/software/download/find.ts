@@ -23,7 +23,8 @@ export const findDownloads: Finder = async (host, names, stack) => {
     if (stack.names(path)) return () => leftOut.push({ what, reason: 'the stack already declares it' });
     const { username, password } = new URL(url);
     if (username + password !== '')
-      return () => unread.push({ what, reason: 'its URL holds credentials: leave them out, and add them from a secret' });
+      return () =>
+        unread.push({ what, reason: 'its URL holds credentials: leave them out, and add them from a secret' });
     return declarationOf(host, path, url).then(
       (declaration) => () => found.push(declaration),
       (error: unknown) => () => unread.push({ what, reason: messageOf(error) }),

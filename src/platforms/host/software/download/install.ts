@@ -111,13 +111,7 @@ async function placeFile(stage: Stage): Promise<void> {
 
 async function placeTree(stage: Stage): Promise<void> {
   const path = quote(stage.path);
-  await stage.run(
-    ...conditions(stage),
-    `swap_in ${path}`,
-    'no_way_back',
-    `hand_over ${path}`,
-    'flush_folders ..',
-  );
+  await stage.run(...conditions(stage), `swap_in ${path}`, 'no_way_back', `hand_over ${path}`, 'flush_folders ..');
 }
 
 /** Removes what was unpacked, and the folder if that leaves it empty. With `isWhole`, it is all or nothing. */

@@ -59,7 +59,9 @@ export async function observe(host: Host, request: ReadRequest, stack: StackFact
     status: 'present',
     value: {
       ...report(identity, installed?.source ?? wanted ?? {}, entry, like),
-      ...(!isIntact && { content: `${installed ? 'changed' : 'of unknown origin'} (${digest?.slice(0, 12) ?? 'no digest'})` }),
+      ...(!isIntact && {
+        content: `${installed ? 'changed' : 'of unknown origin'} (${digest?.slice(0, 12) ?? 'no digest'})`,
+      }),
       ...(obstacle && { obstacle }),
     },
     version: versionOf({ ...entry, digest }),

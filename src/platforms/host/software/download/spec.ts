@@ -122,5 +122,8 @@ export type HeaderMap = Readonly<Record<string, string>>;
 
 export function headersIn({ token, headers }: PlainMap): HeaderMap {
   const named = Object.entries((headers ?? {}) as HeaderMap).map(([name, value]) => [name.toLowerCase(), value.trim()]);
-  return { ...(typeof token === 'string' && { authorization: `Bearer ${token.trim()}` }), ...Object.fromEntries(named) };
+  return {
+    ...(typeof token === 'string' && { authorization: `Bearer ${token.trim()}` }),
+    ...Object.fromEntries(named),
+  };
 }
