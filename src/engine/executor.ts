@@ -49,7 +49,10 @@ class Executor {
       const awaited = needs.map(endingOf);
       if (behind) awaited.push(endingOf(behind).then(() => undefined));
       if (batch !== undefined) awaited.push(gates[batch] as Promise<Setback>);
-      const ending = Promise.all(awaited).then((all) => (step ? this.#take(step, worstOf(all)) : worstOf(all)));
+      const ending =
+        awaited.length === 0
+          ? this.#start(step, undefined)
+          : Promise.all(awaited).then((all) => this.#start(step, worstOf(all)));
       endings.set(turn, ending);
       if (batch !== undefined) addTo(inBatch, batch, ending);
     }
@@ -72,6 +75,12 @@ class Executor {
     for (const ended of batches.slice(1).keys())
       gates.push((gates[ended] as Promise<Setback>).then((closed) => closed ?? after(ended)));
     return gates;
+  }
+
+  #start(step: Change | undefined, setback: Setback): Promise<Setback> {
+    if (step === undefined) return Promise.resolve(setback);
+    if (setback || step.place === undefined || !isWrite(step.action)) return this.#take(step, setback);
+    return this.#execution.observer.visit(step.place.destination, () => this.#take(step, undefined));
   }
 
   async #take(step: Change, before: Setback): Promise<Setback> {

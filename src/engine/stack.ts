@@ -1,7 +1,7 @@
 import { LOCAL_TARGET } from '../model/address.ts';
 import { type Diagnostic, didYouMean, isError, problem, UserError, warning } from '../model/diagnostic.ts';
 import type { Declaration, Registry, Source, TargetDeclaration } from '../model/format.ts';
-import { hasSecret, type OutputLookup, referencesOf, reveal, UNKNOWN } from '../model/value.ts';
+import { hasSecret, type OutputLookup, referencesOf, reveal, UNKNOWN, type ValueMap } from '../model/value.ts';
 import { addTo, groupBy } from '../support/collections.ts';
 import { schemaProblems } from '../support/schema-problems.ts';
 import type { Catalog, Kind } from './catalog.ts';
@@ -73,6 +73,7 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
 
   const hasErrors = source.diagnostics.some(isError);
   const drafts = new Map<string, Draft>();
+  const lastWith = new Map<ValueMap, Draft>();
   const predicted: OutputLookup = (address, name) => {
     const draft = drafts.get(address);
     return (draft && outputsOf(draft.kind, draft.resolved, () => ({}), 'anything')(name)) ?? UNKNOWN;
@@ -89,9 +90,15 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
     if (!declaration.obstacle && (absent || triggers.length + lifecycle.ignore.length > 0))
       diagnostics.push(...lifecycleProblems(declaration, kind));
     try {
-      const resolved = resolveSpec(declaration, kind, root, predicted);
+      const last = lastWith.get(declaration.spec);
+      const resolved =
+        last && isTwin(declaration, last.declaration) && !last.isDeferred
+          ? last.resolved
+          : resolveSpec(declaration, kind, root, predicted);
       const { text } = declaration.address;
-      drafts.set(text, { declaration, kind, resolved, isDeferred: deferred.has(declaration), isUsed: used.has(text) });
+      const draft = { declaration, kind, resolved, isDeferred: deferred.has(declaration), isUsed: used.has(text) };
+      drafts.set(text, draft);
+      if (declaration.address.target !== LOCAL_TARGET) lastWith.set(declaration.spec, draft);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       diagnostics.push(...error.diagnostics);
@@ -103,6 +110,11 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
 }
 
 type Draft = Pick<Resource, 'declaration' | 'kind' | 'resolved' | 'isDeferred' | 'isUsed'>;
+
+/** The same item on another remote target. */
+function isTwin({ address, absent }: Declaration, other: Declaration): boolean {
+  return address.item === other.address.item && absent === other.absent && address.target !== LOCAL_TARGET;
+}
 
 /** Adds the order that platforms imply, and turns each `triggers` round to face the way that changes travel. */
 function linkResources(

@@ -61,7 +61,7 @@ export class StepRunner {
   }
 
   async carryOut(step: Change): Promise<Outcome> {
-    const { ledger, observer } = this.#execution;
+    const { ledger } = this.#execution;
     const isStillInUse =
       step.reason === 'superseded' &&
       step.situation?.resolved &&
@@ -70,9 +70,9 @@ export class StepRunner {
     if (!isWrite(step.action)) return this.#note(step, 'done');
 
     const { kind } = step.situation as Situation;
-    const { key: place, destination } = step.place as Place;
+    const { key: place } = step.place as Place;
     const slots = this.#limiter(`${place}\0${kind.type.name}`, kind.type.parallelism ?? DEFAULT_PARALLELISM);
-    const ending = await observer.visit(destination, () => slots.run(() => this.#begin(step)));
+    const ending = await slots.run(() => this.#begin(step));
     return typeof ending === 'function' ? ending() : ending;
   }
 

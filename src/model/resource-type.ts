@@ -43,6 +43,7 @@ interface Described {
 }
 
 export interface Setting {
+  /** Only whether it is `local` may matter: a spec that other targets share is prepared once for all of them. */
   readonly target: string;
   readonly id: string;
   readonly absent: boolean;

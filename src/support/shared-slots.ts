@@ -19,16 +19,16 @@ export class SharedSlots {
     this.#onIdle = onIdle;
   }
 
-  async run<T>(key: string, job: () => Promise<T>): Promise<T> {
+  /** Not an async function, as each job that waits would then hold a frame. */
+  run<T>(key: string, job: () => Promise<T>): Promise<T> {
     const tenancy = cached(this.#tenancies, key, () => ({ jobs: 0, admitted: this.#admit() }));
     tenancy.jobs++;
-    const leave = await tenancy.admitted;
-    try {
-      return await job();
-    } finally {
-      // A job's end often starts the key's next one, which should not have to queue again.
-      if (--tenancy.jobs === 0) setImmediate(() => this.#endIfIdle(key, tenancy, leave));
-    }
+    return tenancy.admitted.then((leave) =>
+      job().finally(() => {
+        // A job's end often starts the key's next one, which should not have to queue again.
+        if (--tenancy.jobs === 0) setImmediate(() => this.#endIfIdle(key, tenancy, leave));
+      }),
+    );
   }
 
   #admit(): Tenancy['admitted'] {
