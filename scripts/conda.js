@@ -2,6 +2,8 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CACHE, isOnPath, run } from './project.js';
 
+export const UV = ['uv=0.12.21'];
+
 /** Where these packages, each `name=version`, are installed. */
 export function condaPrefix(packages) {
   return join(CACHE, packages.join('_').replaceAll('=', '-'));

@@ -3,8 +3,12 @@ import { isOnPath, run } from './project.js';
 /** The programs that tests may ask for with `lacks`, and the Debian package of each. */
 export const TEST_PROGRAMS = {
   busybox: 'busybox',
+  cargo: 'cargo',
+  createrepo_c: 'createrepo-c',
   fish: 'fish',
   git: 'git',
+  python3: 'python3',
+  rpmbuild: 'rpm',
   script: 'bsdutils',
   ssh: 'openssh-client',
   tmux: 'tmux',

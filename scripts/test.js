@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build } from './build.js';
 import { installClusterBed } from './cluster-bed.js';
+import { installFromConda, UV } from './conda.js';
 import { installPrograms, TEST_PROGRAMS } from './debian-packages.js';
 import { fillPackageCache } from './package-cache.js';
 import { installHostBed, ROOT, run, WITH_CLUSTER, WITH_HOSTS } from './project.js';
@@ -28,6 +29,7 @@ function quickTests() {
 
 function allTests() {
   installPrograms(TEST_PROGRAMS);
+  installFromConda(UV);
   fillPackageCache();
   const hasHosts = installHostBed();
   const hasCluster = installClusterBed();

@@ -1,6 +1,7 @@
+import { onTestFinished } from 'vitest';
 import type { PlainMap } from '../../src/model/value.ts';
 import { Project } from '../project.ts';
-import { onHost, sharingConfig } from './bed.ts';
+import { connectTo, onHost, sharingConfig } from './bed.ts';
 
 /** A package's spec, with the keys of its resource under `with`. The name defaults to the resource's id. */
 type Declared = Readonly<Record<string, PlainMap & { readonly with?: PlainMap }>>;
@@ -31,6 +32,14 @@ export class PackageStack extends Project {
     return output;
   }
 }
+
+export async function connected() {
+  const host = await connectTo({ sshConfig: sharingConfig() });
+  onTestFinished(() => host.close());
+  return host;
+}
+
+export const versions = (name: string, ...all: string[]) => all.map((version) => ({ name, version }));
 
 export const ABSENT = { with: { absent: true } };
 

@@ -6,16 +6,9 @@ import { describeObjectType } from '../conformance/type.ts';
 import { operationFor, prepared, Subject } from '../conformance/type-driver.ts';
 import { AptRepository } from './apt-repository.ts';
 import { connectTo, newUser, onHost, sharingConfig } from './bed.ts';
-import { ABSENT, aptGet, debs, PackageStack } from './package-stack.ts';
+import { ABSENT, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';
 
-const versions = (name: string, ...all: string[]) => all.map((version) => ({ name, version }));
 const aptRuns = async () => Number(await onHost('cat /var/log/apt/history.log | grep -c ^Commandline || true'));
-
-async function connected() {
-  const host = await connectTo({ sshConfig: sharingConfig() });
-  onTestFinished(() => host.close());
-  return host;
-}
 
 describeObjectType('an apt package', packageType, async () => {
   await AptRepository.offering([...versions('pk-a', '1.0', '2.0', '3.0'), { name: 'pk-b' }]);
@@ -43,6 +36,25 @@ describe('transactions', () => {
     expect(await debs(...names)).toHaveLength(18);
     expect(await debs('pk-a', 'pk-b')).toEqual(['pk-a 2.0']);
     expect(await stack.plan()).toEqual([]);
+  });
+
+  it('still makes one run of packages that wait for a task, and are read again after it', async () => {
+    const names = Array.from({ length: 20 }, (_, index) => `pk-n${index}`);
+    await AptRepository.offering(names.map((name) => ({ name })));
+    const stack = new PackageStack(Object.fromEntries(names.map((name) => [name, { with: { dependsOn: ['first'] } }])));
+    stack.write('trueup.yaml', `${stack.read()}  first: { type: host.task, target: host1, spec: { command: ":" } }\n`);
+    const before = await aptRuns();
+    await stack.apply();
+    expect([await aptRuns(), (await debs(...names)).length]).toEqual([before + 1, 20]);
+  });
+
+  it('leaves a package whose declaration is removed, unless told to delete it', async () => {
+    await AptRepository.offering([{ name: 'pk-a' }, { name: 'pk-b' }]);
+    const stack = new PackageStack({ 'pk-a': {}, 'pk-b': { version: 'latest', with: { onRemove: 'delete' } } });
+    await stack.apply();
+    stack.declare({});
+    await stack.apply('--allow-delete');
+    expect(await debs('pk-a', 'pk-b')).toEqual(['pk-a 1.0']);
   });
 
   it('fails only the packages that are unknown, uninstallable or broken, each with its own reason', async () => {
@@ -126,7 +138,7 @@ describe('versions', () => {
     const hook = '/etc/apt/apt.conf.d/pk-hook';
     await onHost(`echo 'APT::Update::Post-Invoke { "touch /var/lib/apt/lists/lock"; };' >${hook}`);
     onTestFinished(async () => void (await onHost(`rm ${hook}`)));
-    const snapshot = () => onHost("find /var/lib/apt /var/cache/apt /var/log/apt /tmp/* -printf '%p %T@\\n' || true");
+    const snapshot = () => onHost("find /var/lib/apt /var/cache/apt /var/log/apt -printf '%p %T@\\n'; ls /tmp");
     const [before, source] = [await snapshot(), stack.read()];
     expect((await stack.must('plan')).stdout).toContain('1.0 is installed, and 2.0 is on offer');
     await stack.must('drift');

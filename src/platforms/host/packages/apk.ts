@@ -53,10 +53,13 @@ async function versionsOf(host: Host, names: readonly string[], flag: string): P
 }
 
 function commandsFor(steps: readonly Step[], flag: string): string[] {
+  // `add` leaves a package that is marked as broken as it is.
+  const repairs = steps.filter(({ isRepair }) => isRepair);
   const additions = steps
-    .filter(({ action }) => action === 'install')
+    .filter((step) => step.action === 'install' && !repairs.includes(step))
     .map(({ name, version }) => (version === undefined ? name : `${name}=${version}`));
-  return Object.entries({ del: namesFor('remove', steps), add: additions, 'add --upgrade': namesFor('upgrade', steps) })
+  const [fix, del, upgrades] = [namesFor('install', repairs), namesFor('remove', steps), namesFor('upgrade', steps)];
+  return Object.entries({ fix, del, add: additions, 'add --upgrade': upgrades })
     .filter(([, words]) => words.length > 0)
     .map(([verb, words]) => `apk ${verb} --no-progress ${flag} ${quoteAll(words)}`);
 }

@@ -61,9 +61,8 @@ export const apt: Manager = {
   },
 
   async removals(host, steps) {
-    const simulate = (flag: string): Promise<string> =>
-      ask(host, 'apt-get', `${INSTALL} ${flag} --simulate -o Dir::Log::Planner= -- ${wordsFor(steps)}`);
-    return captures(await mending(simulate), /^Remv (\S+)/gm);
+    const script = `${INSTALL} --simulate -o Dir::Log::Planner= -- ${wordsFor(steps)}`;
+    return captures(await ask(host, 'apt-get', script), /^Remv (\S+)/gm);
   },
 
   async isStale(host) {
@@ -72,8 +71,10 @@ export const apt: Manager = {
   },
 
   async recover(host) {
-    // A package that cannot be configured fails by itself if it is declared, and holds up no other.
-    await change(host, 'dpkg', 'dpkg --configure -a --force-confold --force-confdef').catch((error: unknown) => {
+    // What was unpacked before its dependencies cannot be configured until apt has fetched those.
+    const script = `dpkg --configure -a --force-confold --force-confdef || ${INSTALL} --fix-broken --no-remove`;
+    await change(host, 'dpkg', script).catch((error: unknown) => {
+      // A package that is beyond that fails by itself if it is declared, and holds up no other.
       if (error instanceof Busy) throw error;
     });
   },
@@ -82,8 +83,7 @@ export const apt: Manager = {
 
   async commit(host, steps, removals) {
     const guard = removals.length === 0 ? '--no-remove' : '';
-    const install = (): Promise<void> =>
-      mending((flag) => change(host, 'apt-get', `${INSTALL} ${flag} ${guard} -- ${wordsFor(steps)}`));
+    const install = (): Promise<void> => change(host, 'apt-get', `${INSTALL} ${guard} -- ${wordsFor(steps)}`);
     await install().catch(async (error: unknown) => {
       // A mirror drops a file as soon as it has a newer one. Only under the guard is the dry run good for new lists.
       if (guard === '' || !/^E: Failed to fetch/m.test(messageOf(error))) throw error;
@@ -141,19 +141,9 @@ function wordsFor(steps: readonly Step[]): string {
   );
 }
 
-/** An interrupted run can leave packages without what they depend on, and then apt does nothing until told to mend that. */
-function mending<T>(run: (flag: string) => Promise<T>): Promise<T> {
-  return run('').catch((error: unknown) => {
-    if (!messageOf(error).includes('--fix-broken install')) throw error;
-    return run('--fix-broken');
-  });
-}
-
 async function change(host: Host, subject: string, script: string): Promise<void> {
   await runTool(host, subject, script, { env: UNATTENDED }).catch((error: unknown) => {
-    const held = /^(?:E: (?=Could not get lock)|dpkg: error: (?=.*locked by another process))(.*)/m.exec(
-      messageOf(error),
-    );
+    const held = /^E: (Could not get lock.*)/m.exec(messageOf(error));
     throw held ? new Busy(held[1]) : error;
   });
 }

@@ -41,7 +41,7 @@ export const brew: Manager = {
   },
 
   async offers(host, names) {
-    // One unknown name fails a whole call. A tap that is not there yet is added by the install.
+    // One unknown name fails a whole call. What is unknown is left to `install`, which adds a tap or says why not.
     const offered = (name: string): Promise<string[]> =>
       formulae(host, quote(name)).then(
         (found) => found.map(stableVersionOf),

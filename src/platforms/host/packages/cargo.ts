@@ -21,7 +21,15 @@ export const cargo: Manager = {
   },
 
   async newest(host, names) {
-    const script = `for name in ${quoteAll(names)}; do echo "crate $name"; cargo info --quiet -- "$name" || exit; done`;
+    // Where a mirror stands in for the default registry, `info` wants that registry named.
+    const script = `for name in ${quoteAll(names)}; do
+      echo "crate $name"
+      said=$(cargo info --quiet -- "$name" 2>&1) || case $said in
+        *'--registry crates-io'*) said=$(cargo info --quiet --registry crates-io -- "$name") || exit ;;
+        *) printf '%s\\n' "$said" >&2; exit 1 ;;
+      esac
+      printf '%s\\n' "$said"
+    done`;
     return capturedPairs(await ask(host, 'cargo', script, SETUP), /^crate (\S+)\n[^]*?^version: (\d\S*)/gm);
   },
 

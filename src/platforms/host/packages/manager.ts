@@ -54,6 +54,8 @@ export interface Step {
   readonly name: string;
   readonly version?: string | undefined;
   readonly source?: string | undefined;
+  /** The wanted version is there, but not fully installed. */
+  readonly isRepair?: boolean;
 }
 
 /** Another process holds the tool's lock, and nothing was done. The message is the tool's own. */

@@ -56,14 +56,14 @@ export async function readPackages(
 }
 
 function questionOf(request: ReadRequest): Question {
-  const { identity = '', spec, data } = request;
+  const { identity = '', absentSpec, spec = absentSpec, data } = request;
   const memo = isMap(data) ? (data as Memo) : undefined;
   return {
     name: nameIn(identity),
     manager: spec ? (spec.manager as ManagerName | undefined) : memo?.manager,
     versions: [spec?.version, request.recorded().version].filter((version) => typeof version === 'string'),
-    wantsLatest: spec?.version === LATEST && spec.absent !== true,
-    isDeclaredAbsent: spec?.absent === true,
+    wantsLatest: spec?.version === LATEST && absentSpec === undefined,
+    isDeclaredAbsent: absentSpec !== undefined,
     isKnownVirtual: memo?.isVirtual === true,
   };
 }

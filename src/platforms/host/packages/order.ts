@@ -39,21 +39,24 @@ export async function stepFor(order: Order, found: Package | undefined, offered?
   const name = found?.name ?? order.name;
   if (wanted === undefined) return { action: 'remove', name };
   const action = found !== undefined && wanted.version === LATEST ? 'upgrade' : 'install';
+  const isRepair =
+    action === 'install' && found !== undefined && isFulfilled(order, { ...found, unfinished: undefined });
+  const step = { action, name, source: wanted.source, isRepair } as const;
   const version = wanted.version === LATEST ? undefined : wanted.version;
-  if (offered === undefined) return { action, name, version, source: wanted.source };
+  if (offered === undefined) return { ...step, version };
 
   if (version !== undefined && offered.length > 0) {
     const match = offered.includes(version) ? version : offered.find((one) => isVersion(version, one, manager));
-    if (match !== undefined) return { action, name, version: match };
+    if (match !== undefined) return { ...step, version: match };
     const others = `${offered.slice(0, SHOWN_VERSIONS).join(', ')}${offered.length > SHOWN_VERSIONS ? ' and more' : ''}`;
     throw new Untouched(`version ${version} of ${name} is not on offer; ${manager.name} has ${others}`);
   }
-  if (offered.length > 0 || (version === undefined && (found || !manager.providers))) return { action, name };
+  if (offered.length > 0 || (version === undefined && (found || !manager.providers))) return step;
 
   const [provider, ...rivals] = (await manager.providers?.(host, name)) ?? [];
   if (provider === undefined) throw new Untouched(`${manager.name} has no package ${name} in the host's sources`);
   if (version !== undefined) throw new Untouched(`${name} is a virtual package, which has no version`);
-  if (rivals.length === 0) return { action, name: provider };
+  if (rivals.length === 0) return { ...step, name: provider };
   throw new Untouched(`${name} is a virtual package: declare one of ${[provider, ...rivals].join(', ')} in its place`);
 }
 

@@ -1,4 +1,4 @@
-import type { FieldTraits, ObjectType, Operation, Present, Written } from '../../../model/resource-type.ts';
+import type { ObjectType, Operation, Present, Written } from '../../../model/resource-type.ts';
 import type { PlainMap } from '../../../model/value.ts';
 import type { Host } from '../host.ts';
 import { approvedLosses } from './losses.ts';
@@ -8,13 +8,6 @@ import { type Memo, readPackages, reportOf } from './observe.ts';
 import { heldMessage } from './order.ts';
 import { place } from './queue.ts';
 import { packageSchema, packageSpecOf, preparePackage } from './spec.ts';
-
-const TRAITS: Readonly<Record<string, FieldTraits>> = {
-  name: { exposed: true },
-  version: { exposed: true },
-  source: { exposed: true },
-  absent: { directive: true },
-};
 
 export const packageType: ObjectType<Host> = {
   kind: 'object',
@@ -33,7 +26,7 @@ version: "1.22.1"`,
   spreads: true,
   // Only changes that are under way together can share a transaction.
   parallelism: 10_000,
-  traits: ([field]) => TRAITS[field as string],
+  traits: ([field]) => (field === 'name' || field === 'version' || field === 'source' ? { exposed: true } : undefined),
   prepare: preparePackage,
 
   read: readPackages,

@@ -37,7 +37,7 @@ const NAMES: Partial<Record<ManagerName, RegExp>> = {
   brew: /^(?!.*\.(?:rb|json|gz)$)(?:\w[\w-]*\/\w[\w-]*\/)?\w[\w+.@-]*$/,
 };
 
-export function isPackageName(name: string, manager?: ManagerName): boolean {
+function isPackageName(name: string, manager?: ManagerName): boolean {
   return ((manager && NAMES[manager]) ?? SYSTEM_NAME).test(name);
 }
 
@@ -58,7 +58,6 @@ export function preparePackage(spec: ValueMap, setting: Setting): ValueMap {
     ...(manager === 'uv' && typeof name === 'string' && { name: name.toLowerCase().replaceAll(/[-_.]+/g, '-') }),
     ...((typeof version === 'string' || typeof version === 'number') && { version: prepareVersion(version) }),
     ...(typeof source === 'string' && { source: prepareSource(source, setting) }),
-    ...(setting.absent && { absent: true }),
   };
 }
 
@@ -68,7 +67,7 @@ function prepareVersion(version: string | number): string {
     throw new InvalidSpec(['version'], `the version ${version} is ambiguous`, hint);
   }
   const text = String(version).replace(/^(?:v(?=\d)|0:)/, '');
-  if (text === LATEST || /^\d[\w.+~^:!-]*$/.test(text)) return text;
+  if (/^\w[\w.+~^:!-]*$/.test(text)) return text;
   const hint = 'Give one exact version, such as "1.22.1-9", or "latest". Leave it out to accept any.';
   throw new InvalidSpec(['version'], `${JSON.stringify(version)} is not a version`, hint);
 }

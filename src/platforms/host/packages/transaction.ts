@@ -153,7 +153,8 @@ export class Transaction {
       jobs.flatMap(([{ wanted, mayRemove = [] }, { name }]) => (wanted ? [] : [name, ...mayRemove])),
     );
     const others = removals.filter((name) => !allowed.has(name));
-    if (others.length > 0) throw new Error(`it would remove ${listed(others)}: if that is meant, declare it absent`);
+    if (others.length > 0)
+      throw new Error(`it would remove ${listed(others)}: declare with "absent: true" what is meant to go`);
 
     const fresh = jobs.map(([order]) => order).filter((order) => !this.#begun.has(order));
     for (const order of fresh) this.#begun.add(order);
