@@ -13,7 +13,9 @@ import { Project } from '../project.ts';
 /** `answers` holds shell code by the tool's arguments. It runs in a scratch folder, where the file `state` is kept. */
 function standIn(tool: string, state: string, answers: Record<string, string>) {
   const cases = Object.entries(answers).map(([words, code]) => `'${words}') ${code} ;;`);
-  const script = `#!/bin/sh\ncd "\${0%/*}"; echo "$*" >>calls\ncase "$*" in\n${cases.join('\n')}\n*) echo "no: $*" >&2; exit 1 ;; esac\n`;
+  const script = `#!/bin/sh
+    cd "\${0%/*}"; echo "$*" >>calls
+    case "$*" in ${cases.join('\n')} *) echo "unexpected: $*" >&2; exit 1 ;; esac`;
   const project = new Project({ [tool]: script, state, calls: '' });
   chmodSync(project.path(tool), 0o755);
   const env = { PATH: `${project.folder}:${process.env.PATH}` };
@@ -36,12 +38,13 @@ describe('apk, against a stand-in', () => {
   const policy = `printf 'jq policy:\\n  1.6-r1:\\n    /main\\n  1.7-r0:\\n    /main\\n  2.0-r0:\\n    @edge /edge\\n'`;
 
   it('is the manager of Alpine, and adds packages together once the lock is free', async () => {
+    const locked = 'ERROR: Unable to lock database: temporary error (try again later)';
+    const added = entry('jq', '1.6-r1') + entry('exim', '4-r0', 'p:cmd:exim=4-r0 mailer\n');
     const { subject, calls } = standIn('apk', entry('musl', '1.2-r0'), {
-      update:
-        "[ -e free ] || { touch free; echo 'ERROR: Unable to lock database: temporary error (try again later)' >&2; exit 99; }",
+      update: `[ -e free ] || { touch free; echo '${locked}' >&2; exit 99; }`,
       'policy jq mailer': policy,
       'add --no-progress --simulate jq=1.6-r1 mailer': "echo '(1/2) Installing jq (1.6-r1)'",
-      'add --no-progress jq=1.6-r1 mailer': `printf '${entry('jq', '1.6-r1')}${entry('exim', '4-r0', 'p:cmd:exim=4-r0 mailer\n')}' >>state`,
+      'add --no-progress jq=1.6-r1 mailer': `printf '${added}' >>state`,
     });
     const subjects = [subject({ name: 'jq', version: '1.6' }), subject({ name: 'mailer' })];
     const written = await Promise.all(
@@ -78,6 +81,14 @@ describe('apk, against a stand-in', () => {
     expect((await planned.losses?.())?.identities).toEqual(['package oniguruma']);
     await jq.delete(planned);
     expect((await jq.read()).status).toBe('absent');
+  });
+
+  it('removes nothing if it cannot read the dry run', async () => {
+    const { subject } = standIn('apk', entry('jq', '1.6-r1'), {
+      'del --no-progress --simulate jq': "echo 'Going: jq oniguruma'",
+      'del --no-progress jq': ': >state',
+    });
+    await expect(subject({ name: 'jq' }).delete()).rejects.toThrow('does not say that it would remove jq');
   });
 
   it('fixes a package whose script failed', async () => {

@@ -92,7 +92,8 @@ function buildScript(given: Deb): string {
   return `${writes.join('\n')}
     dpkg-deb --build -Znone tree ${file} >/dev/null
     sum=$(sha256sum <${file})
-    printf '%sFilename: ./%s\\nSize: %s\\nSHA256: %s\\n\\n' ${quote(stanza.join(''))} ${file} $(wc -c <${file}) \${sum%% *} >>Packages
+    printf %s ${quote(stanza.join(''))} >>Packages
+    printf 'Filename: ./%s\\nSize: %s\\nSHA256: %s\\n\\n' ${file} $(wc -c <${file}) \${sum%% *} >>Packages
     rm -r tree`;
 }
 

@@ -39,6 +39,13 @@ export async function connected() {
   return host;
 }
 
+/** Puts the host back when the running test ends. */
+export function afterwards(script: string) {
+  onTestFinished(async () => {
+    await onHost(script);
+  });
+}
+
 export const versions = (name: string, ...all: string[]) => all.map((version) => ({ name, version }));
 
 export const ABSENT = { with: { absent: true } };

@@ -1,9 +1,9 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { packageType } from '../../src/platforms/host/packages/package.ts';
 import { operationFor, Subject } from '../conformance/type-driver.ts';
 import { AptRepository } from './apt-repository.ts';
 import { onHost } from './bed.ts';
-import { ABSENT, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';
+import { ABSENT, afterwards, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';
 
 describe('names', () => {
   it('takes each name literally', async () => {
@@ -23,7 +23,7 @@ describe('names', () => {
 
   it('tells architectures apart, and knows two names for one package', async () => {
     const native = (await onHost('dpkg --add-architecture s390x; dpkg --print-architecture')).trim();
-    onTestFinished(async () => void (await onHost('dpkg --remove-architecture s390x')));
+    afterwards('dpkg --remove-architecture s390x');
     const library = (Architecture: string) => ({ name: 'pk-lib', control: { Architecture, 'Multi-Arch': 'same' } });
     await AptRepository.offering([library(native), library('s390x')]);
     const [own, foreign] = [{ name: `pk-lib:${native}` }, { name: 'pk-lib:s390x' }];
@@ -66,7 +66,7 @@ describe('states', () => {
     await AptRepository.offering([...versions('pk-a', '1.0', '2.0'), { name: 'pk-b' }, { name: 'pk-c' }]);
     await aptGet('install pk-a=1.0');
     await onHost('apt-mark hold pk-a pk-b');
-    onTestFinished(async () => void (await onHost('apt-mark unhold pk-a pk-b')));
+    afterwards('apt-mark unhold pk-a pk-b');
     const stack = new PackageStack({ 'pk-a': { version: '1.0' } });
     await stack.apply();
     for (const change of [{ version: '2.0' }, { version: 'latest' }, ABSENT]) {
@@ -86,7 +86,7 @@ describe('states', () => {
     ]);
     const settings = '/etc/apt/apt.conf.d/pk-eager';
     await onHost(`echo 'APT::Get { Purge "true"; AutomaticRemove "true"; };' >${settings}`);
-    onTestFinished(async () => void (await onHost(`rm ${settings}`)));
+    afterwards(`rm ${settings}`);
     await aptGet('install pk-a');
     const stack = new PackageStack({ 'pk-a': ABSENT });
     await stack.apply();
@@ -215,11 +215,11 @@ describe.each(['/var/lib/dpkg/lock-frontend', '/var/lib/apt/lists/lock', '/var/c
   (path) => {
     it('is waited for, with a notice, until the time is up', async () => {
       await AptRepository.offering([{ name: 'pk-a' }]);
-      const hold = `import fcntl, signal; lock = open("${path}", "w"); fcntl.lockf(lock, fcntl.LOCK_EX); open("/run/pk-held", "w"); signal.pause()`;
+      const hold = `import fcntl, signal; lock = open("${path}", "w"); fcntl.lockf(lock, fcntl.LOCK_EX); \
+        open("/run/pk-held", "w"); signal.pause()`;
       await onHost(`systemd-run -q --collect --unit pk-holder python3 -c '${hold}'
       until rm /run/pk-held 2>/dev/null; do sleep 0.05; done`);
-      const release = async () => void (await onHost('systemctl stop pk-holder || true'));
-      onTestFinished(release);
+      afterwards('systemctl stop pk-holder || true');
 
       const [host, request] = [await connected(), { spec: { name: 'pk-a' }, token: '' }];
       const impatient = packageType.create(host, request, { ...operationFor(), timeoutMs: 1 });
@@ -227,7 +227,7 @@ describe.each(['/var/lib/dpkg/lock-frontend', '/var/lib/apt/lists/lock', '/var/c
       const operation = operationFor();
       const patient = packageType.create(host, request, operation);
       await expect.poll(() => operation.notices).toEqual([expect.stringContaining('waiting for another program')]);
-      await release();
+      await onHost('systemctl stop pk-holder');
       expect((await patient).outputs).toEqual({ version: '1.0' });
     });
   },

@@ -1,35 +1,35 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import type { PlainMap } from '../../src/model/value.ts';
 import { lacks } from '../needs.ts';
 import { scratchFolder } from '../scratch.ts';
 import { onHost } from './bed.ts';
-import { ABSENT, PackageStack } from './package-stack.ts';
+import { ABSENT, afterwards, PackageStack } from './package-stack.ts';
 
 /** A name, a version, and more lines for the head of its spec file. */
 type Rpm = readonly [string, string, string?];
+
+const REST_OF_SPEC = 'Summary: s\nLicense: MIT\nBuildArch: noarch\n%description\n%files\n';
 
 /** Builds them on this machine, and offers them to dnf on host1 until the test ends. */
 async function offer(...all: Rpm[]) {
   const specs = all.map(([name, version, head = ''], index) => [
     `${index}.spec`,
-    `Name: ${name}\nVersion: ${version}\nRelease: 1\nSummary: s\nLicense: MIT\nBuildArch: noarch\n${head}\n%description\n%files\n`,
+    `Name: ${name}\nVersion: ${version}\nRelease: 1\n${head}\n${REST_OF_SPEC}`,
   ]);
   const cwd = scratchFolder(Object.fromEntries(specs));
   const build = 'rpmbuild -bb --define "_topdir $PWD" *.spec >&2; createrepo_c RPMS >&2; tar -c RPMS';
   const input = execFileSync('sh', ['-ec', build], { cwd, env: { ...process.env, HOME: cwd }, stdio: 'pipe' });
   // Debian's dnf comes without the program.
-  await onHost('cat >/usr/local/bin/rpm; chmod 755 /usr/local/bin/rpm', { input: readFileSync('/usr/bin/rpm') });
+  await onHost('command -v rpm || install /dev/stdin /usr/local/bin/rpm', { input: readFileSync('/usr/bin/rpm') });
   await onHost(
     `mkdir -p /etc/yum.repos.d; rm -rf /srv/RPMS; tar -x -C /srv; echo 1 >/etc/dnf/vars/releasever
     printf '[test]\\nname=test\\nbaseurl=file:///srv/RPMS\\ngpgcheck=0\\n' >/etc/yum.repos.d/test.repo`,
     { input },
   );
-  onTestFinished(async () => {
-    await onHost(`rm -rf /srv/RPMS /etc/yum.repos.d /etc/dnf/vars/releasever /usr/local/bin/rpm /root/.rpmdb \\
+  afterwards(`rm -rf /srv/RPMS /etc/yum.repos.d /etc/dnf/vars/releasever /usr/local/bin/rpm /root/.rpmdb \\
       /var/cache/dnf/* /var/lib/dnf/*`);
-  });
 }
 
 const rpms = async () => (await onHost("rpm -qa --qf '%{name} %{evr}\\n' | sort")).split('\n').filter(Boolean);

@@ -1,4 +1,4 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { findPackages } from '../../src/platforms/host/packages/find.ts';
 import { packageType } from '../../src/platforms/host/packages/package.ts';
 import type { Host } from '../../src/platforms/host/host.ts';
@@ -6,7 +6,7 @@ import { describeObjectType } from '../conformance/type.ts';
 import { operationFor, prepared, Subject } from '../conformance/type-driver.ts';
 import { AptRepository } from './apt-repository.ts';
 import { connectTo, newUser, onHost, sharingConfig } from './bed.ts';
-import { ABSENT, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';
+import { ABSENT, afterwards, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';
 
 const aptRuns = async () => Number(await onHost('cat /var/log/apt/history.log | grep -c ^Commandline || true'));
 
@@ -64,7 +64,7 @@ describe('transactions', () => {
       { name: 'pk-bad', scripts: { postinst: '[ -e /run/pk-mended ] || { echo no licence key >&2; exit 3; }' } },
       { name: 'pk-b' },
     ]);
-    onTestFinished(async () => void (await onHost('rm -f /run/pk-mended')));
+    afterwards('rm -f /run/pk-mended');
     const stack = new PackageStack({ 'pk-bad': {}, 'pk-a': {}, 'pk-needy': {}, 'pk-typo': {}, 'pk-b': {} });
     const output = await stack.failedApply();
     expect(output).toContain("apt has no package pk-typo in the host's sources");
@@ -137,7 +137,7 @@ describe('versions', () => {
     await repository.add(versions('pk-a', '2.0'));
     const hook = '/etc/apt/apt.conf.d/pk-hook';
     await onHost(`echo 'APT::Update::Post-Invoke { "touch /var/lib/apt/lists/lock"; };' >${hook}`);
-    onTestFinished(async () => void (await onHost(`rm ${hook}`)));
+    afterwards(`rm ${hook}`);
     const snapshot = () => onHost("find /var/lib/apt /var/cache/apt /var/log/apt -printf '%p %T@\\n'; ls /tmp");
     const [before, source] = [await snapshot(), stack.read()];
     expect((await stack.must('plan')).stdout).toContain('1.0 is installed, and 2.0 is on offer');

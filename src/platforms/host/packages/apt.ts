@@ -66,7 +66,8 @@ export const apt: Manager = {
   },
 
   async isStale(host) {
-    const script = `set -- ${LISTS}/*_Packages*; [ ! -e "$1" ] || find ${LISTS} -maxdepth 0 -mmin -${FRESH_FOR_MINUTES}`;
+    const script = `set -- ${LISTS}/*_Packages*
+      [ ! -e "$1" ] || find ${LISTS} -maxdepth 0 -mmin -${FRESH_FOR_MINUTES}`;
     return (await ask(host, 'apt-get', script)) === '';
   },
 

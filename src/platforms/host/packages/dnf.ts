@@ -18,7 +18,8 @@ export const dnf: Manager = {
   async installed(host) {
     // What a package provides comes one to a line, so that the thousands of libraries and symbols can be left there.
     const format = `${ROW.replace('epoch', 'epochnum')}\n[ %{providename}\n]`;
-    const script = `all=$(rpm -qa --nodigest --nosignature --qf '${format}') || exit; printf '%s\\n' "$all" | sed '/(/d'`;
+    const script = `all=$(rpm -qa --nodigest --nosignature --qf '${format}') || exit
+      printf '%s\\n' "$all" | sed '/(/d'`;
     const blocks = (await ask(host, 'rpm', script)).split(/\n(?=\S)/).filter((block) => block.trim() !== '');
     const packages = blocks.map((block) => ({ ...packageIn(host, block), provides: captures(block, /^ (\S+)$/gm) }));
     // Of several versions, as of a kernel, the last one counts.

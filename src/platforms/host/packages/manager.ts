@@ -16,13 +16,13 @@ export interface Manager {
 
   /** All that is installed, in one query. */
   installed(host: Host): Promise<readonly Package[]>;
-  /** For a plan: the version that an upgrade would bring, by name, in one query. It may leave out what is up to date. */
+  /** For a plan: what an upgrade would bring, by name, in one query. It may leave out what is up to date. */
   newest(host: Host, names: readonly string[]): Promise<ReadonlyMap<string, string>>;
-  /** The versions that can be installed, the best first, by name. Without it, names and versions go to the tool unchecked. */
+  /** The versions on offer, the best first, by name. Without it, names and versions go to the tool unchecked. */
   offers?(host: Host, names: readonly string[]): Promise<ReadonlyMap<string, readonly string[]>>;
   /** The packages that could stand for a virtual one. Without it, the tool chooses. */
   providers?(host: Host, name: string): Promise<readonly string[]>;
-  /** A dry run: all the packages that these steps would remove. Left out if the tool never removes more than it is told. */
+  /** A dry run: all the packages that these steps would remove. Left out if the tool removes only what it is told. */
   removals?(host: Host, steps: readonly Step[]): Promise<readonly string[]>;
   /** Whether its lists of packages are too old to install from. */
   isStale?(host: Host): Promise<boolean>;

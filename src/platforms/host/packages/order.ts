@@ -1,4 +1,4 @@
-import { type Operation, Untouched } from '../../../model/resource-type.ts';
+import type { Operation } from '../../../model/resource-type.ts';
 import type { Host } from '../host.ts';
 import { isVersion, LATEST } from './inventory.ts';
 import type { Manager, Package, Step } from './manager.ts';
@@ -33,7 +33,7 @@ export function isOffered({ manager, wanted }: Order, offered: readonly string[]
   return offered.some((one) => version === LATEST || isVersion(version, one, manager));
 }
 
-/** What to ask of the tool. `offered` is left out if the manager does not say. Throws `Untouched` if it cannot be had. */
+/** What to ask of the tool. `offered` is left out if the manager does not say. Throws if it cannot be had. */
 export async function stepFor(order: Order, found: Package | undefined, offered?: readonly string[]): Promise<Step> {
   const { host, manager, wanted } = order;
   const name = found?.name ?? order.name;
@@ -48,16 +48,16 @@ export async function stepFor(order: Order, found: Package | undefined, offered?
   if (version !== undefined && offered.length > 0) {
     const match = offered.includes(version) ? version : offered.find((one) => isVersion(version, one, manager));
     if (match !== undefined) return { ...step, version: match };
-    const others = `${offered.slice(0, SHOWN_VERSIONS).join(', ')}${offered.length > SHOWN_VERSIONS ? ' and more' : ''}`;
-    throw new Untouched(`version ${version} of ${name} is not on offer; ${manager.name} has ${others}`);
+    const others = offered.slice(0, SHOWN_VERSIONS).join(', ') + (offered.length > SHOWN_VERSIONS ? ' and more' : '');
+    throw new Error(`version ${version} of ${name} is not on offer; ${manager.name} has ${others}`);
   }
   if (offered.length > 0 || (version === undefined && (found || !manager.providers))) return step;
 
   const [provider, ...rivals] = (await manager.providers?.(host, name)) ?? [];
-  if (provider === undefined) throw new Untouched(`${manager.name} has no package ${name} in the host's sources`);
-  if (version !== undefined) throw new Untouched(`${name} is a virtual package, which has no version`);
+  if (provider === undefined) throw new Error(`${manager.name} has no package ${name} in the host's sources`);
+  if (version !== undefined) throw new Error(`${name} is a virtual package, which has no version`);
   if (rivals.length === 0) return { ...step, name: provider };
-  throw new Untouched(`${name} is a virtual package: declare one of ${[provider, ...rivals].join(', ')} in its place`);
+  throw new Error(`${name} is a virtual package: declare one of ${[provider, ...rivals].join(', ')} in its place`);
 }
 
 export function heldMessage(manager: Manager): string {

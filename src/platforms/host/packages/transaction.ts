@@ -5,7 +5,7 @@ import { cached } from '../../../support/collections.ts';
 import type { Host } from '../host.ts';
 import { Inventory, LATEST } from './inventory.ts';
 import { listed } from './losses.ts';
-import { Busy, type Manager, type Package, type Step } from './manager.ts';
+import { Busy, type Manager, namesFor, type Package, type Step } from './manager.ts';
 import { stampOf } from './observe.ts';
 import { heldMessage, isFulfilled, isOffered, type Order, stepFor } from './order.ts';
 
@@ -149,6 +149,9 @@ export class Transaction {
   async #commit(jobs: readonly Job[]): Promise<undefined> {
     const steps = jobs.map(([, step]) => step);
     const removals = (await this.#manager.removals?.(this.#host, steps)) ?? [];
+    // A dry run that misses the very package that is to go cannot be trusted about others.
+    const unseen = this.#manager.removals && namesFor('remove', steps).find((name) => !removals.includes(name));
+    if (unseen) throw new Error(`the dry run of ${this.#manager.name} does not say that it would remove ${unseen}`);
     const allowed = new Set(
       jobs.flatMap(([{ wanted, mayRemove = [] }, { name }]) => (wanted ? [] : [name, ...mayRemove])),
     );
