@@ -50,7 +50,9 @@ export async function locate({
   if (usual === undefined && file === undefined) {
     fail(
       `there is no trueup.yaml in ${folder}`,
-      'Start one with `trueup init`, or point to one with -C DIR or -f PATH.',
+      (await files.kind(join(folder, 'forjar.yaml'))) === 'file'
+        ? 'To use the forjar.yaml that is there, give -f forjar.yaml.'
+        : 'Start one with `trueup init`, or point to one with -C DIR or -f PATH.',
     );
   }
   const named =

@@ -26,6 +26,7 @@ export const PLATFORMS: readonly PlatformEntry[] = [
 /** In the order in which they are asked to detect a path. */
 export const FORMATS: readonly FormatEntry[] = [
   { name: 'stack', load: async () => (await import('../formats/stack/format.ts')).stackFormat },
+  { name: 'forjar', load: async () => (await import('../formats/forjar/format.ts')).forjarFormat },
   { name: 'manifests', load: async () => (await import('../formats/manifests/format.ts')).manifestsFormat },
 ];
 

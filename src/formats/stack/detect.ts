@@ -8,9 +8,9 @@ export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml',
 
 export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
-/** A kustomization needs none of the keys that tell other files apart. */
-const FOREIGN_NAME = /^kustomization\.ya?ml$/;
-const FOREIGN_WORD = /apiVersion|"kind"|AWSTemplateFormatVersion|Resources|machines/;
+/** These need none of the keys that tell other files apart. */
+const FOREIGN_NAME = /^(?:kustomization|forjar)\.ya?ml$/;
+const FOREIGN_WORD = /apiVersion|"kind"|AWSTemplateFormatVersion|Resources|machines|version\W+1\.0/;
 /** Keys that a manifest has at its top and a stack file never does. They show even in a file that does not parse. */
 const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):/m;
 const VERSION_KEY = /^\uFEFF?version:|"version"\s*:/m;
@@ -46,5 +46,9 @@ function isForeign(document: Plain): boolean {
   const has = (key: string): boolean => Object.hasOwn(document, key);
   const isTemplate = has('AWSTemplateFormatVersion') || (has('Resources') && !has('version'));
   const isManifest = has('kind') && (has('apiVersion') || has('metadata'));
-  return isTemplate || isManifest || has('machines');
+  const resources = Object.values(isMap(document.resources) ? document.resources : {});
+  const hasSpec = resources.some((resource) => isMap(resource) && Object.hasOwn(resource, 'spec'));
+  return (
+    isTemplate || isManifest || has('machines') || (document.version === '1.0' && resources.length > 0 && !hasSpec)
+  );
 }

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { SourceFiles } from '../../model/context.ts';
+import { UserError } from '../../model/diagnostic.ts';
+import type { Format } from '../../model/format.ts';
+
+const FILE_NAMES = ['forjar.yaml', 'forjar.yml'];
+/** They show even in a file that does not parse, so that it gets its real errors. */
+const OWN_KEY = /^\uFEFF?(?:machines:|version:[ \t]*["']?1\.0["']?\s)|"machines"\s*:|"version"\s*:\s*"1\.0"/m;
+const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):|"apiVersion"\s*:/m;
+
+/** `forjar.yaml`. Every run on manifests asks it to detect them, so the rest is loaded only when it is needed. */
+export const forjarFormat: Format = {
+  name: 'forjar',
+  detect,
+  stackPath,
+  load: async (request) => (await import('./load.ts')).load({ ...request, path: stackPath(request.path) }),
+};
+
+function stackPath(path: string): string {
+  return FILE_NAMES.map((name) => join(path, name)).find(existsSync) ?? path;
+}
+
+async function detect(path: string, files: SourceFiles): Promise<boolean> {
+  if (FILE_NAMES.includes(basename(stackPath(path)))) return true;
+  if ((await files.kind(path)) !== 'file') return false;
+  try {
+    const text = await files.text(path);
+    return OWN_KEY.test(text) && !MANIFEST_KEY.test(text);
+  } catch (error) {
+    if (error instanceof UserError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,40 @@
+import { resolve } from 'node:path';
+import { messageOf } from '../../../model/diagnostic.ts';
+import type { Obstacle } from '../../../model/format.ts';
+import { member, Secret, UNKNOWN } from '../../../model/value.ts';
+import type { Config } from '../config.ts';
+import type { Entry } from '../entry.ts';
+import type { Rendered } from './render.ts';
+
+const DEFAULT_FOLDER = '/run/secrets';
+
+export async function secretValue(config: Config, key: string, reader: Entry): Promise<Rendered> {
+  const { main, folder, report } = config;
+  const { context, secrets: mode } = config.request;
+  const lacking = (obstacle: Obstacle): Rendered => ({ value: new Secret(UNKNOWN), obstacle });
+  const missing = (why: string, hint: string): Rendered =>
+    lacking(report.refuse(reader, 'no-credentials', `secret "${key}" is not available: ${why}`, hint));
+  const found = (text: string): Rendered => {
+    context.secrets.add(text);
+    return { value: new Secret(mode === 'skipped' ? UNKNOWN : text) };
+  };
+
+  const provider = main.at('secrets').at('provider');
+  if (provider.text === 'file') {
+    const path = resolve(folder, main.at('secrets').at('path').text ?? DEFAULT_FOLDER, key);
+    const hint = 'Put it in that file.';
+    if ((await context.files.kind(path)) !== 'file') return missing(`there is no file ${path}`, hint);
+    if (mode === 'skipped') return found('');
+    return context.files.text(path).then(
+      (text) => (text.trimEnd() === '' ? missing(`${path} is empty`, hint) : found(text.trimEnd())),
+      (error: unknown) => missing(messageOf(error), hint),
+    );
+  }
+  if ((provider.text ?? 'env') !== 'env') {
+    const detail = `trueup does not read secrets from "${provider.text}"`;
+    return lacking(report.refuse(provider, 'refused', detail, 'Use the provider "env" or "file".'));
+  }
+  const variable = `FORJAR_SECRET_${key.toUpperCase().replaceAll('-', '_')}`;
+  const value = member(context.env, variable);
+  return value ? found(value) : missing(`${variable} is ${value === '' ? 'empty' : 'not set'}`, `Set ${variable}.`);
+}
