@@ -1,11 +1,14 @@
 import { timeText } from '../support/time.ts';
+import { addressText, type Entry, entriesOf } from './entries.ts';
 import { differenceLines } from './field-text.ts';
 import type { ChangeDocument, FieldDocument } from './plan-document.ts';
 import { indent, listText, type Paint, printable } from './text.ts';
 
-export function subjectText({ address, type, identity }: ChangeDocument, paint: Paint): string {
+export function subjectText(changes: Entry['changes'], paint: Paint): string {
+  const [{ type, identity }] = changes;
   const what = identity === undefined ? type : `${type} ${identity}`;
-  return `${paint('bold', printable(address))}  ${paint('dim', printable(what))}`;
+  const where = changes.length > 1 ? `  on ${changes.length} targets` : '';
+  return `${paint('bold', printable(addressText(changes)))}  ${paint('dim', printable(what))}${where}`;
 }
 
 export function sideText({ side, recorded, changedBy, changedAt }: FieldDocument): string {
@@ -24,22 +27,14 @@ export function liveEditLines(field: FieldDocument, note: string, paint: Paint):
   return differenceLines(path, other, live, note, paint);
 }
 
-/** A paragraph for each change. Those that one cause kept from being read, such as a host that is down, share one. */
+/** A paragraph for each change. Those that differ in their targets alone share one. */
 export function paragraphs(
   changes: readonly ChangeDocument[],
-  linesOf: (change: ChangeDocument) => string[],
+  linesOf: (alike: Entry['changes']) => string[],
 ): string[] {
-  const groups = new Map<unknown, { first: ChangeDocument; others: string[] }>();
-  for (const change of changes) {
-    const { address, target, reason, detail, unobserved, origin } = change;
-    const cause = unobserved && !origin ? [target, reason, detail].join('\0') : change;
-    const group = groups.get(cause);
-    if (group) group.others.push(address);
-    else groups.set(cause, { first: change, others: [] });
-  }
-  return [...groups.values()].flatMap(({ first, others }) => [
-    ...linesOf(first),
-    ...indent(others.length > 0 ? [`likewise ${listText(others)}`] : [], 4),
+  return entriesOf(changes).flatMap(({ changes: alike, likewise }) => [
+    ...linesOf(alike),
+    ...indent(likewise.length > 0 ? [`likewise ${listText(likewise)}`] : [], 4),
     '',
   ]);
 }

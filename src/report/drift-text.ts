@@ -1,6 +1,7 @@
 import { timeText } from '../support/time.ts';
 import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.ts';
-import type { ChangeDocument, PlanDocument } from './plan-document.ts';
+import type { Entry } from './entries.ts';
+import type { PlanDocument } from './plan-document.ts';
 import { count, indent, type Paint, printable, printableLines } from './text.ts';
 
 const SIGNS = { edited: '~', deleted: '-', appeared: '+', stale: '>' } as const;
@@ -15,18 +16,18 @@ export function driftText({ changes }: PlanDocument, paint: Paint): string[] {
     drifted < changes.length && `${count(changes.length - drifted, 'resource')} not observed`,
   ];
   return [
-    ...paragraphs(changes, (change) => driftLines(change, paint)),
+    ...paragraphs(changes, (alike) => driftLines(alike, paint)),
     paint('bold', `${parts.filter(Boolean).join(', ')}.`),
     ...(changes.some(({ drift }) => drift === 'edited') ? [NEXT] : []),
   ];
 }
 
-function driftLines(change: ChangeDocument, paint: Paint): string[] {
-  const { drift, fields, changedAt, changedBy, reason, detail } = change;
-  const subject = subjectText(change, paint);
+function driftLines(alike: Entry['changes'], paint: Paint): string[] {
+  const [{ drift, fields, changedBy, reason, detail }] = alike;
+  const subject = subjectText(alike, paint);
   if (drift === undefined)
     return [`${paint('red', '! not observed')} ${subject}`, ...indent(printableLines(`${reason}: ${detail}`), 4)];
-  const when = [changedAt && `at ${timeText(changedAt)}`, changedBy && `by ${changedBy}`].filter(Boolean);
+  const when = [timesText(alike), changedBy && `by ${changedBy}`].filter(Boolean);
   const details = [
     ...(drift === 'stale' ? printableLines(detail) : []),
     ...(when.length > 0 && !fields.some((field) => field.changedBy)
@@ -35,4 +36,10 @@ function driftLines(change: ChangeDocument, paint: Paint): string[] {
     ...(drift === 'edited' ? fields.flatMap((field) => liveEditLines(field, sideText(field), paint)) : []),
   ];
   return [`${paint('yellow', `${SIGNS[drift]} ${drift.padEnd(WIDEST)}`)} ${subject}`, ...indent(details, 4)];
+}
+
+function timesText(alike: Entry['changes']): string | undefined {
+  const times = alike.flatMap(({ changedAt }) => changedAt ?? []).sort();
+  const [first, last] = [times[0], times.at(-1)].map((time) => time && timeText(time));
+  return first && (first === last ? `at ${first}` : `between ${first} and ${last}`);
 }

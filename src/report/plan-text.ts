@@ -1,9 +1,12 @@
 import { ACTIONS, type Action, isWrite } from '../engine/plan.ts';
+import { groupBy } from '../support/collections.ts';
 import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.ts';
 import { originText } from './diagnostics.ts';
+import { addressText, type Entry, itemOf } from './entries.ts';
 import { transitionLines } from './field-text.ts';
 import type { ChangeDocument, FieldDocument, PlanDocument } from './plan-document.ts';
 import { NOT_KNOWN } from './shown.ts';
+import { targetsText } from './target-text.ts';
 import { indent, listText, type Paint, printable, printableLines, type Tone } from './text.ts';
 
 const LABELS: Readonly<Record<Action, readonly [tone: Tone, text: string]>> = {
@@ -19,20 +22,23 @@ const LABELS: Readonly<Record<Action, readonly [tone: Tone, text: string]>> = {
   none: ['dim', '· leave  '],
 };
 
+const MOST_BATCHES = 10;
 const OFFLINE = 'Offline: the source was compared with the record alone, and nothing live was read.';
 
 export function planText(plan: PlanDocument, paint: Paint, cwd: string): string[] {
   const shown = plan.changes.filter(({ action, reason, drift }) => action !== 'none' || drift || reason === 'policy');
   return [
-    ...paragraphs(shown, (change) => changeLines(change, paint, cwd)),
+    ...paragraphs(shown, (alike) => changeLines(alike, paint, cwd)),
+    ...procedureLines(plan),
     paint('bold', summaryLine(plan)),
     ...overwriteWarning(plan).map((line) => paint('yellow', line)),
     ...(plan.offline ? [OFFLINE] : []),
   ];
 }
 
-function changeLines(change: ChangeDocument, paint: Paint, cwd: string): string[] {
-  const { action, reason, detail, fields, nested = [], origin, conditional, irreversible } = change;
+function changeLines(alike: Entry['changes'], paint: Paint, cwd: string): string[] {
+  const [change] = alike;
+  const { action, reason, detail, fields, nested = [], hooks, origin, conditional, irreversible } = change;
   const [tone, label] = LABELS[action];
   const remarks = [conditional && 'only if needed', irreversible && 'cannot be undone'].filter(Boolean).join('; ');
   const why = [action === 'blocked' && reason, origin && originText(origin, cwd), detail].filter(Boolean).join(': ');
@@ -40,8 +46,9 @@ function changeLines(change: ChangeDocument, paint: Paint, cwd: string): string[
     ...printableLines(why).map((line) => (action === 'blocked' ? line : paint('dim', line))),
     ...fields.flatMap((field) => fieldLines(field, change, paint)),
     ...nested.map((inner) => `${paint(...LABELS[inner.action])} ${printable(inner.address)}`),
+    ...(hooks ? [paint('magenta', `runs ${hooksText(hooks)}`)] : []),
   ];
-  const heading = `${paint(tone, label)} ${subjectText(change, paint)}${remarks && paint(tone, `  [${remarks}]`)}`;
+  const heading = `${paint(tone, label)} ${subjectText(alike, paint)}${remarks && paint(tone, `  [${remarks}]`)}`;
   return [heading, ...indent(details, 4)];
 }
 
@@ -61,6 +68,21 @@ function fieldLines(field: FieldDocument, { action, drift }: ChangeDocument, pai
   return declared === null && action !== 'update'
     ? liveEditLines(field, `${sideText(field)}; the edit is deleted with it`, paint)
     : transitionLines(path, live, declared, `${sideText(field)}; overwritten`, paint);
+}
+
+function procedureLines({ batches = [], hooks }: PlanDocument): string[] {
+  const numbered = batches.map((targets, index) => `${index + 1}. ${targetsText(targets)}`);
+  const rest = numbered.length - MOST_BATCHES;
+  const listed = rest > 1 ? [...numbered.slice(0, MOST_BATCHES), `… ${rest} more; --json has them all`] : numbered;
+  const lines = [
+    ...(batches.length > 0 ? [`Rolls out in ${batches.length} batches:`, ...indent(listed, 4)] : []),
+    ...(hooks ? [`An apply also runs ${hooksText(hooks)}.`] : []),
+  ];
+  return lines.length > 0 ? [...lines, ''] : [];
+}
+
+function hooksText(names: readonly string[]): string {
+  return `the ${names.length === 1 ? 'hook' : 'hooks'} ${listText(names)}`;
 }
 
 function summaryLine({ summary, changes, environment }: PlanDocument): string {
@@ -91,7 +113,7 @@ function overwriteWarning({ changes }: PlanDocument): string[] {
   // Capture has nowhere to put an edit to an object that the source no longer wants.
   const isCapturable = undone.some(({ action, drift }) => drift === 'edited' && action !== 'delete');
   return [
-    `This overwrites live changes to ${listText(undone.map(({ address }) => address))}.`,
+    `This overwrites live changes to ${listText(Array.from(groupBy(undone, itemOf).values(), addressText))}.`,
     ...(isCapturable ? ['To keep an edit, run `trueup capture` first.'] : []),
   ];
 }

@@ -14,7 +14,7 @@ import { checkTarget } from './placement.ts';
 import type { Resource } from './resources.ts';
 import { RESOURCE } from './schema.ts';
 import { StackSite } from './site.ts';
-import { type OnTarget, plainPartsOf, type Spec } from './spec.ts';
+import { type OnTarget, plainPartsOf, unknownSpec } from './spec.ts';
 import { Specs } from './specs.ts';
 import { someEnvironmentDeclares, visibleTargetNames } from './targets.ts';
 import { holdsExpression, listOf } from './written.ts';
@@ -36,7 +36,6 @@ const KEYS = ['dependsOn', 'triggers', 'absent', 'protect', 'ignore', ...DEFAULT
 type Controls = Pick<Declaration, 'lifecycle' | 'absent' | 'dependsOn' | 'triggers'>;
 
 const NO_CONTROLS: Controls = { lifecycle: DEFAULT_LIFECYCLE, absent: false, dependsOn: [], triggers: [] };
-const NO_SPEC: Spec = { value: {}, override: undefined, contentFile: undefined };
 
 /** By header, and then by target. */
 const soundControls = new WeakMap<Module, Map<string, Map<string, Controls>>>();
@@ -84,7 +83,7 @@ export async function declareResource(
       specs.shared(subject) ??
       (await specs.workOut(subject).catch(fault)) ??
       plainPartsOf(resource) ??
-      (instance.doubt && NO_SPEC);
+      (instance.doubt && unknownSpec('undecided'));
     if (spec === undefined) continue;
     const { lifecycle, absent, dependsOn, triggers } = controls ?? NO_CONTROLS;
     declarations.push({

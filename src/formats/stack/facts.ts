@@ -1,6 +1,6 @@
 import { fail } from '../../model/diagnostic.ts';
 import type { Facts, Obstacle, TargetDeclaration } from '../../model/format.ts';
-import { Deferred, isPlain, member, UNKNOWN, type Value } from '../../model/value.ts';
+import { Deferred, member, UNKNOWN, type Value } from '../../model/value.ts';
 import { cached } from '../../support/collections.ts';
 import { hasDeferred } from '../../support/expressions/derive.ts';
 import type { Module, Subject } from './module.ts';
@@ -8,7 +8,6 @@ import { Problems } from '../../support/problems.ts';
 import { targetNamed } from './targets.ts';
 
 const OFFLINE: Obstacle = { reason: 'no-binding', detail: 'it uses facts of its target, which are not read offline' };
-const UNSOUND: Obstacle = { reason: 'invalid', detail: 'the settings of its target are not valid' };
 
 const asked = new WeakSet<Iterable<string>>();
 
@@ -50,11 +49,7 @@ async function askPeers(module: Module, { peers }: Subject): Promise<void> {
 
 function ask({ request, stack }: Module, target: TargetDeclaration): Promise<Facts | Obstacle> {
   return cached(stack.facts, target.name, async () => {
-    if (target.obstacle !== undefined) return target.obstacle;
     if (request.factsOf === undefined) return OFFLINE;
-    // The engine checks settings only after loading, and unchecked ones must not reach a command line.
-    const schema = (await request.registry.platform(target.platform))?.targetSchema;
-    if (!isPlain(target.settings) || !schema?.safeParse(target.settings).success) return UNSOUND;
     const answer = await request.factsOf(target);
     return answer.status === 'read' ? answer : { reason: answer.reason, detail: answer.detail };
   });

@@ -17,7 +17,7 @@ import { namesIn } from './names.ts';
 import { checkOutline } from './outline.ts';
 import { checkParams } from './params.ts';
 import { courseOf, ROLLOUT_ID } from './procedure.ts';
-import { withRefusedHosts } from './refused-hosts.ts';
+import { warnOfHosts } from './refused-hosts.ts';
 import { rulesOf } from './rules.ts';
 import { dropBrokenReferences } from './salvage.ts';
 import { MOVE, OUTLINE } from './schema.ts';
@@ -39,14 +39,14 @@ export async function load(request: LoadRequest): Promise<Source> {
   await checkParams(module);
   const contents = await flatten(module);
   const { procedure, checks, isComplete } = await courseOf(module, contents.declarations);
-  const targets = await stackTargets(module);
+  warnOfHosts(module, contents.declarations);
 
   const source = {
     ...contents,
-    declarations: withRefusedHosts(module, [...contents.declarations, ...checks]),
+    declarations: [...contents.declarations, ...checks],
     procedure,
     name: await nameOf(module),
-    targets,
+    targets: await stackTargets(module),
     outputs: await outputsOf(module),
     moves: [...contents.moves, ...(await movesOf(module))],
     rules: await rulesOf(module),

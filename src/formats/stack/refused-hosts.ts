@@ -20,19 +20,13 @@ export function obstacleOf(module: Module, name: string): Obstacle | undefined {
   return reasons.length === 0 ? undefined : { reason: 'refused', detail: reasons.join('; ') };
 }
 
-/** Blocks what is declared on refused hosts, and says why. An inventory's hosts that have nothing declared pass in silence. */
-export function withRefusedHosts(module: Module, declarations: readonly Declaration[]): readonly Declaration[] {
-  if (module.inventory.size === 0) return declarations;
-  const obstacles = new Map<string, Obstacle | undefined>();
+/** Says what is refused or passed over, for the hosts that have something declared. */
+export function warnOfHosts(module: Module, declarations: readonly Declaration[]): void {
+  if (module.inventory.size === 0) return;
   for (const name of new Set(declarations.map(({ address }) => address.target))) {
-    obstacles.set(name, obstacleOf(module, name));
     module.problems.add(module.inventory.get(name)?.warnings ?? []);
     for (const { message, hint, locate } of refusalsOf(module, name)) {
       module.problems.add([warning(`hosts are refused: ${message}`, hint, locate())]);
     }
   }
-  return declarations.map((declaration) => {
-    const obstacle = obstacles.get(declaration.address.target);
-    return obstacle === undefined ? declaration : { ...declaration, obstacle };
-  });
 }

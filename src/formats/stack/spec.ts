@@ -1,7 +1,18 @@
 import { resolve } from 'node:path';
 import type { Origin } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
-import { isMap, mapValues, member, type Plain, Secret, UNKNOWN, type Value, type ValueMap } from '../../model/value.ts';
+import {
+  canonical,
+  Deferred,
+  isMap,
+  mapValues,
+  member,
+  type Plain,
+  Secret,
+  UNKNOWN,
+  type Value,
+  type ValueMap,
+} from '../../model/value.ts';
 import { derive, isOpaque, located } from '../../support/expressions/derive.ts';
 import type { Module, Subject } from './module.ts';
 import type { Resource } from './resources.ts';
@@ -24,7 +35,7 @@ export type OnTarget = Subject & { readonly target: string };
 
 export const CONTENT_FILE_KEYS = ['contentFile', 'templateFile'] as const;
 
-/** Stands for the keys of a map that rests on a fact that was not read. Capture can still tell if it has moved. */
+/** Stands for all the keys of a map that rests on a fact that was not read. */
 const UNREAD_KEYS = '(unread)';
 
 /** The keys of which a spec may have only one. */
@@ -69,8 +80,15 @@ export async function specOf(module: Module, resource: Resource, instance: OnTar
     const locate = (): Origin => module.file.locate([...resource.path, 'overrides', instance.target]);
     value = layOver(without(value, replaced), override, (under, above) => mergeOpaque(under, above, locate));
   }
+  if (Object.hasOwn(value, UNREAD_KEYS)) return unknownSpec(canonical(value));
   const layer = replacesContent ? [...resource.path, 'overrides', instance.target] : specPath;
   return { ...(await withContent(module, resource, instance, layer, value)), override };
+}
+
+/** For a blocked declaration of which not even the keys are known. By `signature` capture tells whether it has moved. */
+export function unknownSpec(signature: string): Spec {
+  const value = new Deferred([], signature, () => UNKNOWN);
+  return { value: value as Value as ValueMap, override: undefined, contentFile: undefined };
 }
 
 /** For a spec that could not be worked out: what is written, with all that it computes or reads taken as unknown. */
@@ -90,7 +108,8 @@ async function overrideOf(module: Module, resource: Resource, instance: OnTarget
     const written = member(overrides, instance.target);
     return written === undefined ? undefined : evaluateMap(module, [...path, instance.target], written, instance);
   }
-  const computed = member(await evaluateMap(module, path, overrides, instance), instance.target);
+  const all = await evaluateMap(module, path, overrides, instance);
+  const computed = member(all, instance.target) ?? all[UNREAD_KEYS];
   return computed === undefined ? undefined : asMap(module, [...path, instance.target], computed);
 }
 

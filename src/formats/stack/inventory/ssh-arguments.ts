@@ -54,8 +54,14 @@ export function readSshArguments(line: string): SshArguments {
   return { settings, overruled };
 }
 
-/** The bastion of `ssh -W %h:%p bastion`, which is the older way to write a jump. */
+/** The bastion of `ssh -W %h:%p bastion`, which is the older way to write a jump, if a jump can say all of it. */
 function jumpIn(command: string): string | undefined {
-  const words = command.split(/\s+/).filter((word) => word !== '-q');
-  return /^ssh (?:-W %h:%p (\w\S*)|(\w\S*) -W %h:%p)$/.exec(words.join(' '))?.slice(1).find(Boolean);
+  const [program, ...words] = command.replace(/ -W ?%h:%p(?= |$)/, ' -W').split(/\s+/);
+  if (program !== 'ssh' || !words.includes('-W')) return undefined;
+  const rest = words.filter((word) => word !== '-W');
+  const at = rest.findIndex((word, index) => !word.startsWith('-') && !/^-[lop]$/.test(rest[index - 1] ?? ''));
+  const { settings, overruled, refused } = readSshArguments(rest.toSpliced(at, 1).join(' '));
+  const { user, port, ...others } = Object.fromEntries(settings);
+  if (at < 0 || refused !== undefined || overruled.length + Object.keys(others).length > 0) return undefined;
+  return [user && `${user}@`, rest[at], port && `:${port}`].join('');
 }
