@@ -69,9 +69,9 @@ export function declarationAt(source: Source, address: string): Declaration {
   return found;
 }
 
-/** Equal for two lists that mean the same. */
+/** Equal for two lists that mean the same. `written` is the text itself, which every edit changes. */
 function meaningOf(declarations: readonly Declaration[]) {
-  return declarations.map(({ site, address, spec, ...rest }) => ({
+  return declarations.map(({ site, written, address, spec, ...rest }) => ({
     ...rest,
     address: address.text,
     spec: canonical(spec),
