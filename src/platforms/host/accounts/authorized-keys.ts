@@ -18,6 +18,7 @@ import { appearedSinceRead, changedSinceRead } from '../text/joint-edits.ts';
 import { Lines } from '../text/lines.ts';
 import { presentable } from '../text/lossless.ts';
 import { nameSchema } from './database.ts';
+import { inDeclaredOrder } from './declared-order.ts';
 import { editKeys, readKeysFile } from './keys-file.ts';
 import { KEY_HINT, type KeyEntry, keyIdentity, keysIdentity, parseKey, userIn } from './public-key.ts';
 
@@ -77,14 +78,15 @@ function linesOf(keys: readonly KeyEntry[]): string[] {
 /** The same, if they are still as `live` saw them. */
 function stillOwn(keys: readonly KeyEntry[], user: string, { value }: Present, stack: StackFacts): KeyEntry[] {
   const own = ownOf(keys, user, value.keys, stack);
-  if (!equal(linesOf(own), value.keys)) throw changedSinceRead(`the list of keys of ${user}`);
+  if (!equal(inDeclaredOrder(linesOf(own), value.keys), value.keys))
+    throw changedSinceRead(`the list of keys of ${user}`);
   return own;
 }
 
 async function read(host: Host, { identity, spec }: ReadRequest, stack: StackFacts): Promise<Observation> {
   const user = userIn(identity);
   const file = await readKeysFile(host, user);
-  const keys = linesOf(ownOf(file.keys, user, spec?.keys, stack));
+  const keys = inDeclaredOrder(linesOf(ownOf(file.keys, user, spec?.keys, stack)), spec?.keys);
   const exists = keys.length > 0 || (file.found !== undefined && equal(spec?.keys, []));
   return exists ? { status: 'present', value: { user, keys } } : { status: 'absent' };
 }

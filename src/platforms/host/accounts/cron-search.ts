@@ -38,7 +38,10 @@ function findUnmarked(
   const running = unmarked.filter(({ enabled }) => enabled);
   const exact = [last, declared].map((known) => known && running.find((job) => isSameJob(job, known))).find(Boolean);
   if (exact !== undefined || last === undefined) return exact;
-  const edited = running.filter((job) => isAkin(job, last) && !last.lookalikes.includes(jobLine(job)));
+  // After a capture, the declaration is the newer of the two.
+  const known = declared && isAkin(declared, last) ? [last, declared] : [last];
+  const unknown = running.filter((job) => !last.lookalikes.includes(jobLine(job)));
+  const edited = known.map((own) => unknown.filter((job) => isAkin(job, own))).find((jobs) => jobs.length > 0) ?? [];
   if (new Set(edited.map(jobLine)).size > 1) {
     const numbers = edited.map(({ position }) => position + 1).join(' and ');
     throw new Untouched(

@@ -115,7 +115,7 @@ async function read(host: Host, request: ReadRequest): Promise<Observation> {
   // A baseline has values and no private data.
   const recorded = request.data === undefined ? jobIn(request.recorded()) : undefined;
   const last = recorded ? { ...recorded, lookalikes: [] } : (request.data as Trace | undefined);
-  const { job } = findJob(table, name, last, jobIn(request.spec));
+  const { job } = findJob(table, name, last, jobIn(request.spec ?? request.absentSpec));
   const seen = {
     canonical: cronIdentity(name, crontab.user),
     within: user === OWN_CRONTAB ? `the crontab of ${crontab.user}` : undefined,

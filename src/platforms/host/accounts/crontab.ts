@@ -4,7 +4,7 @@ import { Untouched } from '../../../model/resource-type.ts';
 import { quote } from '../command.ts';
 import type { Host } from '../host.ts';
 import { askedOnce, asUntouched, type Edit, jointEditor, Overtaken } from '../text/joint-edits.ts';
-import { decode, encode, printing } from '../text/lossless.ts';
+import { decode, printing } from '../text/lossless.ts';
 
 const [MOVED, NO_CRON, NO_USER] = [71, 72, 73];
 /** As Vixie's cron and cronie say it, and as BusyBox does. */
@@ -17,6 +17,8 @@ export interface Crontab {
   readonly user: string;
   readonly hasUser: boolean;
   readonly text: string | undefined;
+  /** What `crontab -l` printed. */
+  readonly listing?: Buffer;
 }
 
 /** Defines `user` and `tab`, the command for that user's crontab. Only root may give `-u`, even for itself. */
@@ -40,10 +42,18 @@ export const readCrontab: (host: Host, user: string) => Promise<Crontab> = asked
 
   const start = stdout.indexOf('\n') + 1;
   const user = stdout.toString('utf8', 0, start).trim() || asked;
-  if (status === 0) return { user, hasUser: true, text: decode(stdout.subarray(start)) };
+  const listing = stdout.subarray(start);
+  if (status === 0) return { user, hasUser: true, listing, text: await exactText(host, user, decode(listing)) };
   if (NO_CRONTAB.test(stderr)) return { user, hasUser: true, text: undefined };
   throw new Error(`cannot read the crontab of ${user || 'the login'}: ${oneLine(stderr)}`);
 });
+
+/** Debian's crontab lists a carriage return as `\r`. It hands an editor the real bytes, and `cat` changes none. */
+async function exactText(host: Host, user: string, listed: string): Promise<string> {
+  if (!listed.includes(String.raw`\r`)) return listed;
+  const text = decode((await host.query(`${opening(host, user)}\nexport VISUAL=cat EDITOR=cat; tab -e`)).stdout);
+  return text.replaceAll('\r', String.raw`\r`) === listed ? text : listed;
+}
 
 const editJointly = jointEditor<Crontab, undefined>({ read: readCrontab, write });
 
@@ -58,7 +68,7 @@ async function write(host: Host, seen: Crontab, text: string | undefined): Promi
   // crontab refuses a text whose last line has no end.
   const install = text ? `${printing(text.endsWith('\n') ? text : `${text}\n`)} | tab -` : 'tab -r';
   const { status, stderr } = await host.query(`${opening(host, seen.user)}
-[ "$(tab -l 2>/dev/null | sha256sum)" = '${sha256(encode(seen.text ?? ''))}  -' ] || exit ${MOVED}
+[ "$(tab -l 2>/dev/null | sha256sum)" = '${sha256(seen.listing ?? '')}  -' ] || exit ${MOVED}
 ${install}`);
   const subject = `the crontab of ${seen.user}`;
   if (status === MOVED) throw new Overtaken(`${subject} keeps changing while it is edited`);

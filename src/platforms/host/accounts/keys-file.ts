@@ -8,8 +8,8 @@ import { Lines } from '../text/lines.ts';
 import { lookScript, parseLook, type SharedFile } from '../text/look.ts';
 import { printing } from '../text/lossless.ts';
 import { loginUidOf, parseUser, type User } from './database.ts';
-import { isHome } from './user-guards.ts';
 import { type KeyEntry, keysIn } from './public-key.ts';
+import { isHome } from './user-guards.ts';
 
 const [MOVED, NO_USER] = [71, 73];
 const FILE = '.ssh/authorized_keys';

@@ -5,6 +5,7 @@ import { isList, type PlainMap, UNKNOWN, type Value } from '../../../model/value
 import type { Host } from '../host.ts';
 import { ACCOUNT_LOCKS, refusalIn } from './change.ts';
 import { type Accounts, asId, idSchema, isAccountName, isId, nameSchema, readAccounts } from './database.ts';
+import { inDeclaredOrder } from './declared-order.ts';
 import { deleteRefusal, updateRefusal } from './user-guards.ts';
 import { groupsIn, nameIn, userIdentity, userOutputs, userValue } from './user-view.ts';
 import { createUser, deleteUser, MAKES_HOME, updateUser, userData } from './user-writes.ts';
@@ -95,19 +96,20 @@ function spelling(request: ReadRequest): Value | undefined {
 }
 
 async function observe(host: Host, accounts: Accounts, request: ReadRequest): Promise<Observation> {
-  const { identity, spec, pending } = request;
+  const { identity, spec, absentSpec, pending } = request;
   const user = accounts.users.get(nameIn(identity));
   if (user === undefined) return { status: 'absent' };
 
-  const data = userData(spec ?? (request.data as PlainMap | undefined) ?? {});
+  const data = userData(spec ?? absentSpec ?? (request.data as PlainMap | undefined) ?? {});
   const refusals = {
     update: updateRefusal(user, spec ?? {}, accounts) ?? null,
     delete: deleteRefusal(user, data.removeHome === true, accounts) ?? null,
   };
+  const value = userValue(user, accounts, spelling(request));
   const lacksHome = pending?.checkpoint === MAKES_HOME && (await host.inspect(user.home)).entry === undefined;
   return {
     status: 'present',
-    value: { ...userValue(user, accounts, spelling(request)), refusals },
+    value: { ...value, groups: inDeclaredOrder(value.groups as string[], spec?.groups), refusals },
     outputs: userOutputs(user),
     data,
     attempt: lacksHome ? 'unfinished' : undefined,

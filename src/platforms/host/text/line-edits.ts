@@ -80,14 +80,15 @@ export async function readPart(host: Host, request: ReadRequest): Promise<Observ
   if (spec?.line !== undefined) refuseSeveral(found, part.path);
 
   const [text] = found.texts;
-  const replaces = request.data === undefined && spec?.line !== undefined && spec.line !== found.value.line;
+  // If it was adopted as it stood, that is the line to give back, and not a live edit of it.
+  const differs = spec?.line !== undefined && spec.line !== found.value.line;
+  const original = differs && request.data === undefined ? request.recorded().line : undefined;
   return {
     status: 'present',
     value: found.value,
     // A line stays the same object when the pattern that finds it is rewritten.
     canonical: `${text === undefined ? `block ${part.key}` : `line ${sha256(found.texts.join('\n'))}`} in ${file.path}`,
-    version: spec && JSON.stringify(validate),
-    data: replaces ? { original: request.recorded().line ?? text ?? null, validate } : undefined,
+    data: original === undefined ? undefined : { original, validate },
   };
 }
 
@@ -140,22 +141,24 @@ function replacingEach({ lines }: Parts, { positions }: Sighting, line: string):
 export async function updatePart(host: Host, request: UpdateRequest, operation: Operation): Promise<Written> {
   const spec: LineSpec = request.spec;
   const part = parsePart(request.identity);
+  let original: string | undefined;
   const edit = (text: string | undefined): string => {
     const parts = new Parts(text);
     const found = sight(parts, part);
     if (!isAsRead(found, request.live)) throw changedSinceRead(nounOf(part));
+    [original] = found.texts;
     return spec.line === undefined
       ? replacing(parts, found, linesFor(part, spec))
       : replacingEach(parts, found, spec.line);
   };
   await editShared(host, pathFrom(host.root, part.path), edit, optionsFor(spec.validate, operation));
-  return written(spec, request.data);
+  return written(spec, request.data ?? (original === undefined ? {} : { original }));
 }
 
 export function deletePart(host: Host, request: DeleteRequest, operation: Operation): Promise<void> {
-  const { live, declaredAbsent } = request;
-  const { original, madeFile, validate: kept } = (request.data ?? {}) as Kept;
-  const validate = (live.version === undefined ? kept : (JSON.parse(live.version) as string | null)) ?? undefined;
+  const { live, declaredAbsent, absentSpec } = request;
+  const { original, madeFile, ...kept } = (request.data ?? {}) as Kept;
+  const validate = ((absentSpec as LineSpec | undefined) ?? kept).validate ?? undefined;
   const part = parsePart(request.identity);
   const edit = (text: string | undefined): string | undefined => {
     const parts = new Parts(text);

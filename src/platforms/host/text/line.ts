@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { FieldTraits, ObjectType } from '../../../model/resource-type.ts';
 import { notObserved } from '../../../model/platform.ts';
+import type { FieldTraits, ObjectType } from '../../../model/resource-type.ts';
 import type { ValueMap } from '../../../model/value.ts';
 import type { Host } from '../host.ts';
 import { createPart, deletePart, readPart, updatePart } from './line-edits.ts';
