@@ -61,7 +61,10 @@ function isSameDeclaration(
   { resource: { declaration: a } }: Viewed,
   { resource: { declaration: b } }: Viewed,
 ): boolean {
-  return a.type === b.type && a.absent === b.absent && JSON.stringify(a.lifecycle) === JSON.stringify(b.lifecycle);
+  const hasSameHooks =
+    canonical(a.before?.spec) === canonical(b.before?.spec) && canonical(a.after?.spec) === canonical(b.after?.spec);
+  const hasSameLifecycle = JSON.stringify(a.lifecycle) === JSON.stringify(b.lifecycle);
+  return a.type === b.type && a.absent === b.absent && hasSameHooks && hasSameLifecycle;
 }
 
 function movedPaths(was: Viewed, now: Viewed, allowed: readonly FieldPath[]): FieldPath[] {

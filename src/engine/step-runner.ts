@@ -20,9 +20,9 @@ import { type Patience, Performance } from './perform.ts';
 import { type Change, isRepeat, isWrite, type Plan, type Situation } from './plan.ts';
 import { lookupIn } from './planning.ts';
 import { keptOf } from './records.ts';
-import { againMarks } from './repeats.ts';
 import { type Outputs, outputsOf, resolveSpec } from './resolve.ts';
 import { retrying } from './retry.ts';
+import { StepHooks } from './step-hooks.ts';
 import type { Place } from './survey.ts';
 
 const DEFAULT_PARALLELISM = 10;
@@ -50,14 +50,16 @@ export class StepRunner {
   readonly outputs: OutputLookup;
   readonly #execution: Execution;
   readonly #appearances: Appearances;
+  readonly #hooks: StepHooks;
   readonly #published = new Map<string, Outputs>();
   readonly #limiters = new Map<string, Limiter>();
 
   constructor(execution: Execution) {
-    const { plan, observer, factsOf, keys, signal } = execution;
+    const { plan, ledger, observer, factsOf, keys, signal } = execution;
     this.outputs = lookupIn(this.#published, keys.secrets, plan.outputs);
     this.#execution = execution;
     this.#appearances = new Appearances(plan, { observer, factsOf, cipher: keys.cipher, signal });
+    this.#hooks = new StepHooks(plan, ledger, (hook, step) => this.#runHook(hook, step));
   }
 
   async carryOut(step: Change): Promise<Outcome> {
@@ -81,7 +83,7 @@ export class StepRunner {
     await this.#appearances.intrudersOn(step.target);
     const change = await this.#revise(step);
     if (!staysWithin(change, step)) return { change, result: 'postponed', detail: 'it needs more than was approved' };
-    if (!isWrite(change.action)) return this.#note(change, change.action === 'adopt' ? 'done' : 'unneeded');
+    if (!isWrite(change.action)) return this.#pass(step, change, change.action === 'adopt' ? 'done' : 'unneeded');
     const { kind, resolved } = change.situation as Situation;
     const { rulebook } = this.#execution.plan;
     const objection =
@@ -151,10 +153,9 @@ export class StepRunner {
     const { plan, ledger, observer, keys, factsOf, signal, patience, progress, keep } = this.#execution;
     if (this.#mustStop()) return { change, result: 'interrupted' };
     const { destination } = step.place as Place;
-    const { before, after } = step.resource?.declaration ?? {};
     progress.started(step);
-    if (before) await this.#runHook(before, step);
-    if (isRepeat(change)) return this.#repeat(step, change);
+    await this.#hooks.before(step);
+    if (isRepeat(change)) return this.#pass(step, change, 'done');
     if (hasAppeared(step, change.situation?.live)) await keep(overwrittenBy([change], keys.secrets));
 
     const performance = new Performance(change, {
@@ -168,25 +169,18 @@ export class StepRunner {
       notice: (text) => progress.notice(step, text),
     });
     const record = await performance.perform();
-    if (after) await this.#conclude(step);
+    await this.#hooks.after(step);
     return async () => {
       this.#publish(change, await performance.awaitReadiness(record), performance.outputs);
       return { change, result: 'done' };
     };
   }
 
-  async #repeat(step: Change, change: Change): Promise<Outcome> {
-    const outcome = await this.#note(change, 'done');
-    if (outcome.result === 'done') await this.#conclude(step);
+  /** Ends a step that was planned as a write, and has nothing to write. */
+  async #pass(step: Change, change: Change, result: Outcome['result']): Promise<Outcome> {
+    const outcome = await this.#note(change, result);
+    if (outcome.result === result) await this.#hooks.after(step);
     return outcome;
-  }
-
-  /** Runs the hook that comes after a change, and only then takes it off what is due. */
-  async #conclude(step: Change): Promise<void> {
-    const { ledger } = this.#execution;
-    const after = step.resource?.declaration.after;
-    if (after) await this.#runHook(after, step);
-    await ledger.record([{ op: 'result', clear: againMarks(ledger.state, step.address) }]);
   }
 
   async #runHook(hook: Hook, step: Change): Promise<void> {

@@ -114,7 +114,10 @@ export interface Declaration {
   readonly follows?: readonly string[] | undefined;
   /** A task that tries out its target: it runs last there, and only when something else there is written. */
   readonly isCheck?: boolean | undefined;
-  /** They run on its target, around each write. If the first fails nothing is written; the second stays due until it passes. */
+  /**
+   * They run on its target, around its write: once for all declarations there that share the very same hook.
+   * If the first fails nothing is written. The second stays due until it passes.
+   */
   readonly before?: Hook | undefined;
   readonly after?: Hook | undefined;
   /** For a task: the other tool whose own state has it as done. That counts where there is no record. */

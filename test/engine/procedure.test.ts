@@ -80,6 +80,15 @@ describe("a declaration's hooks", () => {
     expect((await fleet.written()).names).toEqual([]);
   });
 
+  it('run once for the declarations that share them', async () => {
+    const fleet = new ToyFleet(['a'], { one: spread('toy.note', 'one', 'a'), two: spread('toy.note', 'two', 'a') });
+    const hooks = { before: hook('pre'), after: hook('post') };
+    fleet.extras = { one: hooks, two: hooks };
+
+    expect((await fleet.written()).names).toEqual(['pre', 'one@a', 'two@a', 'post']);
+    expect(await fleet.plan()).toEqual([]);
+  });
+
   it('stop the write if the first fails', async () => {
     const fleet = hooked();
     fleet.failing = ['run job pre'];
