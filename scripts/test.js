@@ -1,6 +1,7 @@
 /** `npm test` and `npm run test:quick`. */
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { installAnsible } from './ansible.js';
 import { build } from './build.js';
 import { installClusterBed } from './cluster-bed.js';
 import { installFromConda, UV } from './conda.js';
@@ -30,6 +31,7 @@ function quickTests() {
 function allTests() {
   installPrograms(TEST_PROGRAMS);
   installFromConda(UV);
+  installAnsible();
   fillPackageCache();
   const hasHosts = installHostBed();
   const hasCluster = installClusterBed();

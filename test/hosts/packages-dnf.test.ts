@@ -1,5 +1,4 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import type { PlainMap } from '../../src/model/value.ts';
 import { lacks } from '../needs.ts';
@@ -21,14 +20,12 @@ async function offer(...all: Rpm[]) {
   const cwd = scratchFolder(Object.fromEntries(specs));
   const build = 'rpmbuild -bb --define "_topdir $PWD" *.spec >&2; createrepo_c RPMS >&2; tar -c RPMS';
   const input = execFileSync('sh', ['-ec', build], { cwd, env: { ...process.env, HOME: cwd }, stdio: 'pipe' });
-  // Debian's dnf comes without the program.
-  await onHost('command -v rpm || install /dev/stdin /usr/local/bin/rpm', { input: readFileSync('/usr/bin/rpm') });
   await onHost(
     `mkdir -p /etc/yum.repos.d; rm -rf /srv/RPMS; tar -x -C /srv; echo 1 >/etc/dnf/vars/releasever
     printf '[test]\\nname=test\\nbaseurl=file:///srv/RPMS\\ngpgcheck=0\\n' >/etc/yum.repos.d/test.repo`,
     { input },
   );
-  afterwards(`rm -rf /srv/RPMS /etc/yum.repos.d /etc/dnf/vars/releasever /usr/local/bin/rpm /root/.rpmdb \\
+  afterwards(`rm -rf /srv/RPMS /etc/yum.repos.d /etc/dnf/vars/releasever /root/.rpmdb \\
       /var/cache/dnf/* /var/lib/dnf/*`);
 }
 
