@@ -1,11 +1,14 @@
+import { fleetOf } from './fleet.js';
 import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
+import * as mixed from './mixed.js';
 import * as tofu from './opentofu.js';
 import { HOST_BED, jobsOverSsh } from './ssh.js';
 import * as trueup from './trueup.js';
 
 const planOf1000 = trueup.emptyPlan(1000);
 const overSsh = jobsOverSsh(200);
+const [hundred, thousand] = [fleetOf(100), fleetOf(1000)];
 const kubePlanOf1000 = kube.emptyPlan(1000);
 const kubeApplyOf1000 = kube.emptyApply(1000);
 
@@ -64,6 +67,48 @@ export const ROWS = [
     peer: { name: 'one ssh', job: overSsh.hashing },
     target: { within: 8 },
     needs: HOST_BED,
+  },
+  {
+    id: 'host-plan',
+    work: '200 mixed resources on a host, plan with nothing to do',
+    job: mixed.planOfOne,
+    peer: { name: 'ssh true', job: mixed.bareLogin },
+    target: { within: 4 },
+    extraRuns: 10,
+    needs: HOST_BED,
+  },
+  {
+    id: 'host-ansible',
+    work: '200 mixed resources on a host, plan with nothing to do',
+    job: mixed.planOfOne,
+    peer: { name: 'ansible-core', job: mixed.ansibleRun },
+    target: { faster: 50 },
+    runs: 1,
+    needs: mixed.HOST_BED_AND_ANSIBLE,
+  },
+  {
+    id: 'ten-hosts',
+    work: 'The same on 10 hosts',
+    job: mixed.planOfTen,
+    peer: { name: 'ten logins and a plan of one', job: mixed.tenLoginsAndOnePlan },
+    target: { within: 1.5 },
+    needs: mixed.TEN_HOSTS,
+  },
+  {
+    id: 'fleet-apply',
+    work: '1,000 stand-in hosts of 100 files, first apply',
+    job: thousand.firstApply,
+    peer: { name: '100 hosts', job: hundred.firstApply },
+    target: { within: 10, megabytes: 1000 },
+    runs: 1,
+  },
+  {
+    id: 'fleet-plan',
+    work: '1,000 stand-in hosts of 100 files, plan with nothing to do',
+    job: thousand.emptyPlan,
+    peer: { name: '100 hosts', job: hundred.emptyPlan },
+    target: { within: 10, megabytes: 1000 },
+    runs: 1,
   },
   {
     id: 'kube-plan',

@@ -7,7 +7,6 @@ import { CLUSTER_BED, compareInNewCluster } from './kubernetes.js';
 import { compare } from './measure.js';
 import { describeMachine, measuredLine, table, unmeasuredLine } from './report.js';
 import { ROWS } from './rows.js';
-import { HOST_BED } from './ssh.js';
 
 const { rows, runs } = readArguments();
 await build();
@@ -15,9 +14,11 @@ installPrograms({ time: 'time' });
 const needs = new Set(rows.flatMap((row) => row.needs ?? []));
 const installed = new Set([...needs].filter((need) => need.install()));
 
-if (installed.has(HOST_BED) && !process.env.HOSTS_SSH_CONFIG) {
+const hosts = Math.max(0, ...Array.from(installed, (need) => need.hosts ?? 0));
+
+if (hosts > 0 && !process.env.HOSTS_SSH_CONFIG) {
   // The bed has no network, so everything is installed before this starts again inside it.
-  process.exitCode = run(WITH_HOSTS, ['1', ...process.argv]);
+  process.exitCode = run(WITH_HOSTS, [String(hosts), ...process.argv]);
 } else {
   isolateEnvironment(temporaryFolder('keys'));
   const machine = describeMachine();
@@ -45,7 +46,7 @@ function measure(row) {
   if (row.needs && !installed.has(row.needs)) return unmeasuredLine(row, `not run: needs ${row.needs.name}`);
   console.error(`Measuring ${row.id}: ${row.work}`);
   try {
-    const rounds = runs + (row.extraRuns ?? 0);
+    const rounds = row.runs ?? runs + (row.extraRuns ?? 0);
     const samples =
       row.needs === CLUSTER_BED ? compareInNewCluster(row, rounds) : compare([row.job, row.peer.job], rounds);
     return measuredLine(row, ...samples);

@@ -7,6 +7,7 @@ import { APPLY, PLAN, stackText } from './trueup.js';
 
 export const HOST_BED = {
   name: 'the host bed, which takes root',
+  hosts: 1,
   install: () => Boolean(process.env.HOSTS_SSH_CONFIG) || installHostBed(),
 };
 
