@@ -41,6 +41,16 @@ describe("trueup's own inventory", () => {
     ]);
   });
 
+  it('gives every host labels, so that one can be tested for', async () => {
+    const more = 'resources: { a: { type: demo.thing, target: [a, b], when: "${{ has(target.labels.x) }}" } }';
+    const { addresses } = await loadInventory(
+      { 'H.YAML': 'hosts: { a: {}, b: { labels: { x: 1 } } }' },
+      'H.YAML',
+      more,
+    );
+    expect(addresses).toEqual(['a@b']);
+  });
+
   it("shares a folder with Ansible's files, and is laid over them", async () => {
     const { hosts: found, problems } = await loadInventory(
       {

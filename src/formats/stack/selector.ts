@@ -64,18 +64,17 @@ export async function select(module: Module, path: FieldPath, { labels }: Select
   const selected: string[] = [];
   for (const name of visibleTargetNames(module)) {
     const own = await labelsOf(module, name);
-    const [given, lacking] = [true, false].map((has) =>
-      wanted.filter(({ label }) => Object.hasOwn(own.values, label) === has),
-    );
-    const fits = given?.every(({ label, texts }) => {
-      const value = own.values[label] ?? null;
+    const lacking = wanted.filter(({ label }) => !Object.hasOwn(own.values, label));
+    const mayFit = wanted.every(({ label, texts }) => {
+      const value = member(own.values, label);
+      if (value === undefined) return true;
       if (isPlain(value)) return textsOf(value).some((text) => texts.has(text));
       const message = `label "${label}" of target "${name}" must be known at plan time, and not secret`;
       return module.fail(path, message, 'Use a param there.');
     });
-    if (!fits) continue;
-    for (const { label } of lacking ?? []) refuseWithheld(own, label);
-    if (lacking?.length === 0) selected.push(name);
+    if (!mayFit) continue;
+    for (const { label } of lacking) refuseWithheld(own, label);
+    if (lacking.length === 0) selected.push(name);
   }
   known.set(key, selected);
   return selected;

@@ -93,7 +93,7 @@ function laidOver(host: InventoryHost, over: Written): InventoryHost {
   const gives = (path: FieldPath): boolean => path.length > 0 && valueAt(over.settings, path) !== undefined;
   return {
     ...host,
-    settings: layOver(gives(['labels']) ? { labels: {}, ...host.settings } : host.settings, over.settings) as PlainMap,
+    settings: layOver({ labels: {}, ...host.settings }, over.settings) as PlainMap,
     refusals: host.refusals.filter(({ setting }) => !gives([setting])),
     locate: (path) => (gives(path) ? over : host).locate(path),
   };

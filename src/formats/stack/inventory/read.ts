@@ -80,7 +80,7 @@ function refuseUnreadable(path: string, text: string): void {
 }
 
 function isYaml(path: string, text: string): boolean {
-  const ending = extname(path);
+  const ending = extname(path).toLowerCase();
   if (ending !== '') return YAML_ENDINGS.includes(ending);
   return LOOKS_LIKE_YAML.test(/^[^\S\n\r]*([^\s#].*)/m.exec(text)?.[1] ?? '');
 }

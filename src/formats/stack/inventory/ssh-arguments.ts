@@ -29,7 +29,7 @@ const TUNING_OPTION =
   /^(?:control(?:master|path|persist)|serveralive\w+|connect(?:timeout|ionattempts)|compression|tcpkeepalive|loglevel|batchmode|identitiesonly|preferredauthentications|(?:password|gssapi)authentication)$/;
 const HOST_KEY_OPTION = /^(?:stricthostkeychecking|userknownhostsfile)$/;
 
-/** An inventory is data, so nothing in it may become a command: only what has a setting of its own is honoured. */
+/** Arguments are never handed on as they are: only what has a setting of its own is honoured. */
 export function readSshArguments(line: string): SshArguments {
   const settings: [string, string][] = [];
   const overruled: string[] = [];
