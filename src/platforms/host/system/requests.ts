@@ -13,18 +13,9 @@ import {
 } from '../../../model/resource-type.ts';
 import type { PlainMap } from '../../../model/value.ts';
 
-/** What `prepare` adds under `absent: true`, for a type whose read depends on it. */
-export const UNWANTED = { unwanted: true } as const;
-
 export function traitsOf(traits: Readonly<Record<string, FieldTraits>>): NonNullable<ObjectType['traits']> {
   const byField = new Map<unknown, FieldTraits>(Object.entries(traits));
-  byField.set('unwanted', { implied: true, directive: true });
   return ([field]) => byField.get(field);
-}
-
-/** Such a read comes with no spec once the absence is on record. */
-export function isUnwanted(request: ReadRequest): boolean {
-  return request.spec ? request.spec.unwanted === true : Object.keys(request.recorded()).length === 0;
 }
 
 /** An identity less its first word, which names the type. */

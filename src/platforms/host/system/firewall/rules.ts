@@ -103,11 +103,7 @@ export function parseMatch(text: string): Match {
 
 /** A rule as arguments of `ufw`. */
 export function wordsOf({ port, protocol, from }: Match, { action, log, comment }: Effect): string[] {
-  return [
-    action,
-    ...(log ? [log] : []),
-    ...(protocol === 'any' ? [] : ['proto', protocol]),
-    ...['from', from, 'to', 'any', 'port', port],
-    ...(comment ? ['comment', comment] : []),
-  ];
+  const verb = log ? [action, log] : [action];
+  const proto = protocol === 'any' ? [] : ['proto', protocol];
+  return [...verb, ...proto, 'from', from, 'to', 'any', 'port', port, ...(comment ? ['comment', comment] : [])];
 }

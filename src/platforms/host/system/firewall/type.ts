@@ -14,7 +14,7 @@ import {
 } from '../../../../model/resource-type.ts';
 import { type PlainMap, type ValueMap } from '../../../../model/value.ts';
 import type { Host } from '../../host.ts';
-import { isUnwanted, moved, nameIn, observeAll, traitsOf, UNWANTED } from '../requests.ts';
+import { moved, nameIn, observeAll, traitsOf } from '../requests.ts';
 import { ANYWHERE, normalNetwork } from './addresses.ts';
 import { loginOf } from './login.ts';
 import { Revision } from './revision.ts';
@@ -67,7 +67,7 @@ comment: database`,
   parallelism: 1,
   identity: { fields: [['port'], ['protocol'], ['from']], of: (spec) => identityOf(spec as ValueMap & Match) },
   traits: traitsOf({ comment: { exposed: true } }),
-  prepare(spec, { absent }) {
+  prepare(spec) {
     const { port = null, protocol = 'tcp', from = 'any' } = spec;
     const ports = typeof port === 'string' || typeof port === 'number' ? (normalPort(port) as string) : port;
     if (typeof ports === 'string' && ports.includes(':') && protocol === 'any')
@@ -77,7 +77,7 @@ comment: database`,
         'Declare one rule for tcp and one for udp.',
       );
     const source = typeof from === 'string' ? (normalNetwork(from) ?? from) : from;
-    return { action: 'allow', enable: true, ...spec, port: ports, protocol, from: source, ...(absent && UNWANTED) };
+    return { action: 'allow', enable: true, ...spec, port: ports, protocol, from: source };
   },
   read: (host, requests) => observeAll(requests, readUfw(host), observe),
   async create(host, request, operation) {
@@ -129,7 +129,7 @@ function observe(ufw: Ufw, request: ReadRequest): Observation {
   const match = parseMatch(nameIn(request));
   const entries = entriesFor(ufw, request);
   // The guard only holds the place of a declared rule, whose create takes it over.
-  if (entries.length === 0 || (entries.every(isGuard) && !isUnwanted(request))) return { status: 'absent' };
+  if (entries.length === 0 || (entries.every(isGuard) && !request.absentSpec)) return { status: 'absent' };
   const lacksTwin = match.from === 'any' && entries.length < ufw.families.length;
   return {
     status: 'present',
@@ -171,7 +171,8 @@ async function remove(host: Host, request: DeleteRequest, operation: Operation):
   // The rule for `any` shares each of its entries with the rule for all of one family.
   const match = parseMatch(nameIn(request));
   const isShared = ({ from, family }: Rule): boolean =>
-    from === ANYWHERE[family] && operation.names(identityOf({ ...match, from: match.from === 'any' ? from : 'any' }));
+    from === ANYWHERE[family] &&
+    operation.wants?.(identityOf({ ...match, from: match.from === 'any' ? from : 'any' })) === true;
   const revision = new Revision(ufw, await loginOf(host, ufw));
   const cut = revision.remove(entries.filter((entry) => request.declaredAbsent || !isShared(entry)));
   if (cut === undefined) await runUfw(host, revision.calls);

@@ -13,7 +13,7 @@ import {
 import type { PlainMap, ValueMap } from '../../../../model/value.ts';
 import type { Host } from '../../host.ts';
 import { pathFrom } from '../../paths.ts';
-import { isUnwanted, moved, nameIn, observeAll, traitsOf, UNWANTED } from '../requests.ts';
+import { moved, nameIn, observeAll, traitsOf } from '../requests.ts';
 import { type Entry, FSTAB } from './fstab.ts';
 import { holdsPassword, isBind } from './options.ts';
 import { ENTRY_FIELDS, isSameEntry, isSameIn, type Point, Survey, versionOf } from './survey.ts';
@@ -103,7 +103,7 @@ function prepare(spec: ValueMap, { absent }: Setting): ValueMap {
     const hint = 'Put it in a file that only root reads, and name that with an option such as "credentials=".';
     throw new InvalidSpec([field], `"${field}" holds a password, which every user of the host could read`, hint);
   }
-  if (absent) return { ...rest, path, ...UNWANTED };
+  if (absent) return { ...rest, path };
   if (mounted === false && (fstab === false || fstab === 'keep')) return { ...rest, path, mounted, fstab };
   if (source === undefined) throw new InvalidSpec(['source'], 'a mount needs "source"', 'Add what is to be mounted.');
   if (typeof source === 'string' && typeof options === 'string' && isBind(options) && !source.startsWith('/'))
@@ -124,7 +124,7 @@ async function observe(survey: Survey, request: ReadRequest): Promise<Observatio
   const point = survey.at(nameIn(request));
   const { path, mount } = point;
   const like = request.spec ?? request.recorded();
-  const asksForNothing = like.mounted === false && like.fstab !== true && !isUnwanted(request);
+  const asksForNothing = like.mounted === false && like.fstab !== true && !request.absentSpec;
   if (!isThere(point, like) && !asksForNothing) return { status: 'absent' };
 
   const line = like.fstab === 'keep' ? undefined : point.line;

@@ -61,9 +61,11 @@ export class MountWriter {
         throw new Error(`the line for ${path} in ${FSTAB} has changed since it was read; plan again`);
       return wanted ? withEntry(text, path, wanted) : text && withoutEntry(text, path);
     }
-    await editShared(this.#host, FSTAB, edit, { notice: this.#operation.notice }).catch((error: unknown) => {
-      throw new Error(messageOf(error));
-    });
+    await editShared(this.#host, FSTAB, edit, { notice: (text) => this.#operation.notice(text) }).catch(
+      (error: unknown) => {
+        throw new Error(messageOf(error));
+      },
+    );
     // systemd makes units from fstab, and would go on acting on the old line.
     await reloadDaemon(this.#host);
   }

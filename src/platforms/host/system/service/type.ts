@@ -9,7 +9,7 @@ import {
 import type { PlainMap } from '../../../../model/value.ts';
 import type { Finder } from '../../family.ts';
 import type { Host } from '../../host.ts';
-import { discover, isUnwanted, moved, nameIn, observeAll, refusalIn, traitsOf, UNWANTED } from '../requests.ts';
+import { discover, moved, nameIn, observeAll, refusalIn, traitsOf } from '../requests.ts';
 import { UnitControl } from './control.ts';
 import { canBeDisabled, isCrashing, isKnown, isOff, refusalOf, SWITCHES, switchesOf } from './state.ts';
 import { fullName, isTemplate, isUnitName, shortName, showUnit, showUnits, type Unit } from './units.ts';
@@ -42,15 +42,16 @@ onTrigger: reload`,
   ),
   outputs: {},
   restartable: true,
+  ownsWhatIsBrought: true,
   identity: { fields: [['name']], of: ({ name }) => identityOf(name as string) },
   traits: traitsOf({ onTrigger: { directive: true } }),
-  prepare(spec, { absent }) {
+  prepare(spec) {
     const name = typeof spec.name === 'string' ? fullName(spec.name) : undefined;
     if (name !== undefined && isTemplate(name) && spec.running === true) {
       const hint = `Name an instance, such as ${name.replace('@', '@main')}, or leave "running" out.`;
       throw new InvalidSpec(['running'], `${name} is a template, which cannot run`, hint);
     }
-    return { ...spec, ...(name !== undefined && { name }), ...(absent && UNWANTED) };
+    return { ...spec, ...(name !== undefined && { name }) };
   },
   review: (action, live) => (action === 'delete' ? undefined : refusalIn(live)),
   read: (host, requests) =>
@@ -60,7 +61,7 @@ onTrigger: reload`,
   async create(host, request, operation) {
     const name = nameIn(request);
     const control = new UnitControl(host, name, await showUnit(host, name), operation);
-    // If it runs already, its package has just started it, and that was before its configuration was written.
+    // If it runs already, what brought it has started it, perhaps before its configuration was written.
     return { value: valueOf(name, await control.converge(request.spec, true)) };
   },
   async update(host, request, operation) {
@@ -104,7 +105,7 @@ function valueOf(name: string, unit: Unit): PlainMap {
 
 function observe(unit: Unit, request: ReadRequest): Observation {
   const canonical = identityOf(unit.Id);
-  if (!isKnown(unit) || (isOff(unit) && isUnwanted(request))) return { status: 'absent', canonical };
+  if (!isKnown(unit) || (isOff(unit) && request.absentSpec)) return { status: 'absent', canonical };
   const name = nameIn(request);
   const wanted = request.spec ?? request.recorded();
   const refusal = request.spec && refusalOf(name, unit, request.spec);

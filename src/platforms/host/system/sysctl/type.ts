@@ -124,7 +124,9 @@ function read(host: Host, requests: readonly ReadRequest[]): Promise<Observation
   const files = new Map<string, Promise<Map<string, string>>>();
   const lines = requests.map(async (request) => {
     // Where it was last comes first, so that a line is moved to a new file and not only copied.
-    const named = [request.recorded().file, request.spec?.file].filter((file) => typeof file === 'string');
+    const named = [request.recorded().file, (request.spec ?? request.absentSpec)?.file].filter(
+      (file) => typeof file === 'string',
+    );
     const places = named.length > 0 ? named : [DEFAULT_FILE];
     const stored = await Promise.all(
       places.map((file) => cached(files, file, () => readShared(host, file).then(storedIn))),
@@ -167,7 +169,7 @@ async function write(
   host: Host,
   request: CreateRequest | UpdateRequest,
   running: string | undefined,
-  { notice }: Operation,
+  operation: Operation,
 ): Promise<Written> {
   const name = nameIn(request);
   const [value, file] = [textOf(request.spec.value) as string, request.spec.file as string];
@@ -175,7 +177,7 @@ async function write(
     throw new Untouched(`the kernel has no parameter ${name}; check the name, and that its module is loaded`);
   if (running !== value) await setRunning(host, name, value, running);
   try {
-    await editShared(host, file, (text) => withStored(text, name, value), { notice });
+    await editShared(host, file, (text) => withStored(text, name, value), { notice: (text) => operation.notice(text) });
   } catch (error) {
     if (error instanceof Untouched && running !== value) await setRunning(host, name, running, value);
     throw error;
@@ -184,12 +186,12 @@ async function write(
   return { value: { name, value: request.spec.value as Plain, file }, data };
 }
 
-function unstore(host: Host, name: string, file: string, { notice }: Operation): Promise<void> {
+function unstore(host: Host, name: string, file: string, operation: Operation): Promise<void> {
   function edit(text: string | undefined): string | undefined {
     const rest = text && withoutStored(text, name);
     return rest === '' && file === DEFAULT_FILE ? undefined : rest;
   }
-  return editShared(host, file, edit, { notice });
+  return editShared(host, file, edit, { notice: (text) => operation.notice(text) });
 }
 
 async function remove(host: Host, request: DeleteRequest, operation: Operation): Promise<void> {
