@@ -22,7 +22,7 @@ beforeEach(async () => {
     `mkdir -p ${base}/one ${base}/two; touch ${base}/one/1 ${base}/two/2; mv /etc/fstab ${base}.fstab; : >/etc/fstab`,
   );
   afterTest(
-    `findmnt -lno TARGET | grep ^${base} | tac | xargs -r -d '\\n' umount -l; mv ${base}.fstab /etc/fstab; rm -r ${base}`,
+    `LC_ALL=C.UTF-8 findmnt -lno TARGET | grep ^${base} | tac | xargs -r -d '\\n' umount -l; mv ${base}.fstab /etc/fstab; rm -r ${base}`,
   );
 });
 
@@ -40,7 +40,7 @@ describe('a mount', () => {
     const others = (own: string) =>
       `# tmpfs ${path} tmpfs\r\nx ${path}b tmpfs noauto 0 0\r\n${own}/swap none swap noauto`;
     await onHost('cat >/etc/fstab', { input: Buffer.from(others(`tmpfs\t${path}/\ttmpfs   ro,noexec\t0 2\r\n`)) });
-    const stack = new HostStack(mount({ ...TMPFS, options: 'noexec,size=1m' }));
+    const stack = new HostStack(mount({ ...TMPFS, options: 'noexec,noatime,size=1m' }));
     await stack.settle();
     await onHost(`touch ${path}/kept`);
     await stack.declare(mount({ ...TMPFS, options: 'size=2m' })).settle();
@@ -107,13 +107,19 @@ describe('a mount', () => {
 
   it.each([
     ['fails', { source: '/dev/nothing' }, 'does not exist'],
-    ['fails in silence', { source: '/dev/nothing', fstype: 'tmpfs', options: 'nofail,nonsense' }, 'mount'],
+    ['fails in silence', { source: '/dev/nothing', options: 'nofail' }, 'nothing is mounted'],
     ['holds a password', { source: '//server/share', options: 'user=a,password=hunter2' }, 'holds a password'],
     ['has no source', {}, 'a mount needs "source"'],
     ['is the root, unmounted', { path: '//', mounted: false, fstab: 'keep' }, 'never unmounts /'],
   ])('that %s leaves no line', async (_, spec, message) => {
     expect(await new HostStack(mount(spec)).failure()).toContain(message);
     expect(await fstab()).toBe('');
+  });
+
+  it('that is taken over gets no line for a device that does not exist', async () => {
+    await onHost(`mkdir ${path}; mount -t tmpfs /dev/other ${path}`);
+    expect(await new HostStack(mount({ source: 'UUID=mistyped' })).failure()).toContain('there is no device');
+    expect([await shown('SOURCE'), await fstab()]).toEqual(['/dev/other', '']);
   });
 
   it('behind a symlink is refused with the path to declare', async () => {

@@ -220,6 +220,31 @@ describe('a unit', () => {
     expect(await stack.declare(service({ name, enabled: false })).failure()).toContain('it is generated');
   });
 
+  it('that is generated from an init script can be enabled and disabled', async () => {
+    const name = unitName();
+    const header = `### BEGIN INIT INFO\n# Provides: ${name}\n# Default-Start: 2 3 4 5\n# Default-Stop: 0\n### END INIT INFO`;
+    await installUnit(name, `#!/bin/sh\n${header}\n`, '/etc/init.d');
+    afterTest(`rm -f /etc/init.d/${name} /etc/rc?.d/*${name}`);
+    await onHost(`chmod +x /etc/init.d/${name}`);
+    const stack = new HostStack(service({ name, ...ON }));
+    await stack.settle();
+    expect(await stateOf(name)).toBe('active enabled');
+    await stack.declare(service({ name }, { absent: true })).settle();
+    expect(await stateOf(name)).toBe('inactive disabled');
+  });
+
+  it('that is static is enabled by the run that gives it an [Install] section', async () => {
+    const name = unitName();
+    const resources = (text: string) => [
+      file('unit', `/etc/systemd/system/${name}.service`, text),
+      service({ name, ...ON }, { triggers: ['unit'] }),
+    ];
+    const stack = new HostStack(...resources(SLEEPER));
+    await stack.settle();
+    await stack.declare(...resources(SLEEPER + INSTALL)).settle();
+    expect(await stateOf(name)).toBe('active enabled');
+  });
+
   it('that is a template can be enabled and not run', async () => {
     const name = `${unitName()}@`;
     const stack = new HostStack(service({ name, enabled: true }));

@@ -33,6 +33,14 @@ export function holdsPassword(text: string): boolean {
   return PASSWORD_OPTION.test(text) || PASSWORD_IN_URL.test(text);
 }
 
+export function remountOptions(options: string, { flags }: Mount): string {
+  const list = listOf(options).map((option) => (option === 'rbind' ? 'bind' : option));
+  // A remount that says nothing of access times keeps them as they are.
+  const keepsNoatime =
+    flags.includes('noatime') && !isBind(options) && !list.some((option) => option.endsWith('atime'));
+  return ['remount', ...list, ...(keepsNoatime ? ['relatime'] : [])].join();
+}
+
 /** The options, amended wherever the kernel shows beyond doubt that others are in force. */
 export function optionsInForce({ options }: Entry, mount: Mount): string {
   if (mount.fstype === 'autofs') return options;

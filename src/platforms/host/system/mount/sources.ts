@@ -8,11 +8,17 @@ import type { Mount } from './table.ts';
 
 /** Types that the kernel shows under the name by which they were asked for. */
 const PLAIN_TYPES = new Set(['tmpfs', 'ramfs', 'overlay', 'ext4', 'xfs', 'btrfs', 'vfat', 'iso9660', 'squashfs']);
-const ON_NETWORK = /^\/\/|^[^/]+:\//;
+/** Types whose helper hands the source to the kernel as it is. Others may put a tunnel in its place. */
+const SHARE_TYPES = new Set(['auto', 'nfs', 'nfs4', 'cifs', 'smb3']);
 const TAG = /^(UUID|LABEL|PARTUUID|PARTLABEL)="?([^"]+)"?$/;
 
 export function typeInForce({ fstype, options }: Entry, mount: Mount): string {
   return PLAIN_TYPES.has(fstype) && !isBind(options) && mount.fstype !== 'autofs' ? mount.fstype : fstype;
+}
+
+export function kindOf(source: string): 'share' | 'device' | 'other' {
+  if (/^\/\/|^[^/=]+:\//.test(source)) return 'share';
+  return source.startsWith('/dev/') || TAG.test(source) ? 'device' : 'other';
 }
 
 export interface Surroundings {
@@ -23,15 +29,18 @@ export interface Surroundings {
 /** Whether the mount is of that source. Undefined where that cannot be told. */
 export async function isMountOf(
   host: Host,
-  { source, options }: Entry,
+  { source, fstype, options }: Entry,
   mount: Mount,
   around: Surroundings,
 ): Promise<boolean | undefined> {
   if (mount.fstype === 'autofs') return undefined;
   if (isBind(options)) return isBindOf(host, source, mount, around.mounts);
   if (source === mount.source) return true;
-  if (ON_NETWORK.test(source) && ON_NETWORK.test(mount.source))
-    return source.replace(/\/+$/, '') === mount.source.replace(/\/+$/, '');
+  const [asked, shown] = [kindOf(source), kindOf(mount.source)];
+  if (asked === 'other') return undefined;
+  if (asked !== shown) return shown !== 'other' || PLAIN_TYPES.has(mount.fstype) ? false : undefined;
+  if (asked === 'share')
+    return SHARE_TYPES.has(fstype) ? source.replace(/\/+$/, '') === mount.source.replace(/\/+$/, '') : undefined;
   const device = await around.deviceOf(source);
   // btrfs, like all that has no device, gets a number that begins with 0.
   return device === undefined || mount.device.startsWith('0:') ? undefined : device === mount.device;

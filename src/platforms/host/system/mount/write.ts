@@ -6,7 +6,8 @@ import { editShared } from '../../text/shared-file.ts';
 import { runTool } from '../../tools.ts';
 import { reloadDaemon } from '../unit-reload.ts';
 import { type Entry, entriesIn, FSTAB, withEntry, withoutEntry } from './fstab.ts';
-import { holdsPassword, isBind } from './options.ts';
+import { holdsPassword, isBind, remountOptions } from './options.ts';
+import { kindOf } from './sources.ts';
 import { isSameEntry, isSameIn, type Point, Survey } from './survey.ts';
 import { mountAt, readMounts } from './table.ts';
 
@@ -31,13 +32,15 @@ export class MountWriter {
       throw new Untouched('its line in fstab holds a password, which trueup does not pass to "mount"');
     if (mount === undefined || current === undefined) return this.#mountAnew(wanted);
 
-    const isOfSource = (await this.#survey.isMountOf(wanted, mount)) ?? isSameIn('source', wanted, current);
+    const told = await this.#survey.isMountOf(wanted, mount);
+    if (told === undefined && this.#point.line?.source !== wanted.source) await this.#expectDevice(wanted);
+    const isOfSource = told ?? isSameIn('source', wanted, current);
     const isOfType = isBind(wanted.options) || ['auto', mount.fstype, current.fstype].includes(wanted.fstype);
     if (!isOfSource || !isOfType || isBind(wanted.options) !== isBind(current.options))
       return this.#exchange(wanted, current);
     if (isSameEntry(await this.#survey.inForce(wanted, mount), wanted) && isSameIn('options', wanted, current)) return;
     // Given both source and path, `mount` does not mix in the old options from fstab.
-    const options = `remount,${wanted.options.replace(/(?<=^|,)rbind(?=,|$)/, 'bind')}`;
+    const options = remountOptions(wanted.options, mount);
     await this.#run('mount', `mount ${quoteAll(['-o', options, '--', wanted.source, this.#point.path])}`);
     await this.#verify(wanted);
   }
@@ -68,6 +71,13 @@ export class MountWriter {
     );
     // systemd makes units from fstab, and would go on acting on the old line.
     await reloadDaemon(this.#host);
+  }
+
+  /** A mount that is taken over proves nothing of its source, and a line for a missing device would stop the boot. */
+  async #expectDevice({ source, options }: Entry): Promise<void> {
+    if (kindOf(source) !== 'device' || isBind(options)) return;
+    const { status } = await this.#host.query(`${source.startsWith('/') ? 'test -e' : 'findfs'} ${quote(source)}`);
+    if (status !== 0) throw new Untouched(`there is no device ${source}`);
   }
 
   async #exchange(wanted: Entry, current: Entry): Promise<void> {

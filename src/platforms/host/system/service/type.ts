@@ -113,6 +113,7 @@ function observe(unit: Unit, request: ReadRequest): Observation {
     status: 'present',
     canonical,
     value: { ...valueOf(name, unit), ...(refusal !== undefined && { refusal }) },
+    version: unit.UnitFileState,
     outdated: whyOutdated(unit, wanted.running === false),
     attempt: request.pending && 'unfinished',
   };
@@ -126,5 +127,7 @@ function whyOutdated(unit: Unit, isToBeStopped: boolean): string | undefined {
 /** Units start and stop one another, so a move since the plan is no obstacle if it went the way that is wanted. */
 function hasStrayed(unit: Unit, planned: Present, wanted: PlainMap): boolean {
   const now = switchesOf(unit);
-  return SWITCHES.some((field) => field in wanted && ![planned.value[field], wanted[field]].includes(now[field]));
+  // A static unit only counted as enabled, and this run may have given it an [Install] section.
+  const watched = SWITCHES.filter((field) => field in wanted && (field !== 'enabled' || planned.version !== 'static'));
+  return watched.some((field) => ![planned.value[field], wanted[field]].includes(now[field]));
 }

@@ -5,7 +5,8 @@ import { queryText } from '../../tools.ts';
 import { discover } from '../requests.ts';
 import { runningValue } from './kernel.ts';
 import { DEFAULT_FILE, dottedName, isKeyName, storedIn } from './keys.ts';
-import { identityOf, spelt, sysctlType } from './type.ts';
+import { spelt } from './read.ts';
+import { identityOf, sysctlType } from './type.ts';
 
 /** In the order in which they are applied. A symlink there mostly leads to `/etc/sysctl.conf`. */
 const LIST_FILES = String.raw`for file in /etc/sysctl.d/*.conf /etc/sysctl.conf; do

@@ -1,4 +1,5 @@
 import { Untouched } from '../../../../model/resource-type.ts';
+import { groupBy } from '../../../../support/collections.ts';
 import { quote, quoteAll } from '../../command.ts';
 import type { Host } from '../../host.ts';
 import { normalValue, pathOf } from './keys.ts';
@@ -8,17 +9,16 @@ export type Running = (name: string) => string | undefined;
 
 export async function readRunning(host: Host, names: readonly string[]): Promise<Running> {
   const { stdout, stderr } = await host.query(`grep -aH '' ${quoteAll(new Set(names.map(pathOf)))} /dev/null`);
-  const [lines, complaints] = [stdout.toString().split('\n'), stderr.split('\n')];
+  const byPath = (text: string): Map<string | undefined, string[]> =>
+    groupBy(text.split('\n'), (line) => /\/proc\/sys\/[^:]*/.exec(line)?.[0]);
+  const [values, complaints] = [byPath(stdout.toString()), byPath(stderr)];
   return (name) => {
-    const start = `${pathOf(name)}:`;
-    const found = lines.filter((line) => line.startsWith(start));
-    if (found.length > 0) return normalValue(found.map((line) => line.slice(start.length)).join(' '));
-    const reason = complaints
-      .find((line) => line.includes(start))
-      ?.split(': ')
-      .at(-1);
+    const path = pathOf(name);
+    const lines = values.get(path);
+    if (lines) return normalValue(lines.map((line) => line.slice(path.length + 1)).join(' '));
+    const reason = complaints.get(path)?.[0]?.replace(/.*: /, '');
     if (reason === 'No such file or directory' || reason === 'Not a directory') return undefined;
-    throw new Error(`cannot read ${pathOf(name)}: ${reason ?? 'it gives no value'}`);
+    throw new Error(`cannot read ${path}: ${reason ?? 'it gives no value'}`);
   };
 }
 

@@ -12,7 +12,7 @@ export function dottedName(name: string): string {
 
 export function isKeyName(name: string): boolean {
   const parts = swapSeparators(dottedName(name)).split('/');
-  return /^\w/.test(name) && parts.length > 1 && parts.every((part) => /^(?!\.+$)[\w.:@+-]+$/.test(part));
+  return /^\w/.test(name) && parts.length > 1 && parts.every((part) => /^(?!\.+$)[\w.@+-]+$/.test(part));
 }
 
 export function pathOf(dotted: string): string {
