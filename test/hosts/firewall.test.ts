@@ -7,7 +7,7 @@ import { firewallType } from '../../src/platforms/host/system/firewall/type.ts';
 import { describeObjectType } from '../conformance/type.ts';
 import { prepared, Subject } from '../conformance/type-driver.ts';
 import { bedConfig, connectTo, newUser, onHost, unique } from './bed.ts';
-import { afterTest, connectShared, findAndPlan, HostStack, resource } from './system-stack.ts';
+import { afterTest, connectShared, expectCapture, findAndPlan, HostStack, resource } from './system-stack.ts';
 
 const CLIENT = '10.77.1.1';
 const GUARD = "comment 'added by trueup to keep SSH open'";
@@ -90,17 +90,24 @@ describe('rules', () => {
     const stack = new HostStack(rule('ssh', { port: 22, action: 'allow' }));
     await stack.apply();
     await onHost(edit);
-    await stack.expectCapture(from, to);
+    await expectCapture(stack, from, to);
     expect(await stack.plan()).toEqual([]);
   });
 
-  it('are loaded again when the kernel has lost them', async () => {
+  it.each([
+    'nft flush ruleset',
+    'for tool in iptables ip6tables; do $tool -P INPUT ACCEPT; $tool -F; done',
+    'ufw disable; iptables -F',
+    'sed -i s/^ENABLED=yes/ENABLED=no/ /etc/ufw/ufw.conf',
+  ])('are put in force again after "%s"', async (edit) => {
     const stack = new HostStack(...rules({ port: 22 }, { port: 80 }));
     await stack.apply();
-    await onHost('nft flush ruleset');
+    await onHost(edit);
     expect(await stack.plan()).toEqual(['update r0@host1 (drift)', 'update r1@host1 (drift)']);
     await stack.settle();
     expect(await onHost('iptables -S')).toMatch(/-P INPUT DROP.*--dport 80 -j ACCEPT/s);
+    expect(await onHost('ip6tables -S INPUT | grep -c "j ufw6-before-input"')).toBe('1\n');
+    await expectNewLogin();
   });
 
   it.each([

@@ -5,7 +5,7 @@ import { findMounts } from '../../src/platforms/host/system/mount/find.ts';
 import { mountType } from '../../src/platforms/host/system/mount/type.ts';
 import { describeObjectType } from '../conformance/type.ts';
 import { newUser, onHost, unique } from './bed.ts';
-import { afterTest, connectShared, findAndPlan, HostStack, resource } from './system-stack.ts';
+import { afterTest, connectShared, expectCapture, findAndPlan, HostStack, resource } from './system-stack.ts';
 
 const TMPFS = { source: 'tmpfs', fstype: 'tmpfs' };
 let base: string;
@@ -107,7 +107,7 @@ describe('a mount', () => {
 
   it.each([
     ['fails', { source: '/dev/nothing' }, 'does not exist'],
-    ['fails in silence', { source: '/dev/nothing', options: 'nofail' }, 'nothing is mounted'],
+    ['fails in silence', { source: '/nothing', options: 'bind,nofail' }, 'nothing is mounted'],
     ['holds a password', { source: '//server/share', options: 'user=a,password=hunter2' }, 'holds a password'],
     ['has no source', {}, 'a mount needs "source"'],
     ['is the root, unmounted', { path: '//', mounted: false, fstab: 'keep' }, 'never unmounts /'],
@@ -162,7 +162,7 @@ describe('a live edit', () => {
     const stack = new HostStack(mount({ ...TMPFS, options: 'size=1m' }));
     await stack.apply();
     await onHost(edit.replace('PATH', path));
-    await stack.expectCapture(from, to);
+    await expectCapture(stack, from, to);
     expect(await stack.plan()).toEqual([]);
   });
 
@@ -170,7 +170,7 @@ describe('a live edit', () => {
     const stack = new HostStack(mount({ ...TMPFS, options: 'size=1m' }));
     await stack.apply();
     await onHost(`mount -o remount,ro,size=8m ${path}`);
-    await stack.expectCapture('size=1m', 'size=8m,ro');
+    await expectCapture(stack, 'size=1m', 'size=8m,ro');
     expect(await stack.plan()).toEqual(['update it@host1 (outdated)']);
     await stack.settle();
     expect(await fstab()).toContain(' size=8m,ro ');

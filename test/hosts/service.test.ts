@@ -4,7 +4,7 @@ import { findServices, serviceType } from '../../src/platforms/host/system/servi
 import { describeObjectType } from '../conformance/type.ts';
 import { bedConfig, newUser, onHost } from './bed.ts';
 import { eventsOf, INSTALL, installUnit, notingUnit, removeUnit, SLEEPER, stateOf, unitName } from './service-units.ts';
-import { afterTest, connectShared, findAndPlan, HostStack, resource } from './system-stack.ts';
+import { afterTest, connectShared, expectCapture, findAndPlan, HostStack, resource } from './system-stack.ts';
 
 const service = (spec: PlainMap, keys?: PlainMap) => resource('app', 'host.service', spec, keys);
 const file = (id: string, path: string, content: string) => resource(id, 'host.file', { path, content });
@@ -118,7 +118,7 @@ describe('a service', () => {
     const stack = new HostStack(service({ name, ...ON }));
     await stack.apply();
     await onHost(`systemctl stop ${name}`);
-    await stack.expectCapture('running: true', 'running: false');
+    await expectCapture(stack, 'running: true', 'running: false');
     expect(await stack.plan()).toEqual([]);
   });
 

@@ -4,7 +4,7 @@ import { findParameters } from '../../src/platforms/host/system/sysctl/find.ts';
 import { sysctlType } from '../../src/platforms/host/system/sysctl/type.ts';
 import { describeObjectType } from '../conformance/type.ts';
 import { newUser, onHost, unique } from './bed.ts';
-import { afterTest, connectShared, findAndPlan, HostStack, resource } from './system-stack.ts';
+import { afterTest, connectShared, expectCapture, findAndPlan, HostStack, resource } from './system-stack.ts';
 
 const OWN_FILE = '/etc/sysctl.d/99-trueup.conf';
 const TIMEOUT = 'net.ipv4.tcp_fin_timeout';
@@ -49,7 +49,7 @@ describe('a kernel parameter', () => {
     const stack = new HostStack(parameter({ name: TIMEOUT, value: 31 }));
     await stack.apply();
     await onHost(edit);
-    await stack.expectCapture('value: 31', 'value: 45');
+    await expectCapture(stack, 'value: 31', 'value: 45');
     expect((await stack.run('drift')).status).toBe(0);
     expect(await stack.plan()).toEqual(['update it@host1 (outdated)']);
     await stack.settle();
@@ -60,7 +60,7 @@ describe('a kernel parameter', () => {
     const stack = new HostStack(parameter({ name: TIMEOUT, value: 31 }));
     await stack.apply();
     await onHost(`sed -i s/31/45/ ${OWN_FILE}; sysctl -p ${OWN_FILE}`);
-    await stack.expectCapture('value: 31', 'value: 45');
+    await expectCapture(stack, 'value: 31', 'value: 45');
     expect(await stack.plan()).toEqual([]);
   });
 

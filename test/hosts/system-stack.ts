@@ -34,31 +34,34 @@ export class HostStack extends Project {
     return this;
   }
 
-  /** Applies, and expects the next plan to be empty. */
+  /** Applies, and throws unless the next plan is empty. */
   async settle() {
     const ran = await this.apply();
-    expect(await this.plan()).toEqual([]);
+    const left = await this.plan();
+    if (left.length > 0) throw new Error(`after the apply, the plan still has: ${left.join(', ')}`);
     return ran;
   }
 
   /** What an apply that must fail prints. */
   async failure() {
     const { status, output } = await this.run('apply', '--yes');
-    expect(status, output).toBe(1);
+    if (status !== 1) throw new Error(`the apply exited with ${status}:\n${output}`);
     return output;
-  }
-
-  /** Expects drift, and that capturing it makes this one edit. */
-  async expectCapture(from: string, to: string) {
-    const before = this.read();
-    expect((await this.run('drift')).status).toBe(2);
-    await this.capture();
-    expect(this.read()).toBe(before.replace(from, to));
   }
 }
 
+/** Expects drift, and that capturing it makes this one edit. */
+export async function expectCapture(stack: HostStack, from: string, to: string) {
+  const before = stack.read();
+  expect((await stack.run('drift')).status).toBe(2);
+  await stack.capture();
+  expect(stack.read()).toBe(before.replace(from, to));
+}
+
 export function afterTest(script: string) {
-  onTestFinished(async () => void (await onHost(script)));
+  onTestFinished(async () => {
+    await onHost(script);
+  });
 }
 
 export function connectShared() {

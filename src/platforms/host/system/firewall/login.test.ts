@@ -9,6 +9,7 @@ const UFW: Ufw = {
   rules: [],
   admitsByDefault: false,
   startsAtBoot: false,
+  isStarted: false,
   isLoaded: false,
 };
 const OVER_IPV4 = { clientAddress: '192.0.2.7', serverAddress: '192.0.2.1', serverPort: 22, device: undefined };

@@ -15,14 +15,14 @@ import {
   type Rule,
   wordsOf,
 } from './rules.ts';
-import { isOn, type Ufw } from './ufw.ts';
+import { ENABLE, isOn, type Ufw } from './ufw.ts';
 
 /**
  * Works out the calls of `ufw` for one write, and the rules that they will leave, before any is made.
  * It throws `Untouched` rather than shut the login out.
  */
 export class Revision {
-  readonly calls: string[][] = [];
+  readonly calls: (readonly string[])[] = [];
   readonly notices: Set<string> = new Set();
   readonly #ufw: Ufw;
   readonly #login: Login | undefined;
@@ -36,8 +36,8 @@ export class Revision {
 
   declare(match: Match, effect: Effect, enable: boolean): void {
     const turnsOn = enable && !isOn(this.#ufw);
-    // ufw would try to put the rule into chains that are not there.
-    if (turnsOn && this.#ufw.startsAtBoot) this.calls.push(['disable']);
+    // Half on, ufw would put the rule into chains that are not there, or take itself for running and load nothing.
+    if (turnsOn && (this.#ufw.startsAtBoot || this.#ufw.isStarted)) this.calls.push(['disable']);
     const entries = this.#put(match, effect);
     const cut = letsIn(effect) ? undefined : this.#cutBy(entries, enable);
     if (cut !== undefined)
@@ -120,7 +120,7 @@ export class Revision {
       if (!admits(this.#ufw, this.#rules, login)) throw refuse('/etc/default/ufw has IPV6=no');
       this.notices.add(`port ${login.serverPort}/tcp was allowed before ufw was turned on, so that SSH still gets in`);
     }
-    this.calls.push(['--force', 'enable']);
+    this.calls.push(ENABLE);
   }
 }
 

@@ -11,7 +11,27 @@ const TIMEOUT_SECONDS = 120;
 /** `ufw disable` leaves the jump from INPUT and takes the user's chain away; a flush does the opposite. */
 const LOOK = `command -v ufw >/dev/null || exit ${NO_UFW}
 grep -hE '^(### tuple ###|(IPV6|DEFAULT_INPUT_POLICY|ENABLED)=)' /etc/default/ufw /etc/ufw/ufw.conf /etc/ufw/user.rules /etc/ufw/user6.rules || exit
-if { iptables -w -S ufw-user-input && iptables -w -C INPUT -j ufw-before-input; } >/dev/null 2>&1; then echo LOADED=yes; fi`;
+if iptables -w -S ufw-user-input >/dev/null 2>&1; then
+  echo STARTED=yes
+  if iptables -w -C INPUT -j ufw-before-input 2>/dev/null; then echo LOADED=yes; fi
+fi`;
+
+/**
+ * After `iptables -F`, ufw finds its chains and takes the jumps to them for granted. It would then set the policy DROP
+ * with no rule in force.
+ */
+const RESTORE_JUMPS = `for ufw in ufw ufw6; do
+  tool="ip\${ufw#ufw}tables -w"
+  $tool -S $ufw-before-logging-input >/dev/null 2>&1 || continue
+  for way in INPUT:input OUTPUT:output FORWARD:forward; do
+    for stage in before-logging before after after-logging reject track; do
+      jump="\${way%:*} -j $ufw-$stage-\${way#*:}"
+      $tool -C $jump 2>/dev/null || $tool -A $jump
+    done
+  done
+done`;
+
+export const ENABLE: readonly string[] = ['--force', 'enable'];
 
 export interface Ufw {
   readonly families: readonly IpFamily[];
@@ -19,7 +39,9 @@ export interface Ufw {
   readonly rules: readonly Rule[];
   readonly admitsByDefault: boolean;
   readonly startsAtBoot: boolean;
-  /** The kernel has its rules. */
+  /** The kernel has its chains, which ufw takes to mean that it is running. */
+  readonly isStarted: boolean;
+  /** Traffic goes through them. */
   readonly isLoaded: boolean;
 }
 
@@ -40,6 +62,7 @@ export async function readUfw(host: Host): Promise<Ufw> {
     rules: rules.filter(({ family }) => families.includes(family)),
     admitsByDefault: isSet('DEFAULT_INPUT_POLICY', 'accept'),
     startsAtBoot: isSet('ENABLED', 'yes'),
+    isStarted: isSet('STARTED', 'yes'),
     isLoaded: isSet('LOADED', 'yes'),
   };
 }
@@ -50,6 +73,6 @@ export function isOn({ startsAtBoot, isLoaded }: Ufw): boolean {
 
 /** Calls `ufw` with each list of arguments, and stops at the first failure. */
 export async function runUfw(host: Host, calls: readonly (readonly string[])[]): Promise<void> {
-  const script = calls.map((words) => `ufw ${quoteAll(words)} >/dev/null`).join('\n');
-  await runTool(host, 'ufw', script, { timeout: TIMEOUT_SECONDS });
+  const lines = calls.flatMap((words) => [words === ENABLE ? RESTORE_JUMPS : '', `ufw ${quoteAll(words)} >/dev/null`]);
+  await runTool(host, 'ufw', lines.join('\n'), { timeout: TIMEOUT_SECONDS });
 }
