@@ -17,7 +17,7 @@ export function newEnvironment(): Environment {
     unlistedVariablesAreDyn: true,
     homogeneousAggregateLiterals: false,
     enableOptionalTypes: true,
-  });
+  }).registerType('Binary', { ctor: Bytes, fields: {} });
 }
 
 const cel = newEnvironment();

@@ -16,7 +16,7 @@ clear_stage() {
   rm -rf asset plain tree new names present ours foreign shared
 }
 
-# Prints the status and any redirect's target. The URL and the headers reach the tool through pipes.
+# Prints the status and any redirect's target. The URL and the headers are in no tool's arguments.
 fetch() { # curl's configuration, wget's, URL
   if command -v curl >/dev/null; then
     printf %s "$1" | curl -q --config - --silent --show-error --globoff --proto =http,https --connect-timeout 30 \
@@ -28,11 +28,15 @@ fetch() { # curl's configuration, wget's, URL
   fi
 }
 
-# Its own complaints would show the URL.
+# It takes only regular files, so they lose their names before they are filled. Its own complaints would show the URL.
 fetch_with_wget() {
+  exec 3>names 4>present
+  rm names present
+  printf %s "$1" >&3
+  printf '%s\n' "$2" >&4
   failure=0
-  said=$(printf '%s\n' "$2" | { printf %s "$1" | wget --config=/dev/stdin --input-file=/dev/fd/3 --quiet --no-hsts \
-    --server-response --max-redirect=0 --tries=1 --timeout=60 --output-document=asset; } 3<&0 2>&1) || failure=$?
+  said=$(wget --config=/dev/fd/3 --input-file=/dev/fd/4 --quiet --no-hsts --server-response --max-redirect=0 \
+    --tries=1 --timeout=60 --output-document=asset 2>&1) || failure=$?
   case $failure in
     0 | 6 | 8) ;;
     3) refuse 'wget could not write the file' ;;
