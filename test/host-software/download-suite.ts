@@ -80,6 +80,7 @@ export function describeDownloads(name: string, newSite: NewSite, address?: stri
       ['a path in a zip', zip(V1), './app-1/share/completions/app', 'complete 644'],
       ['a name with brackets', tgz(V1), 'ä [x].so', 'library 644'],
       ['what a symlink leads to', tgz(V1), 'current', 'one 755'],
+      ['from names that start with "./"', tgz({ './': '', './app': 'one' }), 'app', 'one 644'],
       ['a hard link', tgz({ a: 'one', b: { hardLink: 'a' } }), 'b', 'one 644'],
       ['an asset that is no archive', Buffer.from('bare'), 'app', 'bare 644'],
       ['an asset that is only compressed', gzipSync('bare'), 'app', 'bare 644'],
@@ -96,6 +97,7 @@ export function describeDownloads(name: string, newSite: NewSite, address?: stri
       ['a symlink to outside', () => tar({ 'a/b': { link: '../../kept' } }), { unpack: true }],
       ['a symlink that climbs through another', () => tar({ a: { link: '.' }, b: { link: 'a/..' } }), { unpack: true }],
       ['a wanted symlink to outside', (folder) => tar({ app: { link: `${folder}/kept` } }), { extract: 'app' }],
+      ['a hard link to outside', (folder) => tar({ app: { hardLink: `${folder}/kept` } }), { extract: 'app' }],
       ['a pipe', () => tar({ a: { isPipe: true } }), { unpack: true }],
       ['two namesakes', () => tar({ 'a/app': 'x', 'b/app': 'y' }), { extract: 'app' }],
       ['several folders to strip', () => tar({ 'a/x': 'x', 'b/y': 'y' }), { unpack: true, strip: 1 }],
@@ -145,6 +147,24 @@ export function describeDownloads(name: string, newSite: NewSite, address?: stri
       await site.sh('printf news >it/NEWS');
       await change(subject, site.from('/2'));
       expect(await site.sh('cat it/NEWS it/bin/app; ls -A')).toBe('newstwoit\n');
+    });
+
+    it("does not put a file in the place of a folder that holds somebody's files", async () => {
+      const site = await setUp({ '/1': tgz(V1), '/2': tgz({ 'app-2/logs': '' }) });
+      const subject = await site.fetched('/1', UNPACK);
+      await site.sh('echo log >it/logs/a');
+      await expect(change(subject, site.from('/2'))).rejects.toBeInstanceOf(Untouched);
+      expect(await site.sh('cat it/logs/a it/bin/app; ls -A')).toBe('log\noneit\n');
+    });
+
+    it('takes an edited manifest for drift, and none of its lines for an option or a file to remove', async () => {
+      const site = await setUp({ '/1': tgz(V1) });
+      const subject = await site.fetched('/1', UNPACK);
+      await site.sh(`touch kept; printf '%s\\n' ./../kept -delete >>it/.trueup-unpacked`);
+      expect((await subject.present()).value.content).toMatch(/^changed/);
+      expect(await site.sh('cat it/bin/app')).toBe('one');
+      await subject.delete();
+      expect(await site.tree()).toEqual(['kept']);
     });
 
     it('removes nothing through a symlink that has taken the place of its folder', async () => {

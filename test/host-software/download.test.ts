@@ -184,7 +184,7 @@ describe('a download from a URL', () => {
   it('is found by its path and URL, as a declaration that changes nothing', async () => {
     const [{ host, folder, sh }, { url, requests }] = await Promise.all([enter(localSite), serve()]);
     await sh('printf one >tool; touch known');
-    const names = [`${folder}/tool=${url}/a?b=c`, `${folder}/known=${url}`, `${folder}/none=${url}`, `${folder}/tool`];
+    const names = [`${folder}/tool=${url}/a?b=c`, `${folder}/known=${url}`, `${folder}/none=${url}`, `${folder}/bare`];
     const { found, leftOut, unread } = await findDownloads(host, names, { names: (path) => path.endsWith('known') });
     expect([found.length, leftOut.length, unread.length]).toEqual([1, 1, 2]);
     expect(found[0]?.spec).toMatchObject({ url: `${url}/a?b=c`, checksum: `sha256:${sha256('one')}` });

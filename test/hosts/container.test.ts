@@ -1,8 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { make } from '../../src/platforms/host/software/container/commands.ts';
 import { findContainers } from '../../src/platforms/host/software/container/find.ts';
+import type { Container } from '../../src/platforms/host/software/container/spec.ts';
 import { containerType } from '../../src/platforms/host/software/container/type.ts';
 import { describeObjectType } from '../conformance/type.ts';
+import { prepared, Subject } from '../conformance/type-driver.ts';
 import { Project } from '../project.ts';
 import { connectTo, onHost, sharingConfig, unique } from './bed.ts';
 
@@ -16,7 +19,8 @@ printf '%s\n' '[storage]' 'driver="vfs"' 'runroot="/run/containers/storage"' 'gr
   >/etc/containers/storage.conf
 printf '%s\n' '[containers]' 'cgroups="disabled"' 'default_sysctls=[]' 'default_ulimits=[]' 'keyring=false' \
   'log_driver="k8s-file"' '[engine]' 'cgroup_manager="cgroupfs"' 'events_logger="file"' >/etc/containers/containers.conf
-tar -c . | podman import -q -c 'CMD ["sh", "/serve"]' -c 'ENV FROM=image' -c 'LABEL from=image' -c 'VOLUME /cache' - localhost/app`;
+tar -c . | podman import -q -c 'CMD ["sh", "/serve"]' -c 'ENV FROM=image' -c 'LABEL from=image' \
+  -c 'VOLUME /cache' - localhost/app`;
 
 const TEAR_DOWN = `podman rm -af; podman volume prune -f; podman rmi -af; ip link del podman0 || true
 rm -r /tmp/image /etc/containers/storage.conf /etc/containers/containers.conf`;
@@ -126,10 +130,25 @@ labels: { team: a b }`);
     expect(await onHost(`podman ps -aqf name=${name}`)).toBe('');
   });
 
+  it('is started, not made again, after a create that was cut short', async () => {
+    const host = await connect();
+    onTestFinished(() => host.close());
+    const spec = prepared(containerType, { name: unique('c'), image: 'app', network: 'host' });
+    const subject = new Subject(containerType, host, spec);
+    await make(host, 'podman', spec as Container, subject.token);
+    const half = await subject.read({ pending: { token: subject.token } });
+    expect(half).toMatchObject({ attempt: 'unfinished' });
+    const request = { ...subject.handle, spec, token: subject.token };
+    const { outputs } = await containerType.create(host, request, subject.operation);
+    expect(half).toMatchObject({ outputs });
+    expect(await subject.read({ pending: { token: subject.token } })).toMatchObject({ attempt: 'finished' });
+  });
+
   it('is found as a person would declare it', async () => {
     const [name, special, network] = [unique('c'), unique('c'), unique('n')];
     await onHost(`podman network create ${network}; podman create --name ${special} --read-only app
-      podman create --name ${name} --network ${network} -p 18083:80 -v /tmp:/host:ro -e A=b -l c=d --restart always app sleep 9`);
+      podman create --name ${name} --network ${network} -p 18083:80 -v /tmp:/host:ro \
+        -e A=b -l c=d --restart always app sleep 9`);
     const host = await connect();
     onTestFinished(() => onHost(`podman network rm -f ${network}`).then(() => host.close()));
     const { found, leftOut, unread } = await findContainers(host, [name, special, 'none'], { names: () => false });

@@ -23,7 +23,8 @@ def create(arguments):
     supplied, bindings, mounts = IMAGE['Config'], {}, []
     for port in options.get('publish', []):
         address, outer, inner = (['', ''] + port.split(':'))[-3:]
-        bindings.setdefault(inner if '/' in inner else inner + '/tcp', []).append({'HostIp': address, 'HostPort': outer})
+        key = inner if '/' in inner else inner + '/tcp'
+        bindings.setdefault(key, []).append({'HostIp': address, 'HostPort': outer})
     for volume in options.get('volume', []) + [secrets.token_hex(32) + ':/cache']:
         source, target, mode = (volume.split(':') + [''])[:3]
         mount = {'Type': 'bind', 'Source': source, 'Destination': target, 'Mode': mode, 'RW': mode != 'ro'}

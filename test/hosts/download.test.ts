@@ -109,13 +109,14 @@ describe('a download over SSH', () => {
     expect([await project.sh('ls -A opt; cat opt/tool'), await project.plan()]).toEqual(['tool\none', []]);
   });
 
-  it('looks a release up once for all hosts', async () => {
+  it('looks a release up once for all targets', async () => {
     const { api, publish, lookUps } = await serveGitHub({ address: HERE, maxAge: 60 });
     publish('v1', { tool: 'one' });
-    const targets = { a: hostAt('host1'), b: hostAt('host2') };
+    const targets = { a: hostAt('host1'), b: hostAt('host1') };
     const project = await deploy(stackOf(targets, `github: { repo: acme/tool, api: "${api.url}" }`));
+    project.edit('trueup.yaml', 'opt/tool', 'opt/${{ target.name }}');
     await project.apply();
-    expect([await project.onBoth('cat opt/tool'), lookUps()]).toEqual([['one', 'one'], 1]);
+    expect([await project.sh('cat opt/a opt/b'), lookUps()]).toEqual(['oneone', 1]);
     expect([await project.plan(), lookUps()]).toEqual([[], 2]);
   });
 });

@@ -57,7 +57,7 @@ inputs: [Cargo.toml, Cargo.lock, src]
 artifact: target/release/app`,
   schema: z.lazy(() => {
     const task = taskType.schema instanceof z.ZodLazy ? taskType.schema.unwrap() : taskType.schema;
-    const { command, cwd, env, timeout } = (task as z.ZodObject).shape;
+    const { command, cwd, env, timeout } = (task as z.ZodObject<Record<keyof Build, z.ZodType>>).shape;
     const filledText = textWithoutNul.min(1);
     return z.strictObject({
       command,

@@ -44,7 +44,8 @@ export async function make(host: Host, runtime: Runtime, container: Container, t
     ...inherited.map(([key]) => `--env=${key}`),
     '--env-file=/dev/stdin',
   ];
-  const script = `printf %s ${quote(lines.join(''))} | ${runtime} create ${quoteAll([...options, image, ...wordsOf(command)])}`;
+  const words = quoteAll([...options, image, ...wordsOf(command)]);
+  const script = `printf %s ${quote(lines.join(''))} | ${runtime} create ${words}`;
   await runTool(host, `${runtime} create`, script, { env: Object.fromEntries(inherited) });
 }
 

@@ -1,15 +1,15 @@
 import { messageOf } from '../../../../model/diagnostic.ts';
 import { valueAt, withValueAt } from '../../../../model/field-path.ts';
-import type { Found, LeftOut } from '../../../../model/platform.ts';
+import type { Found } from '../../../../model/platform.ts';
 import type { PlainMap } from '../../../../model/value.ts';
 import type { Finder } from '../../family.ts';
+import { discoverEach } from '../finding.ts';
 import { type Live, survey } from './inspect.ts';
 import { CONTAINER_NAME } from './spec.ts';
 import { identityOf, managerOf } from './type.ts';
 import { chosenFields, isRunning, viewOf } from './view.ts';
 
 export const findContainers: Finder = async (host, names, stack) => {
-  const [found, leftOut, unread]: [Found[], LeftOut[], LeftOut[]] = [[], [], []];
   const valid = names.filter((name) => CONTAINER_NAME.test(name));
   const surveys = await Promise.allSettled((['docker', 'podman'] as const).map((it) => survey(host, it, valid)));
   const runtimes = surveys.flatMap((outcome) => (outcome.status === 'fulfilled' ? outcome.value : []));
@@ -24,18 +24,14 @@ export const findContainers: Finder = async (host, names, stack) => {
     throw new Error(runtimes.length > 0 ? 'it does not exist' : [...new Set(failures)].join(', and '));
   }
 
-  for (const name of new Set(names)) {
-    const what = identityOf(name);
-    try {
-      const live = stack.names(what) ? undefined : find(name);
-      const reason = live === undefined ? 'the stack already declares it' : whyNot(live);
-      if (reason !== undefined) leftOut.push({ what, reason });
-      else found.push({ type: 'host.container', identity: what, spec: specOf(live as Live, runtimes.length > 1) });
-    } catch (error) {
-      unread.push({ what, reason: messageOf(error) });
-    }
+  function look(name: string): Found | string {
+    const live = find(name);
+    const spec = specOf(live, runtimes.length > 1);
+    return whyNot(live) ?? { type: 'host.container', identity: identityOf(name), spec };
   }
-  return { found, leftOut, unread };
+
+  const sought = names.map((name) => ({ identity: identityOf(name), look: () => look(name) }));
+  return discoverEach(sought, stack);
 };
 
 /** A declaration that left out how the container was made would make another one of it at the first change. */

@@ -34,7 +34,6 @@ export interface Inspected {
   readonly Image: string;
   /** Only podman gives it, also when it is run as `docker`. */
   readonly ImageName?: string;
-  readonly Created: string;
   readonly RestartCount?: number;
   readonly State: {
     readonly Running: boolean;
@@ -69,7 +68,7 @@ export interface Live extends Inspected {
 export interface Survey {
   readonly runtime: Runtime;
   /** Undefined if it surely does not exist. Throws if the runtime has not said. */
-  find(name: string): Live | undefined;
+  readonly find: (name: string) => Live | undefined;
 }
 
 /** One query, for any number of containers and their images. */
@@ -117,7 +116,7 @@ export function bareId(id: string): string {
 /** The parser's own complaint would quote the text, which holds the containers' variables. */
 function listIn<Item>(json = ''): Item[] {
   try {
-    return JSON.parse(json.trim() || '[]') ?? [];
+    return (JSON.parse(json.trim() || '[]') as Item[] | null) ?? [];
   } catch {
     throw new Error('the container runtime answered with something other than JSON');
   }

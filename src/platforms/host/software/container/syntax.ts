@@ -3,7 +3,7 @@ import { normalize } from 'node:path/posix';
 // What the runtimes' command lines mean.
 
 const WORD = /^(?:'[^']*'|"(?:[^"\\$`]|\\.)*"|\\.|[^\s'"\\;&|<>()$`])+/s;
-const PART = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs;
+const PART = /'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs;
 const GAP = /^(?:\s|\\\n)+/;
 
 /** Splits as a shell does. Undefined for text that needs a shell for more than that. */
@@ -12,14 +12,16 @@ export function splitWords(text: string): string[] | undefined {
   for (let rest = text.replace(GAP, ''); rest !== ''; ) {
     const word = WORD.exec(rest)?.[0];
     if (word === undefined) return undefined;
-    words.push(word.replaceAll(PART, (_, single, double, escaped) => single ?? unquoted(double, escaped)));
+    words.push(word.replaceAll(PART, unquoted));
     rest = rest.slice(word.length).replace(GAP, '');
   }
   return words;
 }
 
-function unquoted(double: string | undefined, escaped: string): string {
-  return double?.replaceAll(/\\(?:\n|([$`"\\]))/g, '$1') ?? escaped.replace('\n', '');
+function unquoted(part: string): string {
+  if (part.startsWith('\\')) return part.slice(1).replace('\n', '');
+  const inner = part.slice(1, -1);
+  return part.startsWith("'") ? inner : inner.replaceAll(/\\(?:\n|([$`"\\]))/g, '$1');
 }
 
 export function wordsOf(command: string | readonly string[]): readonly string[] {

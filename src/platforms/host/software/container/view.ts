@@ -1,6 +1,14 @@
 import type { FieldPath } from '../../../../model/field-path.ts';
-import { canonical, equal, hasUnknown, type Plain, type PlainMap, type ValueMap } from '../../../../model/value.ts';
-import { groupBy } from '../../../../support/collections.ts';
+import {
+  equal,
+  hasUnknown,
+  mapValues,
+  type Plain,
+  type PlainMap,
+  type Value,
+  type ValueMap,
+} from '../../../../model/value.ts';
+import { type Aspect, listAspect, spell } from './aspect.ts';
 import { bareId, type Live, type Mount } from './inspect.ts';
 import {
   anyAsEmpty,
@@ -23,34 +31,17 @@ const DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/b
 const DEFAULT_NETWORKS = new Set(['bridge', 'default', 'podman']);
 const ROOTLESS_NETWORKS = new Set(['slirp4netns', 'pasta']);
 
-/** One field of a live container, which a declaration can spell in several ways. */
-interface Aspect {
-  /** As a person would write it. */
-  readonly value: Plain;
-  /** The image or the runtime supplies it. */
-  readonly isDefault: boolean;
-  fits(spelling: never): boolean;
-  /** Equal for two spellings only if they ask for the same, also in what the runtime does not report. */
-  meaning(spelling: never): Plain;
-  /** For a value that does not fit: keeps as much of the spelling as is still true. */
-  near?(spelling: never): Plain;
-}
-
 export function isRunning({ State }: Live): boolean {
   return State.Running && !State.Paused;
 }
 
 /** The live container in the words of its declaration, or of its record where that is what it still matches. */
 export function viewOf(live: Live, spec: ValueMap = {}, recorded: PlainMap = {}): PlainMap {
-  const spelled = Object.entries(aspectsOf(live)).map(([field, aspect]) => {
-    const [now, before] = [spec[field], recorded[field]].map((it) => (hasUnknown(it) ? undefined : it)) as never[];
-    const [fitting, other] = [now, before].filter((it) => it !== undefined && aspect.fits(it)) as never[];
-    if (fitting === undefined) return [field, (now !== undefined && aspect.near?.(now)) || aspect.value];
-    return [field, other === undefined || equal(aspect.meaning(fitting), aspect.meaning(other)) ? fitting : other];
-  });
+  const known = (value: Value | undefined): Plain | undefined => (hasUnknown(value) ? undefined : (value as Plain));
+  const spelled = mapValues(aspectsOf(live), (aspect, field) => spell(aspect, known(spec[field]), recorded[field]));
   const { runtime, Name, Config } = live;
   const common = { name: Name.replace(/^\//, ''), runtime, env: variablesIn(Config.Env), labels: Config.Labels ?? {} };
-  return { ...common, running: isRunning(live), ...Object.fromEntries(spelled) };
+  return { ...common, running: isRunning(live), ...spelled };
 }
 
 /** The fields that whoever made the container chose. */
@@ -71,7 +62,10 @@ export function chosenFields(live: Live): FieldPath[] {
 }
 
 function variablesIn(lines: readonly string[] | null | undefined): Record<string, string> {
-  return Object.fromEntries((lines ?? []).filter((line) => line.includes('=')).map((line) => line.split(/=(.*)/s)));
+  const pairs = (lines ?? [])
+    .filter((line) => line.includes('='))
+    .map((line) => line.split(/=(.*)/s) as [string, string]);
+  return Object.fromEntries(pairs);
 }
 
 function aspectsOf(live: Live): Record<string, Aspect> {
@@ -81,11 +75,17 @@ function aspectsOf(live: Live): Record<string, Aspect> {
   const restart = `${policy?.Name || 'no'}${policy?.MaximumRetryCount ? `:${policy.MaximumRetryCount}` : ''}`;
   const isImageCommand = equal(command, defaults.Cmd ?? []);
   return {
-    image: { value: Config.Image ?? '', isDefault: false, fits: (image) => isImage(live, image), meaning: fullImage },
+    image: {
+      value: Config.Image ?? '',
+      isDefault: false,
+      fits: (image: string) => isImage(live, image),
+      meaning: fullImage,
+    },
     command: {
       value: command,
       isDefault: isImageCommand,
-      fits: (text) => (wordsOf(text).length === 0 ? isImageCommand : equal(wordsOf(text), command)),
+      fits: (text: string | readonly string[]) =>
+        wordsOf(text).length === 0 ? isImageCommand : equal(wordsOf(text), command),
       meaning: wordsOf,
     },
     ports: portsOf(live),
@@ -97,15 +97,15 @@ function aspectsOf(live: Live): Record<string, Aspect> {
 }
 
 function plain(value: string, isDefault: boolean, meaning: (text: string) => string): Aspect {
-  return { value, isDefault, meaning, fits: (text) => meaning(text) === meaning(value) };
+  return { value, isDefault, meaning, fits: (text: string) => meaning(text) === meaning(value) };
 }
 
 function isImage({ Config: { Image: name = '' }, Image: id, ImageName }: Live, image: string): boolean {
   if (fullImage(image) === fullImage(name)) return true;
   if (/^[\da-f]{12,}$/.test(bareId(image))) return bareId(id).startsWith(bareId(image));
   // podman looks for a short name among its own images, its aliases and its registries.
-  const ending = fullImage(image).replace(/^docker\.io(?:\/library)?/, '');
-  return ImageName !== undefined && !hasRegistry(image) && fullImage(name).endsWith(ending);
+  const shortOf = (text: string): string => fullImage(text).replace(/^[^/]+\/(?:library\/)?/, '');
+  return ImageName !== undefined && !hasRegistry(image) && shortOf(image) === shortOf(name);
 }
 
 function networkOf({ HostConfig: { NetworkMode: mode = 'default' }, NetworkSettings, ImageName }: Live): Aspect {
@@ -118,7 +118,7 @@ function networkOf({ HostConfig: { NetworkMode: mode = 'default' }, NetworkSetti
   return {
     value: meaning(value),
     isDefault: DEFAULT_NETWORKS.has(value) || ROOTLESS_NETWORKS.has(value),
-    fits: (name) => [value, ...joined].some((actual) => kindOf(actual) === kindOf(name)),
+    fits: (name: string) => [value, ...joined].some((actual) => kindOf(actual) === kindOf(name)),
     meaning,
   };
 }
@@ -151,47 +151,10 @@ function volumesOf({ Mounts, Config, defaults = Config }: Live): Aspect {
   });
   const supplied = new Set(Object.keys(defaults.Volumes ?? {}).map((path) => parseVolume(path)?.target));
   return listAspect<Volume>(volumes, {
-    parse: (text) => [parseVolume(text) as Volume],
+    parse: (text) => [parseVolume(text) ?? []].flat(),
     format: formatVolume,
     keyOf: ({ source, target, options }) =>
       `${/^[\da-f]{64}$/.test(source) ? '' : source}:${target}:${options.includes('ro')}`,
     isSupplied: ({ source, target }) => source === '' && supplied.has(target),
   });
-}
-
-interface Items<Item> {
-  /** One entry of a list may stand for several items. */
-  parse(text: string): readonly Item[];
-  format(item: Item): string;
-  keyOf(item: Item): string;
-  /** For two with the same key. */
-  matches?(wanted: Item, actual: Item): boolean;
-  isSupplied?(item: Item): boolean;
-}
-
-function listAspect<Item extends Plain>(actual: readonly Item[], items: Items<Item>): Aspect {
-  const byKey = groupBy(actual, (item) => items.keyOf(item));
-  function near(entries: readonly string[]): string[] {
-    const taken = new Set<Item>();
-    const kept = entries.filter((entry) => {
-      const found = items
-        .parse(entry)
-        .map((item) =>
-          byKey.get(items.keyOf(item))?.find((it) => !taken.has(it) && items.matches?.(item, it) !== false),
-        );
-      if (found.includes(undefined)) return false;
-      for (const item of found) taken.add(item as Item);
-      return true;
-    });
-    const others = actual.filter((item) => !taken.has(item) && !items.isSupplied?.(item));
-    return [...kept, ...others.map((item) => items.format(item)).toSorted()];
-  }
-  const value = near([]);
-  return {
-    value,
-    isDefault: value.length === 0,
-    fits: (entries) => equal(near(entries), entries),
-    meaning: (entries: readonly string[]) => entries.flatMap((entry) => items.parse(entry).map(canonical)).toSorted(),
-    near,
-  };
 }

@@ -101,7 +101,7 @@ take_tree() { # how many folders to strip
   top=tree levels=$1
   while [ $((levels -= 1)) -ge 0 ]; do
     top=$(find "$top" -mindepth 1 -maxdepth 1 -type d ! -name __MACOSX)
-    case $top in '' | *"$NEWLINE"*) refuse "the archive does not lie within $1 enclosing folder(s), as \"strip\" says" ;; esac
+    case $top in '' | *"$NEWLINE"*) refuse "\"strip\" is $1, but the archive has fewer enclosing folders" ;; esac
   done
   mv "$top" new
   chmod 755 new
@@ -148,6 +148,14 @@ is_same() {
   else [ -f "$1" ] && [ -f "$2" ] && [ "$(sha256sum <"$1")" = "$(sha256sum <"$2")" ]; fi
 }
 
+has_no_room_for() { # name
+  above=./$1
+  while above=${above%/*}; [ "$above" != . ]; do
+    ! exists "new/$above" || is_folder "new/$above" || return 0
+  done
+  return 1
+}
+
 # Writes the manifest of `new`, unless it would overwrite somebody's file. Their folders stay theirs.
 claim() { # path
   : >shared
@@ -159,7 +167,7 @@ claim() { # path
         chown "$(stat -c %u:%g "$1/$name")" "new/$name"
         chmod "$(stat -c %a "$1/$name")" "new/$name"
         printf '%s\n' "$line" >>shared
-      elif exists "new/$name" && ! is_same "new/$name" "$1/$name"; then
+      elif has_no_room_for "$name" || { exists "new/$name" && ! is_same "new/$name" "$1/$name"; }; then
         refuse "the archive would overwrite $1/$name, which trueup did not put there: move it away first"
       fi
     done <foreign

@@ -121,7 +121,9 @@ export function secretsInDownload({ url, token, headers }: ValueMap): string[] {
 export type HeaderMap = Readonly<Record<string, string>>;
 
 export function headersIn({ token, headers }: PlainMap): HeaderMap {
-  const named = Object.entries((headers ?? {}) as HeaderMap).map(([name, value]) => [name.toLowerCase(), value.trim()]);
+  const named = Object.entries((headers ?? {}) as HeaderMap).map(
+    ([name, value]) => [name.toLowerCase(), value.trim()] as const,
+  );
   return {
     ...(typeof token === 'string' && { authorization: `Bearer ${token.trim()}` }),
     ...Object.fromEntries(named),

@@ -11,10 +11,12 @@ with_names() { tr '\n' '\0' | xargs -0 -r "$@"; }
 fingerprint() ( # folder
   cd "$1" || exit
   [ -f $MANIFEST ] || exit 0
+  # The folder's owner can edit the manifest, so no line of it may reach `find` as an option.
   # shellcheck disable=SC2016
   {
     cat $MANIFEST
-    sed 's,/$,,' $MANIFEST | with_names sh -c 'find "$@" -prune -type f -exec sha256sum {} + -o -type d -print \
+    sed -n 's,/$,,; /^\.\//p' $MANIFEST | with_names sh -c 'find "$@" -prune \
+      -type f -exec sha256sum {} + -o -type d -print \
       -o -type l -exec sh -c "for link; do echo \"\$link \$(readlink \"\$link\")\"; done" sh {} +' sh
   } | sort | sha256sum | cut -c1-64
 )

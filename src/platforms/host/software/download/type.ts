@@ -33,11 +33,11 @@ const TRAITS = new Map<unknown, FieldTraits>([
 export const downloadType: ObjectType<Host> = {
   kind: 'object',
   name: 'host.download',
-  description: `A file that the host fetches from a URL or a GitHub release, one member of an archive, or a whole archive
-unpacked into a folder.
+  description: `A file that the host fetches from a URL or a GitHub release, one member of an archive, or a whole
+archive unpacked into a folder.
 
-It is fetched and verified out of sight, so a failed download leaves what was there. A change to it on the host is drift,
-and is mended by fetching again. A file that already has the checksum is adopted.`,
+It is fetched and verified out of sight, so a failed download leaves what was there. A change to it on the host is
+drift, and is mended by fetching again. A file that already has the checksum is adopted.`,
   example: `path: /usr/local/bin/rg
 github: { repo: BurntSushi/ripgrep, tag: 14.1.1, asset: "*-x86_64-unknown-linux-musl.tar.gz" }
 extract: rg
