@@ -1,4 +1,4 @@
-import type { FlagName } from './flags.ts';
+import { type FlagName, HOST_KINDS } from './flags.ts';
 import type { Handler } from './invocation.ts';
 
 export interface CommandEntry {
@@ -8,6 +8,8 @@ export interface CommandEntry {
   readonly flags?: readonly FlagName[];
   /** It is not about single resources, so a selector is refused rather than ignored. */
   readonly takesNoSelectors?: true;
+  /** All the same, `--target` says where it works. */
+  readonly takesTarget?: true;
   /** Each is a command line without `trueup`, and what it is for. */
   readonly examples: readonly (readonly [line: string, purpose: string])[];
   /** A command's code is loaded only when it runs. */
@@ -70,11 +72,14 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     },
     {
       usage: 'import',
-      summary: 'write manifests for live Kubernetes objects that the stack does not declare',
-      flags: ['yes', 'dryRun', 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'allowSensitive'],
+      summary: 'declare live objects that the stack does not know yet',
+      flags: ['yes', 'dryRun', ...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'allowSensitive'],
       takesNoSelectors: true,
+      takesTarget: true,
       examples: [
-        ['import -f k8s/ --namespace shop', 'all that people made there'],
+        ['import --target web1 --path /etc/nginx --service nginx', 'from a host, into trueup.yaml'],
+        ['import --kind sysctl --name vm.swappiness', "a host's other kinds"],
+        ['import -f k8s/ --namespace shop', 'manifests for all that people made there'],
         ['import -f k8s/ --kind deploy --label app=web', 'by kind and label'],
       ],
       load: async () => (await import('./commands/import.ts')).importObjects,

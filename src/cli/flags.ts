@@ -43,6 +43,11 @@ interface OwnFlags {
   readonly fromHistory?: string;
   readonly allEnvs?: boolean;
   readonly allowSensitive?: boolean;
+  readonly path?: readonly string[];
+  readonly package?: readonly string[];
+  readonly service?: readonly string[];
+  readonly user?: readonly string[];
+  readonly cron?: readonly string[];
   readonly namespace?: readonly string[];
   readonly allNamespaces?: boolean;
   readonly kind?: readonly string[];
@@ -80,6 +85,9 @@ export const commonFlags = (): Option[] => [
 
 export const SELECTORS = ['only', 'exclude', 'tag', 'target'] as const;
 
+/** The kinds of a host's objects that `import` has a flag for. */
+export const HOST_KINDS = ['path', 'package', 'service', 'user', 'cron'] as const;
+
 export type FlagName = keyof OwnFlags;
 
 const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description: string]>> = {
@@ -105,9 +113,14 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   fromHistory: ['--from-history <RUN>', 'capture the live values that this run overwrote'],
   allEnvs: ['--all-envs', 'let a captured field change in other environments too'],
   allowSensitive: ['--allow-sensitive', 'write text that looks like a credential'],
+  path: ['--path <PATH>', "a host's file, symlink, or folder with all in it"],
+  package: ['--package <NAME>', "a host's package"],
+  service: ['--service <NAME>', "a host's service"],
+  user: ['--user <NAME>', "a host's user"],
+  cron: ['--cron <USER>', "the cron jobs of a host's user"],
   namespace: ['-n, --namespace <NAME>', "objects in this namespace (default: the context's)"],
   allNamespaces: ['-A, --all-namespaces', 'objects in any namespace'],
-  kind: ['--kind <KIND>', 'objects of this kind (default: all that live in a namespace)'],
+  kind: ['--kind <KIND>', 'objects of this kind (default on a cluster: all that live in a namespace)'],
   name: ['--name <NAME>', 'objects with this name'],
   label: ['-l, --label <SELECTOR>', 'objects with these labels, such as app=web'],
   dot: ['--dot', 'print Graphviz DOT rather than Mermaid'],
@@ -125,7 +138,7 @@ const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
   release: ['for', 'reason'],
 };
 
-const REPEATABLE: ReadonlySet<FlagName> = new Set(['namespace', 'kind', 'name', 'label']);
+const REPEATABLE: ReadonlySet<FlagName> = new Set([...HOST_KINDS, 'namespace', 'kind', 'name', 'label']);
 
 export function ownFlag(name: FlagName): Option {
   const [names, description] = OWN_FLAGS[name];

@@ -48,7 +48,7 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
 
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const { usage, summary, flags = [], takesNoSelectors, examples, load } of entries) {
+    for (const { usage, summary, flags = [], takesNoSelectors, takesTarget, examples, load } of entries) {
       const command = usage.startsWith('state ')
         ? stateGroup(program).command(usage.slice('state '.length))
         : program.command(usage);
@@ -58,7 +58,8 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
         .addHelpText('after', examplesText(examples))
         .action(() => {
           const given = command.optsWithGlobals<Flags>();
-          const refused = takesNoSelectors && SELECTORS.find((name) => given[name] !== undefined);
+          const selectors = SELECTORS.filter((name) => !(takesTarget && name === 'target'));
+          const refused = takesNoSelectors && selectors.find((name) => given[name] !== undefined);
           if (refused) command.error(`error: '${command.name()}' is about the whole stack, and takes no --${refused}`);
           return dispatch(load, given, command.args);
         });

@@ -18,8 +18,22 @@ export interface Format {
   stackPath?(path: string): string;
   /** Reports every problem in `Source.diagnostics` rather than throwing at the first. Changes nothing. */
   load(request: LoadRequest): Promise<Source>;
-  /** For `import`: the whole text of each file, new or not, that it takes to declare these too. Changes nothing. */
-  add?(path: string, found: readonly Found[], files: SourceFiles): Promise<Map<string, string>>;
+  /** For `import`: each file, new or not, that it takes to declare these too. Changes nothing. */
+  add?(path: string, additions: readonly Addition[], files: SourceFiles): Promise<Map<string, WholeFile>>;
+}
+
+/** One declaration to add. */
+export interface Addition extends Found {
+  /** It is alike on all of them. */
+  readonly targets: readonly string[];
+  /** As its type has it. */
+  readonly contentField: string | undefined;
+}
+
+export interface WholeFile {
+  readonly content: Content;
+  /** For a new file: only its owner may read it. */
+  readonly isPrivate?: boolean | undefined;
 }
 
 /** The platforms and formats, each loaded on first use. */

@@ -68,6 +68,10 @@ export interface Search {
   readonly kinds: readonly string[];
   readonly names: readonly string[];
   readonly labels: readonly string[];
+  /** Objects of a host, each asked for by itself. They are found besides all that matches the rest. */
+  readonly named: readonly { readonly kind: string; readonly name: string }[];
+  /** Absolute. Where a relative path starts, on the one target that takes such paths. */
+  readonly cwd?: string | undefined;
 }
 
 export interface Discovered {
@@ -83,6 +87,10 @@ export interface Found {
   readonly identity: string;
   /** As somebody would write it. */
   readonly spec: PlainMap;
+  /** Why it may hold a credential that its text does not give away, as a whole clause. */
+  readonly suspicion?: string | undefined;
+  /** Not everybody on the target may read its content. */
+  readonly isPrivate?: boolean | undefined;
 }
 
 export interface LeftOut {

@@ -22,11 +22,15 @@ export function importDocument(
   }: Pick<ImportDocument, 'leftOut' | 'refused'> & { readonly imported: readonly Change[] },
   secrets: KnownSecrets,
 ): ImportDocument {
+  const masked = ({ what, reason }: LeftOut): LeftOut => ({
+    what: showText(what, secrets),
+    reason: showText(reason, secrets),
+  });
   return {
     formatVersion: FORMAT_VERSION,
     imported: imported.map(({ address, resource }) => ({ address, file: resource?.declaration.site.locate([]).file })),
-    leftOut,
-    refused: refused.map(({ what, reason }) => ({ what, reason: showText(reason, secrets) })),
+    leftOut: leftOut.map(masked),
+    refused: refused.map(masked),
   };
 }
 

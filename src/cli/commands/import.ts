@@ -1,31 +1,43 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { stackFileIn } from '../../formats/stack/detect.ts';
 import { fail } from '../../model/diagnostic.ts';
+import type { Search } from '../../model/platform.ts';
 import { importDocument, importText, refusedText, summaryText } from '../../report/import-report.ts';
 import { systemReason } from '../../support/source-files.ts';
-import { prepareImport, writeImport } from '../../workflows/import.ts';
+import { prepareImport } from '../../workflows/import.ts';
+import { writeImport } from '../../workflows/import-writing.ts';
 import { Workbench } from '../../workflows/workbench.ts';
+import { type Flags, HOST_KINDS } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
+import { warnOfEdit } from './rules.ts';
 
 export async function importObjects(invocation: Invocation): Promise<number> {
   const { flags, context, request } = invocation;
-  if (flags.file === undefined)
-    fail('import needs a place for the manifests', 'Give it a folder, as in `trueup import -f k8s/`.');
+  const open = (format = request.format): Promise<number> =>
+    Workbench.with({ ...request, format }, invocation.opening(flags.dryRun ? undefined : 'import'), (bench) =>
+      importInto(invocation, bench),
+    );
+  if (flags.target !== undefined || namedIn(flags).length > 0) return open();
+  if (flags.file === undefined) {
+    if ((await stackFileIn(context.cwd, context.files)) !== undefined) return open();
+    const hint = 'Give it a folder for manifests, as in `trueup import -f k8s/`, or start a stack with `trueup init`.';
+    fail('import needs a place for the manifests', hint);
+  }
   const path = resolve(context.cwd, flags.file);
   const made = makeFolder(path);
   try {
     // There is nothing to detect in an empty folder.
     const isEmpty = statSync(path).isDirectory() && readdirSync(path).every((name) => name.startsWith('.'));
-    const format = request.format ?? (isEmpty ? 'manifests' : undefined);
-    return await Workbench.with(
-      { ...request, format },
-      invocation.opening(flags.dryRun ? undefined : 'import'),
-      (bench) => importInto(invocation, bench),
-    );
+    return await open(request.format ?? (isEmpty ? 'manifests' : undefined));
   } finally {
     if (made !== undefined) removeWhileEmpty(path, made);
   }
+}
+
+function namedIn(flags: Flags): Search['named'] {
+  return HOST_KINDS.flatMap((kind) => (flags[kind] ?? []).map((name) => ({ kind, name })));
 }
 
 function removeWhileEmpty(folder: string, outermost: string): void {
@@ -48,18 +60,37 @@ function makeFolder(path: string): string | undefined {
 
 async function importInto(invocation: Invocation, bench: Workbench): Promise<number> {
   const { flags, terminal, context } = invocation;
-  const { namespace = [], kind = [], name = [], label = [], allNamespaces = false, allowSensitive } = flags;
-  const search = { namespaces: namespace, kinds: kind, names: name, labels: label, allNamespaces, allowSensitive };
-  const prepared = await whileBusy(terminal, 'Reading the target', prepareImport(bench, search));
+  const {
+    namespace = [],
+    kind = [],
+    name = [],
+    label = [],
+    allNamespaces = false,
+    allowSensitive,
+    target = [],
+  } = flags;
+  const search = {
+    namespaces: namespace,
+    kinds: kind,
+    names: name,
+    labels: label,
+    allNamespaces,
+    named: namedIn(flags),
+  };
+  const preparing = prepareImport(bench, { ...search, targets: target, allowSensitive });
+  const prepared = await whileBusy(terminal, 'Reading the target', preparing);
   const document = importDocument(prepared, context.secrets);
   if (!flags.json) terminal.print(importText(document, terminal.paint, context.cwd));
   else if (!flags.yes && !flags.dryRun) terminal.note(importText(document, terminal.paintNote, context.cwd));
   terminal.note(refusedText(document, terminal.paintNote));
+  terminal.report(prepared.warnings);
+  await warnOfEdit(invocation, bench, prepared.views);
 
   const decide = async (): Promise<'nothing' | 'dry-run' | 'declined' | 'written'> => {
     if (prepared.imported.length === 0) return 'nothing';
     if (flags.dryRun) return 'dry-run';
-    if (!(await invocation.confirm('Write these manifests?'))) return 'declined';
+    const what = bench.location.format.name === 'manifests' ? 'manifests' : 'declarations';
+    if (!(await invocation.confirm(`Write these ${what}?`))) return 'declined';
     await invocation.gently(() => writeImport(bench, prepared));
     return 'written';
   };

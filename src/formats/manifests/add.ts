@@ -1,6 +1,7 @@
 import { join, relative } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
+import type { WholeFile } from '../../model/format.ts';
 import type { Found } from '../../model/platform.ts';
 import { isList, isMap, type PlainMap } from '../../model/value.ts';
 import { nameOf } from '../../platforms/kubernetes/names.ts';
@@ -12,12 +13,16 @@ import { isKustomizationFile } from './folder.ts';
 
 const LONGEST_STEM = 120;
 
-/** In a folder each object gets a file, which a kustomization then lists. A file gets more documents. */
 export async function addManifests(
   path: string,
   found: readonly Found[],
   files: SourceFiles,
-): Promise<Map<string, string>> {
+): Promise<Map<string, WholeFile>> {
+  return new Map(Array.from(await textsWith(path, found, files), ([file, content]) => [file, { content }]));
+}
+
+/** In a folder each object gets a file, which a kustomization then lists. A file gets more documents. */
+async function textsWith(path: string, found: readonly Found[], files: SourceFiles): Promise<Map<string, string>> {
   if ((await files.kind(path)) === 'file') return new Map([[path, await appended(path, found, files)]]);
 
   const added = new Map<string, string>();

@@ -28,5 +28,6 @@ export const hostPlatform: Platform<Host> = {
     const host = connectLocally(target.root, context);
     return sudo ? host.asRoot() : host;
   },
+  discover: async (...args) => (await import('./discover.ts')).discoverOnHost(FAMILIES, ...args),
   edges: hostEdges,
 };
