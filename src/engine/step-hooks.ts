@@ -25,14 +25,9 @@ export class StepHooks {
 
   before(step: Change): Promise<void> | undefined {
     const hook = step.resource?.declaration.before;
-    return (
-      hook &&
-      cached(
-        cached(this.#begun, hook, () => new Map()),
-        step.target,
-        () => this.#run(hook, step),
-      )
-    );
+    if (hook === undefined) return undefined;
+    const byTarget = cached(this.#begun, hook, () => new Map<string, Promise<void>>());
+    return cached(byTarget, step.target, () => this.#run(hook, step));
   }
 
   /** For a step that has ended well. What is due to be applied again is so no longer once its hook has passed. */

@@ -12,7 +12,7 @@ describe('recursive', () => {
   it('removes a folder with all in it, each time that it comes back, and follows no symlink', async () => {
     const project = new ToyProject({ old: gone('old') });
     project.write('kept/data', 'x');
-    for (const _ of [1, 2]) {
+    for (let round = 0; round < 2; round++) {
       project.write('old/deep/-file', 'x');
       symlinkSync('../kept', project.path('old/link'));
 

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Project } from '../project.ts';
 import { bedConfig, connectTo, newUser, onHost, unique } from './bed.ts';
+import { afterTest } from './system-stack.ts';
 
 async function connected(settings = {}) {
   const host = await connectTo(settings);
@@ -37,7 +38,7 @@ describe('a connection', () => {
     const host = await connected();
     await host.rest!();
     const name = (await onHost('uname -n; hostname other')).trim();
-    onTestFinished(async () => void (await onHost(`hostname ${name}`)));
+    afterTest(`hostname ${name}`);
 
     await expect(host.query('true')).rejects.toThrow('become another machine');
   });
@@ -47,7 +48,7 @@ describe('sudo on one resource', () => {
   async function stackFor(user: string) {
     const folder = unique('/srv/test-');
     await onHost(`mkdir -m 700 ${folder}`);
-    onTestFinished(async () => void (await onHost(`rm -rf ${folder}`)));
+    afterTest(`rm -rf ${folder}`);
     const on = (type: string, spec: object, keys = {}) => ({ type, target: 'web', spec, ...keys });
     const resources = {
       own: on('host.file', { path: `/home/${user}/own`, content: 'x' }),
