@@ -24,7 +24,7 @@ function everything(name: string) {
     resource('service', 'host.service', { name, running: true, enabled: true }, { triggers: ['conf'] }),
     resource('conf', 'host.file', { path: `/etc/${name}/main.conf`, content: 'ours\n', owner: name }),
     resource('job', 'host.cron', { name, user: name, schedule: '@yearly', command: '/bin/true' }),
-    resource('key', 'host.authorizedKey', { user: name, content: key }),
+    resource('key', 'host.authorizedKey', { user: name, key: key.trim() }),
     resource('link', 'host.symlink', { path: `/srv/${name}/cache/link`, target: '..' }),
     resource('cache', 'host.mount', { path: `/srv/${name}/cache`, source: 'tmpfs', fstype: 'tmpfs' }),
     resource('home', 'host.directory', { path: `/srv/${name}`, owner: name, group: `${name}s` }),
@@ -76,7 +76,7 @@ describe('a stack of every kind of resource', { timeout: 120_000 }, () => {
     expect(
       stack
         .read()
-        .match(/(?<=type: host\.)\w+/g)
+        .match(/(?<=host\.)\w+/g)
         ?.toSorted(),
     ).toEqual('cron directory file mount package service user'.split(' '));
     expect(await stack.plan()).toEqual([]);
@@ -100,7 +100,7 @@ describe('import from two hosts', () => {
 
     await stack.must('import', '--yes', '--target', 'a', '--target', 'b', '--path', folder);
 
-    expect(stack.read().match(/type: host\.file/g)).toHaveLength(3);
+    expect(stack.read().match(/host\.file/g)).toHaveLength(3);
     expect(await stack.plan()).toEqual([]);
   });
 
