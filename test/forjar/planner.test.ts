@@ -54,6 +54,14 @@ describe('a present resource', () => {
     expect([['a', 'b', 'c'].filter((name) => project.has(name)), await project.plan()]).toEqual([['a', 'b', 'c'], []]);
   });
 
+  it('stays on the host even where trueup may delete it', async () => {
+    const project = new ForjarProject(text);
+    await project.apply('--on-remove', 'delete');
+    project.edit('forjar.yaml', '  a: {', '#  a: {');
+    await project.apply('--on-remove', 'delete');
+    expect(project.has('a')).toBe(true);
+  });
+
   it('stays on the host when its condition turns false', async () => {
     const project = new ForjarProject(text);
     await project.apply();

@@ -112,7 +112,8 @@ describe('rules', () => {
   ])('%s', async (keys, status, offender) => {
     const ran = await lint(`policies: [{ message: not allowed, ${keys} }]`);
     const findings = ran.output.split('\n').filter((line) => line.includes('not allowed'));
-    expect([ran.status, findings], ran.output).toEqual([status, offender ? [expect.stringContaining(offender)] : []]);
+    const offenders = findings.map((line) => /conf|tools/.exec(line)?.[0]);
+    expect([ran.status, offenders], ran.output).toEqual([status, offender ? [offender] : []]);
   });
 
   it.each([

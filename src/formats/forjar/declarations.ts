@@ -29,8 +29,6 @@ export interface Surroundings {
   readonly obstacle: Obstacle | undefined;
 }
 
-const RESTARTABLE = ['host.service', 'host.container'];
-
 export async function declare(order: Order, surroundings: Surroundings): Promise<Declared> {
   const declarer = new Declarer(surroundings);
   for (const [resource, edges] of order) {
@@ -92,7 +90,7 @@ class Declarer {
       const standing = type === 'host.task' && !spec.manual ? await locks.standingOf(resource, machine) : {};
       const refusal = draft.obstacle ?? phonyObstacle(subject, draft) ?? fields.obstacle ?? standing.obstacle;
       const obstacle = placement.obstacle ?? refusal ?? this.#surroundings.obstacle;
-      const { dependsOn, triggers, follows } = this.#links.of(edges, machine.target, RESTARTABLE.includes(type));
+      const { dependsOn, triggers, follows } = this.#links.of(edges, address.target, draft.restartsOn);
       const siblings = made[0] !== undefined && made[0].type !== type ? [made[0].address.text] : [];
       const declaration: Declaration = {
         address,

@@ -7,6 +7,7 @@ import type { Entry } from './entry.ts';
 import { Fields } from './fields.ts';
 import { checkArch, type Machine, type Machines } from './machines.ts';
 import { inputsOf, Recipes } from './recipes.ts';
+import { LINK_KEYS } from './shapes.ts';
 import { evaluateWhen } from './templates/condition.ts';
 import { type Names, type Rendered, withNames } from './templates/render.ts';
 import { checkResource } from './types/catalogue.ts';
@@ -32,8 +33,6 @@ export interface Placement {
   readonly isOn: boolean;
   readonly obstacle: Obstacle | undefined;
 }
-
-export const LINK_KEYS = ['depends_on', 'triggers', 'restart_on'] as const;
 
 /** A name in `depends_on`, `triggers` or `restart_on`. */
 export interface Link {

@@ -18,7 +18,7 @@ export function lifecycleOf(subject: Subject, draft: Draft, tags: readonly strin
     const message = `"${subject.fields.entry.name}" is declared absent, but "prevent_destroy" keeps it`;
     config.report.warn(own.entry.at('prevent_destroy'), message, 'To have it removed, take that key out.');
   }
-  const onRemove = isKept ? 'keep' : defaults.onRemove;
+  const onRemove = isKept ? 'keep' : (defaults.onRemove ?? (draft.isDisposable ? 'delete' : undefined));
   return {
     ...DEFAULT_LIFECYCLE,
     onDrift: defaults.onDrift ?? DEFAULT_LIFECYCLE.onDrift,

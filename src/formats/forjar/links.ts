@@ -27,10 +27,10 @@ export class Links {
   of(
     edges: readonly Edge[],
     target: string,
-    isRestartable: boolean,
+    restartsOn: readonly string[] = [],
   ): Pick<Declaration, 'dependsOn' | 'triggers'> & { follows: string[] } {
     if (edges.length === 0) return { dependsOn: [], triggers: [], follows: [] };
-    const restarting = edges.filter(({ link, isOrdered }) => isRestartable && isOrdered && link.key !== 'depends_on');
+    const restarting = edges.filter(({ link, isOrdered }) => isOrdered && restartsOn.includes(link.key));
     const triggers = restarting.flatMap(({ earlier }) => nearest(this.#declared.get(earlier), target));
     const follows = edges
       .filter(({ link, isOrdered }) => isOrdered && link.key !== 'restart_on')

@@ -17,6 +17,7 @@ import { MOVE, OUTPUT, SECRETS } from './shapes.ts';
 import { checkData } from './templates/data.ts';
 import { configNames } from './templates/names.ts';
 import { type Names, renderField } from './templates/render.ts';
+import { noteSecrets } from './templates/secrets.ts';
 
 export async function load(request: LoadRequest): Promise<Source> {
   const report = new Report();
@@ -44,6 +45,7 @@ export async function load(request: LoadRequest): Promise<Source> {
 async function contentsOf(config: Config, under: AddressParts | undefined): Promise<Partial<Source>> {
   const { report, main, files } = config;
   report.check(main.at('secrets'), SECRETS, '"secrets"');
+  noteSecrets(config.request.context);
   checkData(config);
   checkGivenParams(config);
   const gate = checkPolicy(config);

@@ -11,6 +11,8 @@ import { concatenate, type Names, obstacleAmong, type Piece, piecesOf } from './
 import { LENIENT_SHELL } from './types/task.ts';
 
 const EVERY_HOST = { percent: 100 };
+/** Stands for a pair of braces that is left as it is written. */
+const UNTOUCHED = null;
 
 const NOT_HONOURED: Readonly<Record<string, string>> = {
   ssh_retries: 'For more attempts to connect, set ConnectionAttempts in your SSH configuration.',
@@ -92,9 +94,6 @@ export async function hooksOf(
   }
   return { hooks, obstacle };
 }
-
-/** Stands for a pair of braces that is left as it is written. */
-const UNTOUCHED = null;
 
 function textOf({ value, inner, source }: Piece, tally?: Tally): Value {
   const field = TALLIED.get(inner);

@@ -24,6 +24,9 @@ function shape(byKind: Partial<Record<Kind & string, string>>, choices: Record<s
 
 export const ARCHITECTURES: readonly string[] = ['x86_64', 'aarch64', 'armv7l', 'riscv64', 's390x', 'ppc64le'];
 
+/** The keys of a resource that name others. */
+export const LINK_KEYS = ['depends_on', 'triggers', 'restart_on'] as const;
+
 export const CONFIG: Shape = shape({
   text: 'version! name! description',
   map: 'machines resources params policy outputs data checks secrets environments',

@@ -1,7 +1,7 @@
 import { allOf, anyOf, type Candidates } from '../../../support/candidates.ts';
 import type { Drafted } from '../drafted.ts';
 import { Entry } from '../entry.ts';
-import { LINK_KEYS } from '../expand.ts';
+import { LINK_KEYS } from '../shapes.ts';
 
 /** Takes out one machine of several, one package or copy of several, or else the whole resource. */
 export async function remove(

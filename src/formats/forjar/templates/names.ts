@@ -42,7 +42,7 @@ export function isOwnExpression(inner: string): boolean {
 }
 
 async function valueOf(config: Config, name: string, reader: Entry, names: Names): Promise<Rendered> {
-  const [, root = '', key = ''] = /^(\w+)(?:\.(\S+))?$/.exec(name) ?? [];
+  const [, root = '', key = ''] = /^(\w+)(?:\.(.+))?$/.exec(name) ?? [];
   if (root === 'params' && key) return paramValue(config, key, reader);
   if (root === 'secrets' && key) return secretValue(config, key, reader);
   if (root === 'data' && key) return dataValue(config, entryNamed(config.data, 'data source', key), names);

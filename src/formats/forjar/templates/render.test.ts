@@ -57,6 +57,11 @@ describe('secrets', () => {
     expect(context.secrets.foundIn('hunter22')).toBe(true);
   });
 
+  it('are recognised even if nothing reads them', async () => {
+    const { context } = await rendered('x', '', { env: { FORJAR_SECRET_SPARE: 'hunter22' } });
+    expect(context.secrets.foundIn('a hunter22')).toBe(true);
+  });
+
   it('come from files', async () => {
     const files = { 'keys/token': 'from a file\n' };
     const { value } = await rendered('{{secrets.token}}', 'secrets: { provider: file, path: keys }', { files });

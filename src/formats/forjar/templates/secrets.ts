@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import type { Context } from '../../../model/context.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
 import type { Obstacle } from '../../../model/format.ts';
 import { member, Secret, UNKNOWN } from '../../../model/value.ts';
@@ -7,6 +8,12 @@ import type { Entry } from '../entry.ts';
 import type { Rendered } from './render.ts';
 
 const DEFAULT_FOLDER = '/run/secrets';
+const PREFIX = 'FORJAR_SECRET_';
+
+/** Even a secret that no template reads is then recognised in live text. */
+export function noteSecrets({ env, secrets }: Context): void {
+  for (const [name, value] of Object.entries(env)) if (name.startsWith(PREFIX)) secrets.add(value ?? '');
+}
 
 export async function secretValue(config: Config, key: string, reader: Entry): Promise<Rendered> {
   const { main, folder, report } = config;
@@ -34,7 +41,7 @@ export async function secretValue(config: Config, key: string, reader: Entry): P
     const detail = `trueup does not read secrets from "${provider.text}"`;
     return lacking(report.refuse(provider, 'refused', detail, 'Use the provider "env" or "file".'));
   }
-  const variable = `FORJAR_SECRET_${key.toUpperCase().replaceAll('-', '_')}`;
+  const variable = PREFIX + key.toUpperCase().replaceAll('-', '_');
   const value = member(context.env, variable);
   return value ? found(value) : missing(`${variable} is ${value === '' ? 'empty' : 'not set'}`, `Set ${variable}.`);
 }

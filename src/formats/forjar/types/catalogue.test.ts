@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { loadConfig } from '../../../../test/formats/forjar-harness.ts';
+import { loadConfig, yaml } from '../../../../test/formats/forjar-harness.ts';
 import { Catalog } from '../../../engine/catalog.ts';
 import { buildStack } from '../../../engine/stack.ts';
 import { referencesOf, reveal, Secret } from '../../../model/value.ts';
@@ -127,6 +127,28 @@ describe('a resource', () => {
     );
     expect(at('r@m').after?.spec.command).toContain('/t -v');
     expect(at('r[build]@n').after).toBeUndefined();
+  });
+
+  it('builds again, and restarts nothing, for what it merely depends on', async () => {
+    const { at } = await loadConfig(yaml`
+      resources:
+        pull: { type: task, command: git pull }
+        make: { type: build, build_machine: localhost, command: c, source: /s, target: /t, depends_on: [pull] }
+        unit: { type: service, name: a, depends_on: [pull] }
+        box: { type: docker, name: a, image: b, depends_on: [pull], triggers: [unit] }
+    `);
+    expect(['make[build]', 'unit', 'box'].map((id) => at(id).triggers)).toEqual([
+      ['pull@localhost'],
+      [],
+      ['unit@localhost'],
+    ]);
+    expect(at('box').lifecycle.onRemove).toBe('delete');
+  });
+
+  it('gives all its packages the very same hooks', async () => {
+    const { at } = await declared('type: package, provider: apt, packages: [a, b], pre_apply: x');
+    expect(at('r[a]@m').before?.name).toBe('pre_apply');
+    expect(at('r[b]@m').before).toBe(at('r[a]@m').before);
   });
 
   it('hides what is sensitive', async () => {

@@ -72,9 +72,9 @@ export function checkResource(entry: Entry, report: Report): boolean {
   const options = { takesTemplates: true };
   const isRefused = REFUSED_TYPES.includes(type);
   // The keys of the types that are refused are not all known, and do not matter.
-  const others = Object.fromEntries(isRefused ? entry.members.map(({ name }) => [name, 'any'] as const) : []);
+  const others = isRefused && Object.fromEntries(entry.members.map(({ name }) => [name, 'any'] as const));
   const checks = [
-    report.check(entry, { ...RESOURCE, keys: { ...others, ...RESOURCE.keys } }, subject, options),
+    report.check(entry, others ? { ...RESOURCE, keys: { ...others, ...RESOURCE.keys } } : RESOURCE, subject, options),
     report.check(entry.at('lifecycle'), LIFECYCLE, '"lifecycle"', options),
     ...entry.at('stages').items.map((stage) => report.check(stage, STAGE, 'a stage', options)),
   ];

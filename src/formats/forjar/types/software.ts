@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { Deferred, isMap, type Plain, reveal, UNKNOWN, type Value, type ValueMap } from '../../../model/value.ts';
 import type { Fields } from '../fields.ts';
+import { LINK_KEYS } from '../shapes.ts';
 import { concatenate, transform } from '../templates/render.ts';
 import { placeOf } from './task.ts';
 import { checkAbsolute, listUnder, refuse, specOf, type Translation } from './translation.ts';
@@ -11,7 +12,7 @@ export const docker: Translation = {
   states: ['running', 'present', 'stopped', 'absent'],
   keys: ['name', 'image', 'ports', 'environment', 'volumes', 'restart', 'command'],
   translate({ fields, state }) {
-    fields.need('name', ...(state === 'running' || state === 'present' ? ['image'] : []));
+    fields.need('name', ...(state === 'absent' ? [] : ['image']));
     const own = {
       image: 'image',
       command: 'command',
@@ -26,7 +27,7 @@ export const docker: Translation = {
       },
     };
     const spec = specOf(fields, { name: 'name', runtime: { value: 'docker' }, ...(state !== 'absent' && own) });
-    return [{ type: 'host.container', ...spec }];
+    return [{ type: 'host.container', ...spec, restartsOn: ['triggers', 'restart_on'], isDisposable: true }];
   },
 };
 
@@ -114,7 +115,7 @@ export const model: Translation = {
       detail,
       'Give the address of the file itself as "source", and a "path".',
     );
-    return [{ type: 'host.download', ...spec, obstacle }];
+    return [{ type: 'host.download', ...spec, spec: { path: UNKNOWN, ...spec.spec, url: UNKNOWN }, obstacle }];
   },
 };
 
@@ -140,7 +141,7 @@ export const build: Translation = {
     const content = new Deferred([address], `content of ${address}`, (outputs) => outputs(address, 'content'));
     const installing = specOf(fields, { path: 'target', content: { value: content }, mode: EXECUTABLE });
     return [
-      { type: 'host.build', key: 'build', machine, ...making, obstacle: machine.obstacle },
+      { type: 'host.build', key: 'build', machine, ...making, restartsOn: LINK_KEYS, obstacle: machine.obstacle },
       { type: 'host.file', ...installing, verify: fields.get('completion_check') },
     ];
   },

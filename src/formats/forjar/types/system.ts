@@ -1,4 +1,4 @@
-import type { Plain } from '../../../model/value.ts';
+import { type Plain, UNKNOWN } from '../../../model/value.ts';
 import { AS_ROOT, checkAbsolute, type Draft, listUnder, specOf, type Translation } from './translation.ts';
 
 const PRESENCE = ['present', 'absent'];
@@ -49,7 +49,7 @@ export const service: Translation = {
       enabled: { key: 'enabled', value: state !== 'disabled' && (fields.flag('enabled') ?? true), write: writeEnabled },
       onTrigger: { value: 'reload' },
     });
-    return [{ type: 'host.service', identity: ['name'], ...spec }];
+    return [{ type: 'host.service', identity: ['name'], restartsOn: ['triggers', 'restart_on'], ...spec }];
   },
 };
 
@@ -127,7 +127,7 @@ export const network: Translation = {
         ? undefined
         : config.report.refuse(fields.entry.at('port'), 'invalid', '"port" must be from 1 to 65535', 'Correct it.');
     const spec = specOf(fields, {
-      port: { key: 'port', value: port ?? fields.get('port') },
+      port: { key: 'port', value: obstacle || port === undefined ? UNKNOWN : port },
       protocol: {
         key: 'protocol',
         value: fields.choice('protocol', ['tcp', 'udp']) ?? fields.get('protocol') ?? 'tcp',

@@ -39,6 +39,10 @@ export interface Draft {
   readonly identity?: readonly string[];
   /** The key, or the item of a list, that declares it, if that is less than the whole resource. */
   readonly declaredBy?: { readonly key: string; readonly index?: number };
+  /** The keys whose resources restart it, or have it made again, when they change. */
+  readonly restartsOn?: readonly string[];
+  /** forjar makes it anew at any change, so trueup may replace it whoever made it. */
+  readonly isDisposable?: boolean;
   /** A command that must pass after each write. */
   readonly verify?: Value | undefined;
   readonly obstacle?: Obstacle | undefined;
