@@ -6,6 +6,7 @@ import { build } from './build.js';
 import { installClusterBed } from './cluster-bed.js';
 import { installFromConda, UV } from './conda.js';
 import { installPrograms, TEST_PROGRAMS } from './debian-packages.js';
+import { installGitBed } from './git-bed.js';
 import { fillPackageCache } from './package-cache.js';
 import { installHostBed, ROOT, run, WITH_CLUSTER, WITH_HOSTS } from './project.js';
 
@@ -32,6 +33,7 @@ function allTests() {
   installPrograms(TEST_PROGRAMS);
   installFromConda(UV);
   installAnsible();
+  installGitBed();
   fillPackageCache();
   const hasHosts = installHostBed();
   const hasCluster = installClusterBed();

@@ -18,7 +18,7 @@ export async function sensitivityOf(
   options: CaptureOptions,
 ): Promise<Refusal | undefined> {
   const { change, resource, field, value, comparisons } = want;
-  if (field === undefined || value === undefined) return undefined;
+  if (field === undefined || value === undefined || resource.declaration.site.encrypts?.(field.path)) return undefined;
   const declared = comparableAt((change.situation?.resolved ?? resource.resolved).spec, field);
 
   if (field.traits.secret) return refuse(want, 'the field is secret', 'Change the secret where it is kept.');

@@ -176,6 +176,8 @@ export interface Site {
   locate(path: FieldPath): Origin;
   /** Candidates need not be right: capture loads each one and keeps the first that it can prove. */
   propose(request: EditRequest): Promise<Proposal>;
+  /** Whether all that is proposed for this field of the spec is written encrypted, so that it may be a secret. */
+  encrypts?(path: FieldPath): boolean;
 }
 
 export type EditRequest = (

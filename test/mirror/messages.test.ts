@@ -3,7 +3,17 @@ import type { Attribution } from '../../src/git/branch.ts';
 import { templateProblem } from '../../src/mirror/messages/check.ts';
 import { openMessages, type Templates } from '../../src/mirror/messages/messages.ts';
 import type { LiveChange } from '../../src/mirror/model.ts';
-import { CONFIG_MAPS, created, DEPLOYMENTS, deleted, mirrored, NAMESPACES, SECRETS, snapshot, updated } from './changes.ts';
+import {
+  CONFIG_MAPS,
+  created,
+  DEPLOYMENTS,
+  deleted,
+  mirrored,
+  NAMESPACES,
+  SECRETS,
+  snapshot,
+  updated,
+} from './changes.ts';
 
 const ALICE: Attribution = { outcome: 'resolved', user: 'alice', name: 'Alice A.' };
 const api = mirrored(DEPLOYMENTS, 'api', {}, { team: 'web', tier: 'b' });
@@ -60,7 +70,8 @@ describe('a template', () => {
   });
 
   it('sees each resource, and of a deleted one no kind or label', async () => {
-    const fields = 'Operation APIVersion Group Version Resource Kind Namespace Name Labels.size ResourceVersion Generation';
+    const fields =
+      'Operation APIVersion Group Version Resource Kind Namespace Name Labels.size ResourceVersion Generation';
     const line = fields.replace(/\S+/g, '{{ r.$& }}');
     const { live } = await open({ live: `{% for r in Resources %}{{ r }}: ${line}\n{% endfor %}` });
 
@@ -82,7 +93,10 @@ describe('a template', () => {
   });
 
   it('sees a resync', async () => {
-    const reconcile = 'Count GitTarget Group Version Resource APIVersion Namespace ResourceVersion'.replace(/\w+/g, '{{$&}}');
+    const reconcile = 'Count GitTarget Group Version Resource APIVersion Namespace ResourceVersion'.replace(
+      /\w+/g,
+      '{{$&}}',
+    );
     const { resync } = await open({ reconcile });
 
     expect(resync([snapshot(DEPLOYMENTS, [api])])).toBe('1 prod apps v1 deployments apps/v1 shop 1331');
@@ -108,7 +122,10 @@ describe('a template', () => {
 
     expect(live([updated(api)])).toMatch(/^chore: sync 1 resource\n/);
     expect(live([updated(api)], 'as typed')).toBe('as typed');
-    expect(failures).toEqual([expect.stringMatching(`^live: .*${reason}`), expect.stringMatching(`^request: .*${reason}`)]);
+    expect(failures).toEqual([
+      expect.stringMatching(`^live: .*${reason}`),
+      expect.stringMatching(`^request: .*${reason}`),
+    ]);
   });
 });
 
@@ -161,7 +178,10 @@ describe('the check of a template', () => {
     ],
     ['x{{ with .Author }}{{ . }}{{ end }}', 'x{% if Author != blank %}{{ Author }}{% endif %}'],
   ])('shows the Liquid for the Go template %j', (go, liquid) => {
-    expect(templateProblem('live', go)).toEqual({ message: expect.stringContaining('Go template'), hint: `In Liquid:\n${liquid}` });
+    expect(templateProblem('live', go)).toEqual({
+      message: expect.stringContaining('Go template'),
+      hint: `In Liquid:\n${liquid}`,
+    });
     expect(templateProblem('live', liquid)).toBeUndefined();
   });
 });

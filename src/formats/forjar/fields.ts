@@ -2,7 +2,7 @@ import type { Obstacle } from '../../model/format.ts';
 import { isList, isMap, member, type Value, type ValueMap } from '../../model/value.ts';
 import type { Entry } from './entry.ts';
 import { choose, type Report } from './report.ts';
-import { type Names, plainText, renderField } from './templates/render.ts';
+import { type Names, plainText, render } from './templates/render.ts';
 
 /** A map with its templates filled in. Every value in it is text, and what is unset is left out. */
 export class Fields {
@@ -26,7 +26,7 @@ export class Fields {
     let obstacle: Obstacle | undefined;
     const renderPart = async (part: Entry): Promise<Value> => {
       if (part.text !== undefined) {
-        const rendered = await renderField(part, names, report);
+        const rendered = await render(part, names);
         obstacle ??= rendered.obstacle;
         return rendered.value;
       }

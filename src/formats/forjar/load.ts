@@ -16,7 +16,7 @@ import { rulesOf } from './rules.ts';
 import { MOVE, OUTPUT, SECRETS } from './shapes.ts';
 import { checkData } from './templates/data.ts';
 import { configNames } from './templates/names.ts';
-import { type Names, renderField } from './templates/render.ts';
+import { type Names, render } from './templates/render.ts';
 import { noteSecrets } from './templates/secrets.ts';
 
 export async function load(request: LoadRequest): Promise<Source> {
@@ -88,7 +88,7 @@ async function outputsOf({ outputs, report }: Config, names: Names): Promise<Val
   const values: [string, Value][] = [];
   for (const [name, entry] of outputs) {
     if (!report.check(entry, OUTPUT, `output "${name}"`)) continue;
-    const rendered = await report.attempt(() => renderField(entry.at('value'), names, report));
+    const rendered = await report.attempt(() => render(entry.at('value'), names));
     if (rendered !== undefined) values.push([name, rendered.value]);
   }
   return Object.fromEntries(values);

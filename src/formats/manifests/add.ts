@@ -3,10 +3,11 @@ import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import type { WholeFile } from '../../model/format.ts';
 import type { Found } from '../../model/platform.ts';
-import { isList, isMap, type PlainMap } from '../../model/value.ts';
+import { isList, isMap } from '../../model/value.ts';
 import { nameOf } from '../../platforms/kubernetes/names.ts';
 import { applySplices } from '../../support/splice.ts';
 import { YamlFile } from '../../support/yaml/document.ts';
+import { newDocument } from '../../support/yaml/new-document.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { KUBECTL_YAML } from './documents.ts';
 import { isKustomizationFile } from './folder.ts';
@@ -41,7 +42,7 @@ async function textsWith(path: string, found: readonly Found[], files: SourceFil
     let file = `${stem}.yaml`;
     for (let copy = 2; taken.has(file) || (await files.kind(file)) !== undefined; copy++) file = `${stem}-${copy}.yaml`;
     taken.add(file);
-    added.set(file, documentOf(spec));
+    added.set(file, newDocument(spec, KUBECTL_YAML));
   }
 
   const kustomization = (await files.list(path)).map((name) => join(path, name)).find(isKustomizationFile);
@@ -58,13 +59,7 @@ async function textsWith(path: string, found: readonly Found[], files: SourceFil
 async function appended(file: string, found: readonly Found[], files: SourceFiles): Promise<string> {
   if (/\.json$/i.test(file)) fail(`import cannot add to the JSON file ${file}`, 'Give -f a folder or a YAML file.');
   const text = await files.text(file);
-  const documents = found.map(({ spec }) => `---\n${documentOf(spec)}`).join('');
+  const documents = found.map(({ spec }) => `---\n${newDocument(spec, KUBECTL_YAML)}`).join('');
   const addition = (text === '' || text.endsWith('\n') ? '' : '\n') + documents;
   return text + (text.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
-}
-
-function documentOf(manifest: PlainMap): string {
-  const skeleton = 'apiVersion: v1\n';
-  const [splices = []] = new YamlFile('', skeleton, KUBECTL_YAML).set([], manifest);
-  return applySplices(skeleton, splices);
 }

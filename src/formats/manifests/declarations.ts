@@ -34,8 +34,8 @@ export function declare(
   const declarations: Declaration[] = [];
   const diagnostics: Diagnostic[] = [];
   const seen = new Map<string, Site>();
-  for (const { manifest: spec, site } of objects) {
-    const name = nameOf(spec);
+  for (const { manifest, spec = manifest, site, obstacle } of objects) {
+    const name = nameOf(manifest);
     const key = localName(name);
     const id = isBuiltIn(name.group) ? name.kind : groupKind(name);
     const first = seen.get(`${id}/${key}`);
@@ -47,7 +47,9 @@ export function declare(
     }
     seen.set(`${id}/${key}`, site);
     for (const target of targets)
-      declarations.push(Object.assign({ address: new Address({ scope, id, key, target }), spec, site }, common));
+      declarations.push(
+        Object.assign({ address: new Address({ scope, id, key, target }), spec, site, obstacle }, common),
+      );
   }
   return { declarations, diagnostics };
 }

@@ -1,13 +1,15 @@
 import { basename } from 'node:path';
-import { type Diagnostic, isError, type Origin, problem } from '../../model/diagnostic.ts';
+import { type Diagnostic, isError, type Origin, problem, warning } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Site } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { isList, isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { canonical, isList, isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { metadataOf } from '../../support/sops/metadata.ts';
 import { readYaml } from '../../support/yaml/read.ts';
+import { type Decrypted, type Decryption, holdsCiphertext } from './decryption.ts';
 import { KUBECTL_YAML } from './dialect.ts';
 import { ManifestFile } from './manifest-file.ts';
-import { isEncrypted, isTemplate, mistakesIn, resemblesObject } from './mistakes.ts';
+import { isTemplate, mistakesIn, resemblesObject } from './mistakes.ts';
 import type { Part } from './parts.ts';
 import { ManifestSite, type Place } from './site.ts';
 
@@ -16,7 +18,11 @@ export { KUBECTL_YAML };
 /** kubectl ends every line, which shows where the last one is blank and under a `|+`. */
 const UNENDED_BLANKS = /\n +$/;
 
-export interface ManifestObject {
+const NO_OBJECT = 'holds YAML that is not a Kubernetes object';
+const OBJECT_KEYS = 'An object has "apiVersion", "kind" and "metadata".';
+const DAMAGED = { message: 'it is damaged', hint: 'Restore the file, or encrypt it again.', lacksKey: false };
+
+export interface ManifestObject extends Partial<Decrypted> {
   /** As written. An item of a list such as `ConfigMapList` has the `apiVersion` and `kind` that the list implies. */
   readonly manifest: PlainMap;
   readonly site: Site;
@@ -28,10 +34,20 @@ export interface Manifests {
 }
 
 /** The sound objects of a file. `leaveOut` tells how to do without a file that holds something else. */
-export function readManifests(file: string, text: string, leaveOut = (): string => 'Leave the file out.'): Manifests {
-  const reader = new Reader(new ManifestFile(file, text), leaveOut);
+export function readManifests(
+  file: string,
+  text: string,
+  leaveOut = (): string => 'Leave the file out.',
+  decryption?: Decryption,
+): Manifests {
+  const reader = new Reader(new ManifestFile(file, text), leaveOut, decryption);
   reader.read();
   return { objects: reader.objects, diagnostics: reader.diagnostics };
+}
+
+function hidesName({ apiVersion = null, kind = null, metadata }: PlainMap): boolean {
+  const { name = null, namespace = null } = isMap(metadata) ? metadata : {};
+  return holdsCiphertext(canonical([apiVersion, kind, name, namespace]));
 }
 
 class Reader {
@@ -39,10 +55,12 @@ class Reader {
   readonly diagnostics: Diagnostic[] = [];
   readonly #file: ManifestFile;
   readonly #leaveOut: () => string;
+  readonly #decryption: Decryption | undefined;
   readonly #aliased = { count: 0 };
   #isForeign = false;
 
-  constructor(file: ManifestFile, leaveOut: () => string) {
+  constructor(file: ManifestFile, leaveOut: () => string, decryption: Decryption | undefined) {
+    this.#decryption = decryption;
     this.#file = file;
     this.#leaveOut = leaveOut;
   }
@@ -77,25 +95,38 @@ class Reader {
     }
     if (error !== undefined || document === null) return;
 
-    if (isMap(document) && isEncrypted(document)) {
-      this.#reportForeign('is encrypted with SOPS', file.yaml(part).locate(['sops']), 'trueup does not decrypt it.');
-    } else if (isMap(document) && resemblesObject(document)) this.#add({ file, part, document, path: [] }, document);
-    else
-      this.#reportForeign(
-        'holds YAML that is not a Kubernetes object',
-        file.yaml(part).locate([]),
-        'An object has "apiVersion", "kind" and "metadata".',
-      );
+    if (isMap(document) && metadataOf(document)) this.#addEncrypted({ file, part, document, path: [] });
+    else if (isMap(document) && resemblesObject(document)) this.#add({ file, part, document, path: [] }, document);
+    else this.#reportForeign(NO_OBJECT, file.yaml(part).locate([]), OBJECT_KEYS);
   }
 
-  #add(place: Place, manifest: PlainMap): void {
-    const { apiVersion, kind, items } = manifest;
+  /** Without its key an object is only blocked, as long as its name can be read. */
+  #addEncrypted(place: Place): void {
+    const { sops, ...sealed } = place.document;
+    const clear = this.#decryption?.reveal(sealed) ?? sealed;
+    const failure = this.#decryption ? this.#decryption.failure : DAMAGED;
+    const origin = place.file.yaml(place.part).locate(['sops']);
+    const isShut = failure !== undefined && (!failure.lacksKey || holdsCiphertext(canonical(clear)));
+    const what = `is encrypted with SOPS, and ${failure?.message}`;
+    if (isShut && (!failure.lacksKey || !resemblesObject(clear) || hidesName(clear)))
+      return this.#reportForeign(what, origin, failure.hint);
+    if (isShut) this.diagnostics.push(warning(`${basename(this.#file.path)} ${what}`, failure.hint, origin));
+    if (resemblesObject(clear)) this.#add(place, sealed);
+    else this.#reportForeign(NO_OBJECT, origin, OBJECT_KEYS);
+  }
+
+  #add(place: Place, written: PlainMap): void {
+    const decryption = metadataOf(place.document) && this.#decryption;
+    const manifest = decryption?.reveal(written) ?? written;
+    const { apiVersion, kind } = manifest;
+    const { items } = written;
     const isListed =
       typeof kind === 'string' && kind.endsWith('List') && (kind === 'List' || items === null || isList(items));
     if (!isListed) {
       const mistakes = mistakesIn(manifest);
       for (const { path, message, hint } of mistakes) this.#report(place, path, message, hint);
-      if (mistakes.length === 0) this.objects.push({ manifest, site: new ManifestSite(place, manifest) });
+      if (mistakes.length > 0) return;
+      this.objects.push({ manifest, site: new ManifestSite(place, manifest), ...decryption?.declare(place, written) });
     } else if (isList(items)) {
       const implied: PlainMap =
         kind === 'List' ? {} : { apiVersion: apiVersion ?? null, kind: kind.slice(0, -'List'.length) };

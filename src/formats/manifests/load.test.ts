@@ -142,7 +142,7 @@ describe('problems', () => {
       'chart/Chart.yaml:1: the folder chart is a Helm chart, not plain manifests',
       'Chart.yaml:1: Chart.yaml holds YAML that is not a Kubernetes object',
       'ci[1].yaml:1: ci[1].yaml holds YAML that is not a Kubernetes object',
-      'secret.yaml:5: secret.yaml is encrypted with SOPS',
+      'secret.yaml:5: secret.yaml is encrypted with SOPS, and it is damaged',
       'svc.yaml:1: svc.yaml is a template, as Helm has them',
       'tpl.yaml:4: tpl.yaml is a template, as Helm has them',
     ]);

@@ -1,10 +1,11 @@
 import { basename, dirname, join, relative } from 'node:path';
-import type { Context, SourceFiles } from '../../model/context.ts';
+import type { Context } from '../../model/context.ts';
 import { type Diagnostic, isError, problem, UserError } from '../../model/diagnostic.ts';
 import type { LoadRequest, Source, TargetDeclaration } from '../../model/format.ts';
 import { homeOf } from '../../support/home.ts';
 import { realPath } from '../../support/source-files.ts';
 import { declare } from './declarations.ts';
+import { decryptionOf, holdsCiphertext } from './decryption.ts';
 import { type Manifests, readManifests } from './documents.ts';
 import { holdsKustomization, isKustomizationFile, leaveOutHint, listManifests } from './folder.ts';
 
@@ -22,7 +23,7 @@ export async function load(request: LoadRequest): Promise<Source> {
   const folder = isFolder ? path : dirname(path);
   const read = isFolder
     ? await readFolder(path, context)
-    : await readFile(path, context.files, () => 'Give the path of manifests instead.');
+    : await readFile(path, context, () => 'Give the path of manifests instead.');
 
   const inherited = parent?.targets ?? [];
   const declared = declare(read.objects, inherited.length > 0 ? inherited : [OWN_TARGET], folder, request);
@@ -63,16 +64,17 @@ async function readFolder(folder: string, context: Context): Promise<Manifests> 
     return (await import('./kustomize/load.ts')).loadKustomization(folder, context);
   }
   const { paths, diagnostics } = await listManifests(folder, context.files);
-  const read = await Promise.all(paths.map((path) => readFile(path, context.files, () => leaveOutHint(folder, path))));
+  const read = await Promise.all(paths.map((path) => readFile(path, context, () => leaveOutHint(folder, path))));
   return {
     objects: read.flatMap(({ objects }) => objects),
     diagnostics: [...diagnostics, ...read.flatMap((file) => file.diagnostics)],
   };
 }
 
-async function readFile(path: string, files: SourceFiles, leaveOut: () => string): Promise<Manifests> {
+async function readFile(path: string, context: Context, leaveOut: () => string): Promise<Manifests> {
   try {
-    return readManifests(path, await files.text(path), leaveOut);
+    const text = await context.files.text(path);
+    return readManifests(path, text, leaveOut, holdsCiphertext(text) ? await decryptionOf([text], context) : undefined);
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { objects: [], diagnostics: error.diagnostics };

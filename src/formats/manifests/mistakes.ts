@@ -20,10 +20,6 @@ export function isTemplate(text: string, errorLine: number): boolean {
   return HELM_ACTION.test(text) || ACTION.test(text.split('\n')[errorLine] ?? '');
 }
 
-export function isEncrypted({ sops }: PlainMap): boolean {
-  return isMap(sops) && (sops['mac'] !== undefined || sops['version'] !== undefined);
-}
-
 /** Whether it is meant as an object, however many mistakes it has. A chart's `Chart.yaml` has an `apiVersion` too. */
 export function resemblesObject({ apiVersion, kind, metadata, items }: PlainMap): boolean {
   return [apiVersion, kind, metadata ?? items].filter((field) => field !== undefined).length > 1;

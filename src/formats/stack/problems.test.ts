@@ -48,7 +48,7 @@ describe('one mistake gives one problem', () => {
     ['rollout: { checks: [{ name: a }] }', 'needs "checks[0].command"'],
     ['rollout: { checks: [{ name: a, command: b }, { name: a, command: c }] }', 'two checks are called "a"'],
     ['state: { type: s3, bucket: b }', 'state of type "s3" is not supported'],
-    ['secrets: { a: { age: x } }', '"age" secrets are not supported'],
+    ['secrets: { a: { age: x, key: y } }', '"key" goes with "sops"'],
     [resource('target: { labels: { role: web } }'), 'no target has the label "role"'],
     [resource('target: { labels: {} }'), 'must have at least one label'],
     [resource('target: { label: { role: web } }'), 'Did you mean "labels"?'],

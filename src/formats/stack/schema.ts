@@ -55,6 +55,9 @@ export interface SecretKeys {
   readonly env?: string;
   readonly file?: string;
   readonly command?: string;
+  readonly age?: string;
+  readonly sops?: string;
+  readonly key?: string;
 }
 
 export interface EnvironmentKeys {
@@ -155,6 +158,11 @@ export const SECRET: Shape<SecretKeys> = {
     env: text.optional().describe('The environment variable that holds it.'),
     file: text.optional().describe('The file that holds it, relative to this file.'),
     command: text.optional().describe('A shell command that prints it.'),
+    age: text.optional().describe('A file that holds it, encrypted with age.'),
+    sops: text.optional().describe('A YAML or JSON file that holds it, encrypted with SOPS and age.'),
+    key: text
+      .optional()
+      .describe("With `sops`: its key or path there, such as `db.password`. By default, the secret's name."),
   }),
 };
 

@@ -13,8 +13,7 @@ interface Lack {
   readonly hint: string;
 }
 
-const SOURCES = ['env', 'file', 'command'] as const;
-const UNSUPPORTED = ['age', 'sops'];
+const KEYS = ['env', 'file', 'command', 'age', 'sops', 'key'] as const;
 
 export function secretNames(module: Module): string[] {
   return Object.keys(module.file.section('secrets'));
@@ -36,10 +35,10 @@ export async function fetchSecrets(module: Module): Promise<void> {
 function fetchOnce(module: Module, name: string): Promise<Secret | Lack> {
   const { context, secrets: mode } = module.request;
   return module.once('secrets', name, async () => {
-    const source = await sourceOf(module, name);
+    const source = { key: name, ...(await sourceOf(module, name)) };
     if (mode === 'skipped') return new Secret(UNKNOWN);
     const { folder } = module.file;
-    const key = JSON.stringify(['secret', folder, source.env, source.file, source.command]);
+    const key = JSON.stringify(['secret', folder, { ...source, key: source.sops && source.key }]);
     const fetched = await context.once(key, () => fetchFrom(source, folder, context));
     if (typeof fetched !== 'string') return mode === 'optional' ? new Secret(UNKNOWN) : fetched;
     context.secrets.add(fetched);
@@ -50,17 +49,19 @@ function fetchOnce(module: Module, name: string): Promise<Secret | Lack> {
 function sourceOf(module: Module, name: string): Promise<SecretKeys> {
   const path = ['secrets', name];
   const written = module.file.at(path);
-  const choices = 'Give exactly one of "env", "file" and "command".';
-  const refused = isMap(written) && UNSUPPORTED.find((key) => member(written, key) !== undefined);
-  if (refused) module.fail([...path, refused], `"${refused}" secrets are not supported`, 'Decrypt it with "command".');
+  const choices = 'Give exactly one of "env", "file", "command", "age" and "sops".';
   if (!isMap(written)) module.fail(path, `secret "${name}" must say where its value comes from`, choices);
 
   const entry = module.check(SECRET, path, `secret "${name}"`, written);
-  if (Object.keys(entry).length !== 1) module.fail(path, `secret "${name}" must have one source`, choices);
-  return module.settle(SECRET, path, entry, SOURCES);
+  const { key, ...sources } = entry;
+  if (Object.keys(sources).length !== 1) module.fail(path, `secret "${name}" must have one source`, choices);
+  if (key !== undefined && !('sops' in sources)) module.fail([...path, 'key'], '"key" goes with "sops"', 'Remove it.');
+  return module.settle(SECRET, path, entry, KEYS);
 }
 
-async function fetchFrom({ env, file, command }: SecretKeys, folder: string, context: Context): Promise<string | Lack> {
+async function fetchFrom(source: SecretKeys, folder: string, context: Context): Promise<string | Lack> {
+  const { env, file, command, age, sops } = source;
+  if (age !== undefined || sops !== undefined) return decrypt(source, folder, context);
   if (env !== undefined) {
     const value = member(context.env, env);
     return value || { reason: `${env} is ${value === undefined ? 'not set' : 'empty'}`, hint: `Set ${env}.` };
@@ -72,6 +73,21 @@ async function fetchFrom({ env, file, command }: SecretKeys, folder: string, con
       : context.files.text(resolve(folder, file)));
     return text.replace(/\r?\n$/, '') || { reason: 'it is empty', hint };
   } catch (error) {
+    return { reason: messageOf(error), hint };
+  }
+}
+
+async function decrypt({ age, sops, key = '' }: SecretKeys, folder: string, context: Context): Promise<string | Lack> {
+  const { readAgeSecret, readSopsSecret, Undecryptable } = await import('../../support/sops/secret-files.ts');
+  const name = age ?? sops ?? '';
+  const path = resolve(folder, name);
+  const hint = 'Check that the file holds it.';
+  try {
+    if (age !== undefined)
+      return (await readAgeSecret(path, context)).replace(/\r?\n$/, '') || { reason: 'it is empty', hint };
+    return (await readSopsSecret(path, key, context)) || { reason: `${name} has no text under "${key}"`, hint };
+  } catch (error) {
+    if (error instanceof Undecryptable) return { reason: `cannot decrypt ${name}: ${error.message}`, hint: error.hint };
     return { reason: messageOf(error), hint };
   }
 }

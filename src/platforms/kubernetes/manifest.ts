@@ -88,7 +88,7 @@ function withoutNulls(map: ValueMap, holder = ''): ValueMap {
 }
 
 /** The server would keep a key that leaves `stringData`, so all goes by `data`. */
-function withData({ stringData, ...secret }: ValueMap): ValueMap {
+export function withData({ stringData, ...secret }: ValueMap): ValueMap {
   if (secret.data instanceof Unknown || stringData instanceof Unknown) return { ...secret, data: new Unknown() };
   const data = {
     ...encoded('data', secret.data, (text) => (isBase64(text) ? Buffer.from(text, 'base64') : undefined)),

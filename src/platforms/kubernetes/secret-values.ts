@@ -1,6 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import { isCredentialField } from '../../model/credentials.ts';
 import { MASK } from '../../model/secrets.ts';
-import type { ValueMap } from '../../model/value.ts';
+import { equal, isMap, type Plain, type PlainMap, type ValueMap } from '../../model/value.ts';
 import { mapAt } from './pick.ts';
 
 /** A Secret also holds user names, ports and switches. Hunting for those would mask half of every plan. */
@@ -11,8 +12,26 @@ export function secretValuesIn(manifest: ValueMap): string[] {
   if (manifest.kind !== 'Secret' || manifest.apiVersion !== 'v1') return [];
   return Object.entries(mapAt(manifest, 'data')).flatMap(([key, encoded]) => {
     const text = typeof encoded === 'string' ? Buffer.from(encoded, 'base64').toString() : '';
-    return isCredentialField(key, text) || !ORDINARY.test(text.trim()) ? [text] : [];
+    return isTelling(key, text) ? [text] : [];
   });
+}
+
+export function isTelling(key: string, text: string): boolean {
+  return isCredentialField(key, text) || !ORDINARY.test(text.trim());
+}
+
+/** A Secret that has only `data`, with those values under `stringData` that `written` has there, or would have. */
+export function withStringData(secret: PlainMap, written: PlainMap): PlainMap {
+  if (secret.kind !== 'Secret' || secret.apiVersion !== 'v1' || !isMap(written.stringData)) return secret;
+  const { data, ...rest } = secret;
+  const parts: Record<string, [string, Plain][]> = { data: [], stringData: [] };
+  for (const [key, encoded] of Object.entries(mapAt(data))) {
+    const bytes = Buffer.from(typeof encoded === 'string' ? encoded : '', 'base64');
+    const isText = isUtf8(bytes) && (Object.hasOwn(written.stringData, key) || written.data === undefined);
+    parts[isText ? 'stringData' : 'data']?.push([key, isText ? bytes.toString() : encoded]);
+  }
+  const kept = Object.entries(parts).filter(([name, entries]) => entries.length > 0 || equal(written[name], {}));
+  return { ...rest, ...Object.fromEntries(kept.map(([name, entries]) => [name, Object.fromEntries(entries)])) };
 }
 
 const HOLDS_SECRETS = /\bkind["']?\s*:\s*(?:[&!]\S*\s+)*["']?Secret(?:List)?\b|^secretGenerator:/m;

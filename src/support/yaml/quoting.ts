@@ -17,6 +17,8 @@ export type Quoting = 'plain' | 'single' | 'double';
 const UNPRINTABLE = /[\0-\x08\x0B-\x1F\x7F-\x9F\u2028\u2029\uFEFF\uFFFE\uFFFF\p{Cs}]/u;
 const NOT_PLAIN = /^$|^[\s?:,[\]{}#&*!|>'"%@`]|^(?:-|---|\.\.\.)(?: |$)|[\t\n]|: | #|[\s:]$/;
 const NOT_PLAIN_IN_FLOW = /[,[\]{}?]/;
+/** Go's reader is more lenient than YAML about the digits of a time. */
+const GO_TIME = /^\d{4}-\d\d?-\d\d?(?:[Tt ]\d\d?:\d\d?:\d\d?(?:[.,]\d+)?(?:Z|[-+]\d\d:\d\d)?)?$/;
 const FOREIGN_TYPES = [boolYaml11Tag, intYaml11Tag, floatYaml11Tag, intCoreTag, floatCoreTag, timestampTag];
 
 export function isPrintable(text: string): boolean {
@@ -25,7 +27,7 @@ export function isPrintable(text: string): boolean {
 
 /** Whether some YAML reader would take it, unquoted, for something other than text: `yes`, `0640`, `2024-01-01`. */
 export function isAmbiguous(text: string): boolean {
-  if (text === '<<' || text === '=' || losslessScalar(text) !== text) return true;
+  if (text === '<<' || text === '=' || losslessScalar(text) !== text || GO_TIME.test(text)) return true;
   return FOREIGN_TYPES.some((tag) => tag.resolve(text, false, tag.tagName) !== NOT_RESOLVED);
 }
 

@@ -7,8 +7,8 @@ import type { Entry } from '../entry.ts';
 import { choose } from '../report.ts';
 import { dataValue } from './data.ts';
 import { type Names, type Rendered, render } from './render.ts';
-import { secretValue } from './secrets.ts';
-import { NO_ESCAPE } from './syntax.ts';
+import { markerValue, secretValue } from './secrets.ts';
+import { AGE_MARKER, NO_ESCAPE } from './syntax.ts';
 
 export const MACHINE_FIELDS: readonly string[] = ['addr', 'hostname', 'user', 'arch'];
 const MACHINE_DEFAULTS: Readonly<Record<string, string>> = { user: 'root', arch: 'x86_64' };
@@ -47,6 +47,7 @@ async function valueOf(config: Config, name: string, reader: Entry, names: Names
   if (root === 'secrets' && key) return secretValue(config, key, reader);
   if (root === 'data' && key) return dataValue(config, entryNamed(config.data, 'data source', key), names);
   if (root === 'machine' && key) return machineValue(config, key, names);
+  if (AGE_MARKER.test(name)) return markerValue(config, name, reader);
   if (name.startsWith('env(')) return variableValue(config, name.slice('env('.length, -1), reader);
   const hint = member(PLACES, root) ?? choose(root, ['params', 'data', 'secrets', 'machine'], NO_ESCAPE);
   return fail(root ? `there is no {{${name}}} here` : 'a pair of double braces holds no name that forjar has', hint);

@@ -71,9 +71,9 @@ describe('secrets', () => {
   it.each([
     ['{{secrets.token}}', '', 'FORJAR_SECRET_TOKEN is not set'],
     ['{{secrets.token}}', 'secrets: { provider: file, path: keys }', 'there is no file'],
-    ['{{secrets.token}}', 'secrets: { provider: sops }', '"sops"'],
+    ['{{secrets.token}}', 'secrets: { provider: sops }', 'secrets.enc.yaml'],
     ['{{secrets.token}}', 'secrets: { provider: op }', '"op"'],
-    ['key=ENC[age,YWJj]', '', 'ENC[age,'],
+    [`key=ENC[age,${'YWJj'.repeat(9)}]`, '', 'there is no age key'],
     ['{{env(NOPE)}}', '', 'NOPE is not set'],
     ['{{data.d}}', 'data: { d: { type: command, value: "echo why >&2; exit 3" } }', 'exited with status 3: why'],
   ])('%s with %j blocks only what uses it', async (template, more, detail) => {

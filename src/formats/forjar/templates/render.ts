@@ -1,11 +1,10 @@
 import { fail } from '../../../model/diagnostic.ts';
 import type { Obstacle } from '../../../model/format.ts';
-import { contains, Secret, UNKNOWN, type Value } from '../../../model/value.ts';
+import { UNKNOWN, type Value } from '../../../model/value.ts';
 import { derive, located } from '../../../support/expressions/derive.ts';
 import type { Entry } from '../entry.ts';
-import type { Report } from '../report.ts';
 import { functionNamed, joinWithinLimit } from './functions.ts';
-import { type Expression, type Part, parseExpression, partsOf } from './syntax.ts';
+import { AGE_MARKER, type Expression, type Part, parseExpression, partsOf } from './syntax.ts';
 
 /** Text, which may be secret, deferred or unknown. */
 export interface Rendered {
@@ -18,7 +17,7 @@ export interface Rendered {
 
 export type Home = { readonly param: string } | { readonly input: Entry; readonly names: Names };
 
-/** Gives a name's value to a template at `reader`, or throws a `UserError`. `env(X)` is asked for as it stands. */
+/** Gives a name's value to a template at `reader`, or throws a `UserError`. `env(X)` and a marker are asked for as they stand. */
 export type Names = (name: string, reader: Entry) => Rendered | Promise<Rendered>;
 
 export type Piece = Part & Rendered;
@@ -29,32 +28,38 @@ export function withNames(outer: Names, own: ReadonlyMap<string, Rendered>): Nam
 }
 
 export async function render(entry: Entry, names: Names, template: string = entry.text ?? ''): Promise<Rendered> {
-  if (!template.includes('{{')) return { value: template };
+  if (!template.includes('{{') && !AGE_MARKER.test(template)) return { value: template };
   const pieces = await piecesOf(entry, names, template);
   const values = pieces.map(({ value }) => value);
   return { value: concatenate(entry, values), obstacle: obstacleAmong(pieces) };
-}
-
-/** As `render`, for text that goes to a machine, where forjar would decrypt what is enciphered in it. */
-export async function renderField(entry: Entry, names: Names, report: Report): Promise<Rendered> {
-  const rendered = await render(entry, names);
-  if (!contains(rendered.value, (part) => typeof part === 'string' && part.includes('ENC[age,'))) return rendered;
-  const hint = 'Give the value as {{secrets.NAME}}, from the environment or a file.';
-  const obstacle = report.refuse(entry, 'refused', 'trueup does not decrypt "ENC[age,...]" secrets', hint);
-  return { value: new Secret(UNKNOWN), obstacle };
 }
 
 export async function piecesOf(entry: Entry, names: Names, template: string = entry.text ?? ''): Promise<Piece[]> {
   try {
     const pieces: Piece[] = [];
     for (const part of partsOf(template)) {
-      const rendered = part.inner === undefined ? { value: part.source } : await fill(part.inner, entry, names);
-      pieces.push({ ...part, ...rendered });
+      if (part.inner === undefined) pieces.push(...(await deciphered(part.source, entry, names)));
+      else pieces.push({ ...part, ...(await withoutMarkers(await fill(part.inner, entry, names), entry, names)) });
     }
     return pieces;
   } catch (error) {
     throw located(error, () => entry.locate());
   }
+}
+
+/** Each `ENC[age,...]` marker in a text is a piece of its own. */
+function deciphered(text: string, entry: Entry, names: Names): Promise<Piece[]> {
+  const pieceOf = async (source: string): Promise<Piece> =>
+    AGE_MARKER.test(source) ? { source, inner: source, ...(await names(source, entry)) } : { source, value: source };
+  return Promise.all(text.split(AGE_MARKER).filter(Boolean).map(pieceOf));
+}
+
+/** A param may hold a marker too. */
+async function withoutMarkers(rendered: Rendered, entry: Entry, names: Names): Promise<Rendered> {
+  if (typeof rendered.value !== 'string' || !AGE_MARKER.test(rendered.value)) return rendered;
+  const pieces = await deciphered(rendered.value, entry, names);
+  const values = pieces.map(({ value }) => value);
+  return { value: concatenate(entry, values), obstacle: obstacleAmong(pieces) };
 }
 
 export function concatenate(entry: Entry, texts: readonly Value[]): Value {

@@ -15,6 +15,9 @@ export type Expression =
 
 export const NO_ESCAPE = 'forjar has no escape for a literal "{{": put such text in a file, and give that as "source".';
 
+/** With less in it, forjar takes it for a mere mention. */
+export const AGE_MARKER: RegExp = /(ENC\[age,[A-Za-z\d+/]{20,}={0,2}\])/;
+
 /** forjar fills these in first, so they may stand inside another pair of braces, as in `{{params.port_{{item}}}}`. */
 const BRACES = /\{\{\s*(?:item|index|inputs\.[\w.-]+)\s*\}\}|\}\}/g;
 const NAME = /^(?:(?:params|machine|inputs|data|secrets)\.|(?:item|index)$)/;

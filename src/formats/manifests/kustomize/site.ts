@@ -20,6 +20,7 @@ const DATA: ReadonlySet<unknown> = new Set(['data', 'binaryData', 'stringData'])
 export function siteOf(subjectOf: () => Subject): Site {
   return {
     locate: (path) => locate(subjectOf(), path),
+    encrypts: (path) => subjectOf().home?.document?.site.encrypts?.(path) ?? false,
     async propose(request) {
       const subject = subjectOf();
       const { candidates, refusal } =
@@ -68,6 +69,9 @@ type FieldRequest = EditRequest & { readonly kind: 'field' };
 async function proposeField(subject: Subject, request: FieldRequest): Promise<Proposal> {
   const { inputs, names, isHashed } = subject;
   const { path, value } = request;
+  // Any other place would hold it in clear.
+  const own = subject.home?.document?.site;
+  if (own?.encrypts?.(path)) return own.propose(request);
   if (groupKind(names[0]) === 'Secret' && (path.length === 0 || DATA.has(path[0]))) {
     const hint = 'Change the secret where it is kept.';
     const origin = locate(subject, ['spec', ...path]);

@@ -2,6 +2,7 @@ import type { FieldPath } from '../../../model/field-path.ts';
 import type { PlainMap } from '../../../model/value.ts';
 import { groupKind, nameOf, type ObjectName } from '../../../platforms/kubernetes/names.ts';
 import { cached, groupBy } from '../../../support/collections.ts';
+import type { Decryption } from '../decryption.ts';
 import { type ManifestObject, readManifests } from '../documents.ts';
 import type { Inputs, Layer } from './inputs.ts';
 import { listAt, textAt } from './settings.ts';
@@ -46,11 +47,11 @@ type Route = Pick<Traced, 'layers' | 'names'> & { readonly home: Home };
  * Follows every written object through the renamings, and pairs it with the built one of that name. Asking kustomize
  * for origins would mean an annotation, which patches and replacements can see, so the build would not be the plain one.
  */
-export function trace(manifests: readonly PlainMap[], inputs: Inputs): Traced[] {
+export function trace(manifests: readonly PlainMap[], inputs: Inputs, decryption?: Decryption): Traced[] {
   const documents = new Map<string, Document[]>();
   const read = (file: string): Document[] =>
     cached(documents, file, () => {
-      const { objects } = readManifests(file, inputs.texts.get(file) ?? '');
+      const { objects } = readManifests(file, inputs.texts.get(file) ?? '', undefined, decryption);
       return objects.map((object) => ({ ...object, file, isAlone: objects.length === 1 }));
     });
   const routes = routesThrough(inputs.overlay, read);
