@@ -70,6 +70,7 @@ open_archive() {
     refuse_escapes
     mkdir tree
     tar -xof asset -C tree
+    refuse_outer_links
   else
     return 0
   fi
@@ -85,6 +86,15 @@ decompress() {
 
 refuse_escapes() {
   ! grep -Eq '^/|(^|/)\.\.(/|$)' names || refuse 'the archive has a member that leads out of it'
+}
+
+# BusyBox makes a hard link to any file. One with more names than the tree holds has a name outside it.
+refuse_outer_links() {
+  find tree -type d ! -perm -700 -exec chmod u+rwx {} ';'
+  find tree ! -type d -links +1 -exec stat -c '%h %i' {} + | sort | uniq -c >present
+  grep -qv '^ *\([0-9][0-9]*\) \1 ' present || return 0
+  rm -rf tree
+  refuse 'the archive has a hard link that leads out of it'
 }
 
 take_member() { # name
