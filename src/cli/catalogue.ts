@@ -6,6 +6,8 @@ export interface CommandEntry {
   readonly usage: string;
   readonly summary: string;
   readonly flags?: readonly FlagName[];
+  /** For those of its flags that mean something of their own here. */
+  readonly descriptions?: Partial<Record<FlagName, string>>;
   /** It is not about single resources, so a selector is refused rather than ignored. */
   readonly takesNoSelectors?: true;
   /** All the same, `--target` says where it works. */
@@ -18,6 +20,19 @@ export interface CommandEntry {
 
 const GUARDS = ['prefer', 'allowDelete', 'adopt', 'retarget'] as const;
 const WAITING = ['wait', 'timeout'] as const;
+const DELIVERING = [
+  'commit',
+  'push',
+  'pr',
+  'message',
+  'author',
+  'repo',
+  'branch',
+  'forge',
+  'forgeUrl',
+  'credentials',
+  'signingKey',
+] as const;
 const CAPTURING = ['prune', 'from', 'perTarget', 'allEnvs', 'allowSensitive'] as const;
 
 /** By the heading that they stand under in the help. */
@@ -55,10 +70,15 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'capture',
       summary: 'write live edits into the source',
-      flags: ['yes', 'dryRun', 'prefer', ...CAPTURING, 'fromHistory', 'baseline', 'retarget'],
+      flags: ['yes', 'dryRun', 'prefer', ...CAPTURING, 'fromHistory', 'baseline', 'retarget', ...DELIVERING],
+      descriptions: {
+        repo: "the remote's name or URL (default: the current branch's)",
+        branch: "the branch to push to, or the pull request's base (default: the upstream)",
+      },
       examples: [
         ['capture --dry-run', 'only show the edits'],
         ['capture --from web1', "give all targets web1's values"],
+        ['capture --pr --baseline HEAD --yes', 'from CI: propose the edits for review'],
         ['capture --from-history 7', 'bring back a hotfix that run 7 overwrote'],
       ],
       load: async () => (await import('./commands/capture.ts')).capture,
@@ -97,6 +117,54 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       flags: ['yes', ...GUARDS, ...WAITING],
       examples: [['destroy --env staging', 'one environment']],
       load: async () => (await import('./commands/apply.ts')).destroy,
+    },
+  ],
+  'Keep a repository folder equal to a cluster:': [
+    {
+      usage: 'mirror',
+      summary: "commit each change that is made in a cluster, under its author's name",
+      flags: [
+        'repo',
+        'branch',
+        'path',
+        'namespace',
+        'context',
+        'once',
+        'window',
+        'pruneMode',
+        'credentials',
+        'signingKey',
+        'ageRecipient',
+        'listen',
+        'config',
+      ],
+      descriptions: {
+        path: 'the folder in the repository, or . for its root',
+        namespace: "only this namespace (default: all but the cluster's own, and what has none)",
+      },
+      takesNoSelectors: true,
+      examples: [
+        ['mirror --repo ../infra.git --branch main --path prod -n shop', 'until Ctrl-C'],
+        ['mirror --config mirror.yaml --once', 'one snapshot'],
+      ],
+      load: async () => (await import('./commands/mirror.ts')).mirror,
+    },
+    {
+      usage: 'mirror commit',
+      summary: 'give your latest changes a message, and wait for their push',
+      flags: ['message', 'allowEmpty', 'delay', 'mirror', 'context'],
+      takesNoSelectors: true,
+      takesTarget: true,
+      examples: [['mirror commit -m "Raise the limit"', 'right after a kubectl edit']],
+      load: async () => (await import('./commands/mirror-client.ts')).commit,
+    },
+    {
+      usage: 'mirror status',
+      summary: 'show how a running mirror does, and what it leaves unmirrored',
+      flags: ['mirror'],
+      takesNoSelectors: true,
+      examples: [['mirror status --json', 'with every object that is left out']],
+      load: async () => (await import('./commands/mirror-client.ts')).status,
     },
   ],
   'Work on the source:': [

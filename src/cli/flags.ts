@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { ON_DRIFT, ON_REMOVE, type OnDrift, type OnRemove, POLICIES, type Policy } from '../model/lifecycle.ts';
-import { parseDuration } from '../support/time.ts';
+import { parseDuration, parsePause } from '../support/time.ts';
 
 /** The flags of all commands, as commander names them. */
 export type Flags = CommonFlags & OwnFlags;
@@ -58,6 +58,28 @@ interface OwnFlags {
   readonly for?: string;
   readonly reason?: string;
   readonly release?: boolean;
+  readonly commit?: boolean;
+  readonly push?: boolean;
+  readonly pr?: boolean;
+  readonly message?: string;
+  readonly author?: string;
+  readonly forge?: 'github' | 'gitlab' | 'gitea';
+  readonly forgeUrl?: string;
+  readonly repo?: string;
+  readonly branch?: string;
+  readonly credentials?: string;
+  readonly signingKey?: string;
+  readonly config?: string;
+  readonly context?: string;
+  readonly once?: boolean;
+  readonly window?: string;
+  readonly pruneMode?: string;
+  readonly ageRecipient?: readonly string[];
+  readonly listen?: string;
+  readonly mirror?: string;
+  readonly allowEmpty?: boolean;
+  /** In milliseconds. */
+  readonly delay?: number;
 }
 
 const flag = (names: string, description: string): Option => new Option(names, description);
@@ -128,6 +150,27 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   for: ['--for <TIME>', 'how long, such as 90m, 2h or 3d (default: 1h)'],
   reason: ['--reason <TEXT>', 'shown to whoever runs into the hold'],
   release: ['--release', 'end the hold'],
+  commit: ['--commit', 'commit the edits, and nothing else'],
+  push: ['--push', 'commit the edits and push them'],
+  pr: ['--pr', "propose the edits in the stack's pull request, and leave the checkout alone"],
+  message: ['-m, --message <TEXT>', "the commit's message"],
+  author: ['--author <IDENTITY>', 'who made the live edits, as "Name <address>"'],
+  forge: ['--forge <KIND>', 'what hosts the repository, if its address does not tell'],
+  forgeUrl: ['--forge-url <URL>', "the root of the forge's API"],
+  repo: ['--repo <URL>', 'the repository to push to'],
+  branch: ['--branch <NAME>', 'the branch to write to'],
+  credentials: ['--credentials <DIR>', "a folder with the repository's key or token, such as a mounted Secret"],
+  signingKey: ['--signing-key <FILE>', 'sign commits with this SSH key'],
+  config: ['--config <FILE>', 'take all settings from this file, and follow its edits'],
+  context: ['--context <NAME>', "the kubeconfig's context (default: the current one)"],
+  once: ['--once', 'push one snapshot, and end'],
+  window: ['--window <TIME>', 'the quiet that ends a commit; with 0, one for each change (default: 5s)'],
+  pruneMode: ['--prune-mode <MODE>', 'when the file of a deleted object goes (default: OnEvent)'],
+  ageRecipient: ['--age-recipient <KEY>', 'write Secrets, encrypted for this public age key'],
+  listen: ['--listen <ADDRESS>', 'where status and metrics are served (default: 127.0.0.1:9467)'],
+  mirror: ['--mirror <URL>', 'the running mirror (default: TRUEUP_MIRROR, or http://127.0.0.1:9467)'],
+  allowEmpty: ['--allow-empty', 'commit the message even if there is no change'],
+  delay: ['--delay <TIME>', 'how long to wait for edits that are still on their way (default: 2s)'],
 };
 
 const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
@@ -136,15 +179,52 @@ const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
   fromHistory: ['baseline', 'prune', 'prefer'],
   allNamespaces: ['namespace'],
   release: ['for', 'reason'],
+  pr: ['commit', 'push', 'fromHistory'],
+  config: [
+    'repo',
+    'branch',
+    'path',
+    'namespace',
+    'context',
+    'window',
+    'pruneMode',
+    'credentials',
+    'signingKey',
+    'ageRecipient',
+    'listen',
+  ],
 };
 
-const REPEATABLE: ReadonlySet<FlagName> = new Set([...HOST_KINDS, 'namespace', 'kind', 'name', 'label']);
+const CHOICES: Partial<Record<FlagName, readonly string[]>> = {
+  prefer: ['source', 'live'],
+  forge: ['github', 'gitlab', 'gitea'],
+  pruneMode: ['Never', 'OnEvent', 'Always'],
+};
 
-export function ownFlag(name: FlagName): Option {
-  const [names, description] = OWN_FLAGS[name];
+const REPEATABLE: ReadonlySet<FlagName> = new Set([
+  ...HOST_KINDS,
+  'namespace',
+  'kind',
+  'name',
+  'label',
+  'ageRecipient',
+]);
+
+/** `description` is for a command in which the flag means something of its own. */
+export function ownFlag(name: FlagName, description: string = OWN_FLAGS[name][1]): Option {
+  const [names] = OWN_FLAGS[name];
   const option = (REPEATABLE.has(name) ? repeatable : flag)(names, description).conflicts([...(CONFLICTS[name] ?? [])]);
   if (name === 'timeout') return option.argParser(durationOf);
-  return name === 'prefer' ? option.choices(['source', 'live']) : option;
+  if (name === 'delay') return option.argParser(delayOf);
+  const choices = CHOICES[name];
+  return choices ? option.choices(choices) : option;
+}
+
+function delayOf(text: string): number {
+  const milliseconds = parsePause(text);
+  if (milliseconds === undefined || milliseconds > 300_000)
+    throw new InvalidArgumentError('Write it as 0, 500ms or 10s, up to 5m.');
+  return milliseconds;
 }
 
 function durationOf(text: string): number {

@@ -48,11 +48,10 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
 
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const { usage, summary, flags = [], takesNoSelectors, takesTarget, examples, load } of entries) {
-      const command = usage.startsWith('state ')
-        ? stateGroup(program).command(usage.slice('state '.length))
-        : program.command(usage);
-      for (const name of flags) command.addOption(ownFlag(name));
+    for (const { usage, summary, flags = [], descriptions, takesNoSelectors, takesTarget, examples, load } of entries) {
+      const [, group, own = usage] = /^(state|mirror) (.+)/.exec(usage) ?? [];
+      const command = (group === undefined ? program : groupNamed(program, group)).command(own);
+      for (const name of flags) command.addOption(ownFlag(name, descriptions?.[name]));
       command
         .description(summary)
         .addHelpText('after', examplesText(examples))
@@ -91,9 +90,10 @@ function subcommand(parent: Command, word: string): Command {
   );
 }
 
-function stateGroup(program: Command): Command {
+/** `state` alone is no command of its own. */
+function groupNamed(program: Command, name: string): Command {
   return (
-    program.commands.find((command) => command.name() === 'state') ??
+    program.commands.find((command) => command.name() === name)?.helpCommand(false) ??
     program
       .command('state')
       .description('list, show, forget or move records, or change the key')

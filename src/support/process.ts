@@ -15,7 +15,7 @@ export async function runProgram(
   context: Context,
   command: string,
   args: readonly string[],
-  { input, ...options }: SpawnOptions & { readonly input?: string } = {},
+  { input, ...options }: SpawnOptions & { readonly input?: string | Uint8Array } = {},
 ): Promise<Finished> {
   const child = context.spawn(command, args, {
     stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],

@@ -1,9 +1,21 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 /** `2026-01-31 09:30:00 UTC` from an ISO time. */
 export function timeText(iso: string): string {
   return iso.replace('T', ' ').replace(/(?:\.\d+)?Z$/, ' UTC');
 }
 
 const MILLISECONDS_IN: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** As `parseDuration`, for a pause that may be as short as `200ms`, or `0`. */
+export function parsePause(text: string): number | undefined {
+  return /^(?:0s?|\d{1,5}ms)$/.test(text) ? Number.parseInt(text, 10) : parseDuration(text);
+}
+
+/** Ends early, and without an error, if the signal comes. */
+export function pause(milliseconds: number, signal: AbortSignal): Promise<void> {
+  return sleep(milliseconds, undefined, { signal }).catch(() => {});
+}
 
 /** The milliseconds in a text such as `90m` or `1h30m`. Undefined for anything else, and for no time at all. */
 export function parseDuration(text: string): number | undefined {

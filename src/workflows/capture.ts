@@ -3,7 +3,7 @@ import { commitEdits } from '../capture/commit.ts';
 import { wantsOfHistory } from '../capture/history-wants.ts';
 import { captureEntries } from '../capture/marks.ts';
 import type { Loader } from '../capture/proof.ts';
-import { type CaptureOptions, wantsOfDrift } from '../capture/wants.ts';
+import { type CaptureOptions, type Want, wantsOfDrift } from '../capture/wants.ts';
 import type { Selectors } from '../engine/selection.ts';
 import { computeOutputs, outputEntries, storedOutputs } from '../engine/stack-outputs.ts';
 import { didYouMean, fail } from '../model/diagnostic.ts';
@@ -39,10 +39,27 @@ export async function prepareCapture(bench: Workbench, request: CaptureRequest):
   return proveCapture(plan, wanted, loaderOf(bench), bench.request.context, request);
 }
 
+/** The same capture, proven again without some of its edits. */
+export async function narrowCapture(
+  bench: Workbench,
+  capture: Capture,
+  dropped: ReadonlySet<Want>,
+  options: CaptureOptions,
+): Promise<Capture> {
+  if (dropped.size === 0) return capture;
+  const wanted = { wants: capture.captured.filter((want) => !dropped.has(want)), refusals: [...capture.refusals] };
+  return proveCapture(capture.plan, wanted, loaderOf(bench), bench.request.context, options);
+}
+
 /** Writes the files first: a record that ran ahead of the source would hide the drift. */
 export async function writeCapture(bench: Workbench, capture: Capture): Promise<void> {
+  await commitEdits(capture.files, bench.ledger);
+  await recordCapture(bench, capture);
+}
+
+/** For a capture whose edits are in the source. */
+export async function recordCapture(bench: Workbench, capture: Capture): Promise<void> {
   const { ledger, keys } = bench;
-  await commitEdits(capture.files, ledger);
   if (capture.plan.options.offline) return;
   await ledger.record([...captureEntries(capture, ledger.state, keys), ...movedOutputs(bench, capture)]);
 }

@@ -17,7 +17,7 @@ export function mirrored(collection: Collection, name: string, fields: PlainMap 
   const { group, version, kind, namespace } = collection;
   const metadata = { name, ...(namespace && { namespace }), ...(labels && { labels }) };
   const content = { apiVersion: [group, version].filter(Boolean).join('/'), kind, metadata, ...fields };
-  return { collection, namespace, name, uid: name, resourceVersion: '42', generation: 0, owner: undefined, content };
+  return { collection, namespace, name, uid: name, resourceVersion: '42', generation: 0, content };
 }
 
 export const created = (object: Mirrored): LiveChange => ({ ...object, operation: 'CREATE' });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Attribution } from '../../src/git/branch.ts';
+import type { Attribution } from '../../src/git/identity.ts';
 import { templateProblem } from '../../src/mirror/messages/check.ts';
 import { openMessages, type Templates } from '../../src/mirror/messages/messages.ts';
 import type { LiveChange } from '../../src/mirror/model.ts';

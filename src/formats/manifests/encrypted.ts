@@ -71,14 +71,12 @@ export async function openAll(texts: readonly string[], context: Context): Promi
 
 /** Every edit is of the whole file, as its MAC changes with any value. */
 class EncryptedSite extends ManifestSite {
-  readonly #place: Place;
   readonly #manifest: PlainMap;
   readonly #file: SopsFile | undefined;
   readonly #context: Context;
 
   constructor(place: Place, manifest: PlainMap, file: SopsFile | undefined, context: Context) {
     super(place, manifest);
-    this.#place = place;
     this.#manifest = manifest;
     this.#file = file;
     this.#context = context;
@@ -87,12 +85,12 @@ class EncryptedSite extends ManifestSite {
   encrypts(path: FieldPath): boolean {
     const isData = kindOf(this.#manifest) === 'Secret' && path[0] === 'data' && isMap(this.#manifest.stringData);
     const spellings = isData ? [path.with(0, 'stringData'), path] : [path];
-    return spellings.every((spelling) => this.#file?.encrypts([...this.#place.path, ...spelling]));
+    return spellings.every((spelling) => this.#file?.encrypts([...this.place.path, ...spelling]));
   }
 
   override async propose(request: EditRequest): Promise<Proposal> {
     const content = this.#file && (await this.#edited(this.#file, request));
-    if (content !== undefined) return { candidates: [[{ file: this.#place.file.path, content }]] };
+    if (content !== undefined) return { candidates: [[{ file: this.place.file.path, content }]] };
     return {
       candidates: [],
       refusal: problem('its encrypted file cannot be edited', 'Edit it with sops.', this.locate([])),
@@ -100,7 +98,7 @@ class EncryptedSite extends ManifestSite {
   }
 
   async #edited(sops: SopsFile, request: EditRequest): Promise<string | null | undefined> {
-    const { file, part, path } = this.#place;
+    const { file, part, path } = this.place;
     const now = this.#context.now();
     if (request.kind === 'remove') {
       if (sops.documents.length === 1 && path.length === 0) return null;

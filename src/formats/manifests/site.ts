@@ -16,24 +16,24 @@ export interface Place {
 }
 
 export class ManifestSite implements Site {
-  readonly #place: Place;
+  readonly place: Place;
   readonly #manifest: PlainMap;
 
   constructor(place: Place, manifest: PlainMap) {
-    this.#place = place;
+    this.place = place;
     this.#manifest = manifest;
   }
 
   locate([section, ...field]: FieldPath): Origin {
-    const { file, part, path } = this.#place;
+    const { file, part, path } = this.place;
     return file.yaml(part).locate([...path, ...(section === 'spec' ? (this.#spellingsOf(field)[0] ?? field) : [])]);
   }
 
   async propose(request: EditRequest): Promise<Proposal> {
-    if (request.kind === 'remove') return (await import('./remove-object.ts')).removeObject(this.#place);
+    if (request.kind === 'remove') return (await import('./remove-object.ts')).removeObject(this.place);
     const { editField } = await import('./edit-field.ts');
     const paths = this.#spellingsOf(request.path);
-    return editField(this.#place, paths.length > 0 ? paths : [request.path], request.value);
+    return editField(this.place, paths.length > 0 ? paths : [request.path], request.value);
   }
 
   /** Where a field is written. A Secret's `data` may be under `stringData`, which wins, or under both. */

@@ -19,7 +19,7 @@ const DEPLOYMENTS: Collection = {
   isNamespaced: true,
   namespace: 'shop',
 };
-const SEEN = { namespace: 'shop', name: 'api', uid: '1', resourceVersion: '7', generation: 1, owner: undefined };
+const SEEN = { namespace: 'shop', name: 'api', uid: '1', resourceVersion: '7', generation: 1 };
 const OBJECT: Mirrored = { ...SEEN, collection: DEPLOYMENTS, content: {} };
 const CHANGES: readonly LiveChange[] = [
   { ...OBJECT, operation: 'CREATE' },

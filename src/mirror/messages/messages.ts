@@ -1,4 +1,4 @@
-import type { Window } from '../../git/branch.ts';
+import type { Window } from '../../git/writer/model.ts';
 import { messageOf } from '../../model/diagnostic.ts';
 import { count } from '../../report/text.ts';
 import type { LiveChange, Snapshot } from '../model.ts';

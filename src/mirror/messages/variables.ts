@@ -1,9 +1,10 @@
 /** What a message template can see. */
-import type { Window } from '../../git/branch.ts';
+import type { Window } from '../../git/writer/model.ts';
 import { valueAt } from '../../model/field-path.ts';
 import { isMap, type PlainMap } from '../../model/value.ts';
+import { apiVersionOf } from '../../platforms/kubernetes/names.ts';
 import { printable } from '../../report/text.ts';
-import { type Collection, type LiveChange, type Operation, objectName, type Snapshot } from '../model.ts';
+import { type LiveChange, type Operation, objectName, type Snapshot } from '../model.ts';
 
 export interface ResourceVariables {
   readonly Operation: Operation;
@@ -96,8 +97,4 @@ export function resyncVariables(target: string, snapshots: readonly Snapshot[]):
 export function shared<T>(items: readonly T[], textOf: (item: T) => string): string {
   const [only = '', ...others] = new Set(items.map(textOf));
   return others.length === 0 ? only : '';
-}
-
-function apiVersionOf({ group, version }: Collection): string {
-  return group === '' ? version : `${group}/${version}`;
 }

@@ -6,11 +6,10 @@ import type { PlainMap } from '../../model/value.ts';
 import { ApiError, type ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { nameIn, pagesOf } from './find.ts';
-import { isByProduct, isListable, spelledAsIn } from './inventory.ts';
+import { isListable, isMadeByController, spelledAsIn } from './inventory.ts';
 import { deployerOf } from './managers.ts';
 import { apiVersionOf, groupKind, identityOf, isBuiltIn, OBJECT_TYPE } from './names.ts';
 import { endingOf, observe } from './observe.ts';
-import { Ownership } from './ownership.ts';
 import { mapAt } from './pick.ts';
 import { secretValuesIn } from './secret-values.ts';
 
@@ -83,9 +82,7 @@ function chosenKinds(resources: readonly ApiResource[], given: readonly string[]
 }
 
 function objectionTo({ controllers }: Cluster, resource: ApiResource, object: PlainMap): string | undefined {
-  const { managers } = Ownership.of(object, controllers);
-  if (isByProduct(resource, object) || (managers.length > 0 && managers.every(({ role }) => role === 'controller')))
-    return 'made by a controller';
+  if (isMadeByController(resource, object, controllers)) return 'made by a controller';
   if (isSecret(resource)) return "a Secret's values are never written to a file";
   return endingOf(object) === undefined ? undefined : 'being deleted';
 }

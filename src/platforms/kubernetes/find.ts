@@ -53,6 +53,8 @@ export interface Page {
   /** How many are still to come, if the server says. */
   readonly remaining: number | undefined;
   readonly isLast: boolean;
+  /** That of the whole list, from which a watch goes on. */
+  readonly resourceVersion: string;
 }
 
 export async function* pagesOf(
@@ -72,7 +74,9 @@ export async function* pagesOf(
     token = textAt(body, 'metadata', 'continue') || undefined;
     // The items of a list do not say what they are.
     const objects = items.map((item) => Object.assign(item as PlainMap, typed));
-    yield { objects, remaining: numberAt(body, 'metadata', 'remainingItemCount'), isLast: token === undefined };
+    const resourceVersion = textAt(body, 'metadata', 'resourceVersion') ?? '';
+    const remaining = numberAt(body, 'metadata', 'remainingItemCount');
+    yield { objects, remaining, isLast: token === undefined, resourceVersion };
   } while (token !== undefined);
 }
 

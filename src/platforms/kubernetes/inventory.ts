@@ -2,6 +2,7 @@ import type { StackFacts } from '../../model/resource-type.ts';
 import type { PlainMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
 import { groupKind, identityOf, type ObjectName } from './names.ts';
+import { Ownership } from './ownership.ts';
 import { listAt, textAt } from './pick.ts';
 
 /** Kinds that only report on others. */
@@ -18,6 +19,12 @@ export function spelledAsIn(stack: StackFacts, name: ObjectName, usualNamespace:
 
 export function isListable(resource: ApiResource): boolean {
   return resource.verbs.includes('list') && !REPORTS.test(groupKind(resource));
+}
+
+/** Whether nobody would write a manifest for it. */
+export function isMadeByController(resource: ApiResource, object: PlainMap, controllers: readonly string[]): boolean {
+  const { managers } = Ownership.of(object, controllers);
+  return isByProduct(resource, object) || (managers.length > 0 && managers.every(({ role }) => role === 'controller'));
 }
 
 /** It came with another object, and nobody would miss it without that one. Its metadata is enough to tell. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { armor, Decrypter, Encrypter } from 'age-encryption';
+import { armor, Decrypter, Encrypter, identityToRecipient } from 'age-encryption';
 import type { Context } from '../../model/context.ts';
 import { codeOf } from '../../model/diagnostic.ts';
 import { systemReason } from '../source-files.ts';
@@ -55,6 +55,14 @@ export function isRecipient(text: string): boolean {
     return true;
   } catch {
     return false;
+  }
+}
+
+export async function recipientOf(identity: string): Promise<string> {
+  try {
+    return await identityToRecipient(identity);
+  } catch {
+    throw new Undecryptable('an age key is mistyped', true);
   }
 }
 

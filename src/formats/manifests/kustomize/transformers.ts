@@ -5,9 +5,14 @@ import { identityOf } from './patching.ts';
 import { type Candidates, editSetting, type Place, type Subject, settingPlace } from './place.ts';
 import { listAt, plainAt, textAt } from './settings.ts';
 
-const SCALABLE = new Set(['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet']);
+export const SCALABLE: ReadonlySet<string> = new Set([
+  'Deployment',
+  'ReplicaSet',
+  'ReplicationController',
+  'StatefulSet',
+]);
 
-interface Image {
+export interface Image {
   readonly name: string;
   readonly tag: string | undefined;
   readonly digest: string | undefined;
@@ -101,7 +106,7 @@ function usesOf(name: string, { all }: Subject): number {
 }
 
 /** A tag or a digest in an entry replaces both of the image's own. */
-function imageEntry(entry: PlainMap, built: Image, wanted: Image): PlainMap {
+export function imageEntry(entry: PlainMap, built: Image, wanted: Image): PlainMap {
   const isSameVersion = wanted.tag === built.tag && wanted.digest === built.digest;
   const edited = {
     ...entry,
@@ -125,7 +130,7 @@ function imageAt(manifest: PlainMap, path: FieldPath): Image | undefined {
 }
 
 /** A colon before the last slash is a registry's port. */
-function parseImage(text: string): Image {
+export function parseImage(text: string): Image {
   const [, name = text, tag, digest] = /^(.*?)(?::([^:/@]+))?(?:@(.+))?$/s.exec(text) ?? [];
   return { name, tag, digest };
 }

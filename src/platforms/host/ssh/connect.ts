@@ -1,5 +1,6 @@
 import type { Context } from '../../../model/context.ts';
 import type { Target } from '../../../model/platform.ts';
+import { startDetached } from '../../../support/spawner.ts';
 import { TOOL_SETUP } from '../command.ts';
 import type { Host } from '../host.ts';
 import type { SshSettings } from '../ssh-settings.ts';
@@ -15,7 +16,7 @@ export function connectOverSsh(target: Target, context: Context): Promise<Host> 
   const destination = destinationOf(target, context.env);
   const way = (sudo: boolean): Way => ({
     // In a session of its own, ssh gets no Ctrl-C. It ends with its input, and so with trueup, however that ends.
-    start: () => context.spawn('ssh', sshArguments(destination, sudo), { detached: true, stdio: 'pipe' }),
+    start: () => startDetached(context, 'ssh', sshArguments(destination, sudo)),
     explain: (complaint) => explainFailure(destination, complaint),
   });
   return connect(way((target.settings as SshSettings).sudo === true), way(true), context);

@@ -1,5 +1,5 @@
-import type { ChildProcess } from 'node:child_process';
 import { Unreachable } from '../../../model/platform.ts';
+import type { Started } from '../../../support/spawner.ts';
 import type { Reply } from '../command.ts';
 import { factsFrom } from '../facts.ts';
 import { type Host, identify, type Route } from '../host.ts';
@@ -11,7 +11,7 @@ const LOGIN_TIMEOUT_SECONDS = 60;
 
 /** How to get a shell on a host. */
 export interface Way {
-  start(): ChildProcess;
+  start(): Started | Promise<Started>;
   explain(complaint: string): Unreachable;
 }
 
@@ -80,7 +80,7 @@ export class Session {
 }
 
 async function logIn(way: Way, signal: AbortSignal): Promise<[RemoteShell, Greeting]> {
-  const shell = new RemoteShell(way.start());
+  const shell = new RemoteShell(await way.start());
   const fields = await greet(shell, signal).catch(async (error: unknown) => {
     await shell.close();
     throw error instanceof Disconnected ? way.explain(error.complaint) : error;

@@ -1,6 +1,6 @@
-import type { ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../model/diagnostic.ts';
+import type { Started } from '../../../support/spawner.ts';
 import type { Reply } from '../command.ts';
 import { eventSplitter } from './events.ts';
 import files from './files.sh?raw';
@@ -37,7 +37,7 @@ export class RemoteShell {
   /** What the login printed before the shell began, such as a banner. */
   chatter = '';
 
-  readonly #ssh: ChildProcess;
+  readonly #ssh: Started;
   readonly #ended: Promise<void>;
   readonly #waiting: Waiting[] = [];
   /** Settles when the next script may be sent. */
@@ -48,7 +48,7 @@ export class RemoteShell {
   #complaint = '';
   #lost: Disconnected | undefined;
 
-  constructor(ssh: ChildProcess) {
+  constructor(ssh: Started) {
     this.#ssh = ssh;
     const token = randomBytes(16).toString('hex');
     const output = (data: Buffer): void => void this.#output.push(data);
@@ -135,15 +135,15 @@ export class RemoteShell {
     this.#lost ??= new Disconnected(complaint);
     for (const waiting of this.#waiting.splice(0)) waiting.reject(this.#lost);
     for (const job of this.jobs.values()) job.lost(this.#lost);
-    for (const stream of this.#ssh.stdio) stream?.destroy();
+    for (const stream of [this.#ssh.stdin, this.#ssh.stdout, this.#ssh.stderr]) stream?.destroy();
   }
 }
 
 /** Says how ssh ended, once its output has been read. A program that it started may hold its pipes open for ever. */
-function endOf(ssh: ChildProcess): Promise<string> {
+function endOf(ssh: Started): Promise<string> {
   return new Promise((resolve) => {
-    ssh.on('error', (error) => resolve(`cannot start ${ssh.spawnfile}: ${messageOf(error)}`));
-    ssh.once('exit', (status, signal) => {
+    ssh.on('error', (error: Error) => resolve(`cannot start ${ssh.spawnfile}: ${messageOf(error)}`));
+    ssh.once('exit', (status: number | null, signal: string | null) => {
       const how = `${ssh.spawnfile} ${signal === null ? `exited with status ${status}` : `was ended by ${signal}`}`;
       const timer = setTimeout(resolve, LAST_WORDS_MS, how);
       ssh.once('close', () => {

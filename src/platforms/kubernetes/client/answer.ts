@@ -29,6 +29,28 @@ export async function readAnswer(incoming: Incoming, server: string, secrets: Kn
   throw new (headers['audit-id'] ? BareRefusal : ApiError)(statusCode, quote ? `${answered}: ${quote}` : answered);
 }
 
+/** The objects of an answer that has one on each line. */
+export async function* readEvents({ head }: Incoming, server: string): AsyncGenerator<PlainMap> {
+  let rest = '';
+  for await (const chunk of head.setEncoding('utf8') as AsyncIterable<string>) {
+    const lines = chunk.split('\n');
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? '';
+    for (const line of lines) {
+      const event = objectIn(line);
+      if (event === undefined) throw new Error(`${server} sent an event that is not a JSON object`);
+      const status = event.type === 'ERROR' && isMap(event.object) ? event.object : undefined;
+      if (status)
+        throw new ApiError(
+          Number(status.code),
+          typeof status.message === 'string' ? status.message : 'the watch failed',
+          status,
+        );
+      yield event;
+    }
+  }
+}
+
 /** Empty if the data is damaged. */
 async function unzip(data: Buffer): Promise<string> {
   const { gunzipSync } = await import('node:zlib');

@@ -15,6 +15,14 @@ export interface Api {
   close(): Promise<void>;
 }
 
+/** What a command needs that follows a cluster for long. */
+export interface WatchingApi extends Api {
+  /** An event of type `OPENED`, then the server's own until it ends. Throws as `request` does, also for an `ERROR`. */
+  watch(request: ApiRequest, signal: AbortSignal): AsyncIterable<PlainMap>;
+  /** Undefined unless a token alone makes this account who it is. */
+  bearerToken(): Promise<string | undefined>;
+}
+
 export interface ApiRequest {
   /** `GET` by default. */
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';

@@ -1,7 +1,7 @@
 import type { Context } from '../../../model/context.ts';
 import type { Target } from '../../../model/platform.ts';
 import { type Access, findAccess } from './access.ts';
-import type { Api } from './api.ts';
+import type { Api, WatchingApi } from './api.ts';
 import { LazyDiscovery } from './discovery.ts';
 import { endpointOf } from './endpoint.ts';
 import { Transport } from './transport.ts';
@@ -11,7 +11,7 @@ export async function connectApi(target: Target, context: Context): Promise<Api>
   return openApi(await findAccess(target, context), context);
 }
 
-export function openApi(access: Access, context: Context): Api {
+export function openApi(access: Access, context: Context): WatchingApi {
   const endpoint = endpointOf(access.cluster, context);
   const transport = new Transport(access, endpoint, context);
   const { server } = endpoint;
@@ -21,6 +21,8 @@ export function openApi(access: Access, context: Context): Api {
     namespace: access.namespace,
     discovery: new LazyDiscovery({ server, request }),
     request,
+    watch: (wanted, signal) => transport.watch(wanted, signal),
+    bearerToken: () => transport.bearerToken(),
     close: async () => transport.close(),
   };
 }

@@ -13,6 +13,8 @@ export interface Outgoing {
   readonly path: string;
   readonly headers: OutgoingHttpHeaders;
   readonly body: Buffer | undefined;
+  /** A success is then handed over at its head, and its caller reads the rest. */
+  readonly stream?: { readonly signal: AbortSignal; readonly silentSeconds: number };
 }
 
 export interface Incoming {
@@ -46,8 +48,9 @@ export class Pool {
     Object.assign(this.#agent, { createConnection });
   }
 
-  send({ method, path, headers, body }: Outgoing): Promise<Incoming> {
-    const { host, port, server, pathPrefix, timeoutSeconds } = this.#endpoint;
+  send({ method, path, headers, body, stream }: Outgoing): Promise<Incoming> {
+    const { host, port, server, pathPrefix } = this.#endpoint;
+    const timeoutSeconds = stream?.silentSeconds ?? this.#endpoint.timeoutSeconds;
     this.#dropIdle();
     return new Promise((resolve, reject) => {
       const outgoing = request({
@@ -59,6 +62,7 @@ export class Pool {
         headers,
         timeout: timeoutSeconds * 1000,
         maxHeaderSize: MAX_HEADER_BYTES,
+        ...(stream && { signal: stream.signal }),
       });
       const onError = (error: Error): void => {
         if (error instanceof Unreachable) reject(error);
@@ -69,6 +73,7 @@ export class Pool {
         outgoing.destroy();
       });
       outgoing.on('response', (head) => {
+        if (stream && head.statusCode === 200) return resolve({ head, data: Buffer.alloc(0) });
         const chunks: Buffer[] = [];
         head.on('data', (chunk: Buffer) => chunks.push(chunk));
         head.on('error', () => reject(new BrokenConnection(`the answer from ${server} was cut short`)));

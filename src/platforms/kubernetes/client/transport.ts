@@ -5,12 +5,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Bytes } from '../../../model/bytes.ts';
 import type { Context } from '../../../model/context.ts';
 import { Unreachable } from '../../../model/platform.ts';
-import { contains } from '../../../model/value.ts';
+import { contains, type PlainMap } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
 import { stringifyJson } from '../../../support/json.ts';
 import { Limiter } from '../../../support/limiter.ts';
 import type { Access } from './access.ts';
-import { readAnswer } from './answer.ts';
+import { readAnswer, readEvents } from './answer.ts';
 import type { ApiRequest, ApiResponse } from './api.ts';
 import { credentialSource, impersonationHeaders } from './credentials.ts';
 import { isForwarded } from './dial.ts';
@@ -23,6 +23,7 @@ const CONNECTIONS = 32;
 const RESENDS_AFTER_A_BREAK = 2;
 const RESENDS_WHEN_BUSY = 10;
 const LONGEST_PAUSE_SECONDS = 60;
+const WATCH_SECONDS = 300;
 const JSON_TYPE = 'application/json';
 
 export class Transport {
@@ -65,6 +66,28 @@ export class Transport {
       const incoming = await this.#sendPatiently(this.#prepare(request), onlyReads);
       return readAnswer(incoming, this.#endpoint.server, this.#context.secrets);
     });
+  }
+
+  /** It takes no place among the connections, as it holds its own for minutes. */
+  async *watch(request: ApiRequest, signal: AbortSignal): AsyncGenerator<PlainMap> {
+    const query = { ...request.query, watch: 'true', timeoutSeconds: String(WATCH_SECONDS) };
+    const { headers, ...outgoing } = this.#prepare({ ...request, query });
+    const stream = { signal, silentSeconds: WATCH_SECONDS + 30 };
+    const plain = { ...headers, 'accept-encoding': 'identity' };
+    const incoming = await this.#sendPatiently({ ...outgoing, headers: plain, stream }, true);
+    if (incoming.head.statusCode !== 200) {
+      await readAnswer(incoming, this.#endpoint.server, this.#context.secrets);
+      return;
+    }
+    yield { type: 'OPENED' };
+    yield* readEvents(incoming, this.#endpoint.server);
+  }
+
+  async bearerToken(): Promise<string | undefined> {
+    const { authorization, certificate } = await this.#login.current();
+    return certificate || 'impersonate-user' in this.#headers
+      ? undefined
+      : /^Bearer (.+)/.exec(authorization ?? '')?.[1];
   }
 
   close(): void {

@@ -1,0 +1,47 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { fail } from '../../model/diagnostic.ts';
+import { listAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { bearerOf, HttpError, type Listening, readJson, type Server, serve } from '../../support/http-server.ts';
+import { Limiter } from '../../support/limiter.ts';
+import { systemReason } from '../../support/source-files.ts';
+import { type Claims, factsIn } from './events.ts';
+import type { Facts } from './facts.ts';
+
+export interface Audited {
+  readonly tokenFile: string;
+  readonly facts: Facts;
+}
+
+const MOST_BODY_BYTES = 32 * 2 ** 20;
+const BODIES_AT_ONCE = 4;
+const SHORTEST_TOKEN = 16;
+
+function readToken(path: string): string {
+  const hint = `Put at least ${SHORTEST_TOKEN} random characters in it, as from \`openssl rand -hex 32\`.`;
+  let token: string;
+  try {
+    token = readFileSync(path, 'utf8').trim();
+  } catch (error) {
+    return fail(`cannot read ${path}: ${systemReason(error)}`, hint);
+  }
+  return token.length < SHORTEST_TOKEN ? fail(`the audit token in ${path} is too short`, hint) : token;
+}
+
+/** Takes each cluster's audit events at `/audit/NAME`, from whoever has that cluster's token. */
+export function receiveAudit(settings: Listening & Claims, clusters: ReadonlyMap<string, Audited>): Promise<Server> {
+  for (const { tokenFile } of clusters.values()) readToken(tokenFile);
+  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
+  const limiter = new Limiter(BODIES_AT_ONCE);
+  return serve(settings, async (request) => {
+    const cluster = clusters.get(/^\/audit\/([^/?]+)/.exec(request.url ?? '')?.[1] ?? '');
+    if (!cluster || !timingSafeEqual(digest(bearerOf(request) ?? ''), digest(readToken(cluster.tokenFile)))) {
+      throw new HttpError(401, 'the path names no cluster whose token this is');
+    }
+    if (request.method !== 'POST') throw new HttpError(405, 'events are sent with POST');
+    const list = await limiter.run(() => readJson(request, MOST_BODY_BYTES));
+    if (textAt(list, 'kind') !== 'EventList') throw new HttpError(400, 'the body is not an EventList');
+    cluster.facts.add(listAt(list, 'items').flatMap((event) => factsIn(event, settings)));
+    return { body: {} };
+  });
+}
