@@ -92,7 +92,7 @@ export class Repository {
   }
 
   /** The commit of a ref on the remote, such as `refs/heads/main`. Undefined if the remote has no such ref. */
-  async fetch(ref: string, { isShallow = false } = {}): Promise<string | undefined> {
+  async fetch(ref: string, { isShallow = false }: { isShallow?: boolean } = {}): Promise<string | undefined> {
     const fetched = `${this.#refs}/fetched`;
     const flags = ['--no-tags', '--no-auto-gc', '--no-write-fetch-head', '--no-recurse-submodules'];
     const ran = await this.#reach(['fetch', ...flags, ...(isShallow ? ['--depth=1'] : [])], `+${ref}:${fetched}`);

@@ -11,7 +11,11 @@ export interface SigningKey {
   readonly publicKey: string;
 }
 
-export async function readSigningKey(path: string, context: Context, { generate = false } = {}): Promise<SigningKey> {
+export async function readSigningKey(
+  path: string,
+  context: Context,
+  { generate = false }: { generate?: boolean } = {},
+): Promise<SigningKey> {
   const refuse = (why: string): never =>
     fail(`cannot sign with ${path}: ${why}`, 'Give a private SSH key that has no passphrase.');
   const keygen = async (...args: string[]): Promise<string> => {

@@ -26,7 +26,7 @@ const LIKE_SCP = /^(?:([^/]*)@)?(\[[^\]/]+\]|[^/:@]+):(?![/:]\/)(.*)$/s;
 
 /** It takes text that does not parse too, where a password may hold any sign. */
 export function withoutCredentials(url: string): string {
-  return url.replace(/^((?:[\w+.-]+:+\/+)?)(?:[^/]*[:@].*@|[^/]*@)/s, '$1');
+  return url.replace(/^((?:[\w+.-]+:+\/+)?)(?:.*[:@].*@|[^/]*@)/s, '$1');
 }
 
 export function parseRepositoryUrl(given: string, folder: string): RepositoryUrl {
@@ -38,12 +38,12 @@ export function parseRepositoryUrl(given: string, folder: string): RepositoryUrl
   const none = { origin: undefined, user: undefined, password: undefined };
   const local = (path: string): RepositoryUrl => {
     const key = realPath(path);
-    return { ...none, forGit: path, shown: path, key, scheme: 'file', hostname: '', path: key };
+    return { ...none, forGit: path, shown: path, key, scheme: 'file', hostname: '', path: barePath(key) };
   };
 
   if (!/^[\w+.-]+:\/\//.test(text)) {
     const [, user, host, rest = ''] = LIKE_SCP.exec(text) ?? [];
-    if (host === undefined) return local(resolve(folder, text));
+    if (host === undefined) return /:[^/]*@/.test(text) ? refuse('does not parse') : local(resolve(folder, text));
     if (user?.includes(':') || rest.includes('@')) refuse('has a password, but does not start with https://');
     const [hostname, path] = [host.toLowerCase(), barePath(rest)];
     const shown = withoutCredentials(text);

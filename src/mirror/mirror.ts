@@ -24,7 +24,7 @@ const SHORTEST_REFRESH_MS = 200;
 
 /** All the targets of one config, with their clusters and branches. */
 export class Mirror {
-  readonly clusters = new Map<string, Cluster>();
+  readonly clusters: Map<string, Cluster> = new Map();
   readonly #context: Context;
   readonly #log: Log;
   readonly #branches: Branches;

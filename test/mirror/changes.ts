@@ -5,6 +5,9 @@ const core = { group: '', version: 'v1', isNamespaced: true, namespace: 'shop' }
 export const CONFIG_MAPS: Collection = { ...core, resource: 'configmaps', kind: 'ConfigMap' };
 export const SECRETS: Collection = { ...core, resource: 'secrets', kind: 'Secret' };
 export const DEPLOYMENTS: Collection = { ...core, group: 'apps', resource: 'deployments', kind: 'Deployment' };
+export const SERVICES: Collection = { ...core, resource: 'services', kind: 'Service' };
+export const ROLES: Collection = { ...core, group: 'rbac.authorization.k8s.io', resource: 'roles', kind: 'Role' };
+export const TOKENS: Collection = { ...core, group: 'example.com', resource: 'tokens', kind: 'Token' };
 export const NAMESPACES: Collection = {
   group: '',
   version: 'v1',

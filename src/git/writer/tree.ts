@@ -33,7 +33,7 @@ function* foldersAbove(path: string): Generator<string> {
 
 /** No edit costs more as the tree grows. */
 export class MemoryTree implements Tree {
-  readonly entries = new Map<string, TreeEntry>();
+  readonly entries: Map<string, TreeEntry> = new Map();
   readonly #readBlob: (id: string) => Promise<Buffer>;
   /** How many files each folder holds, at any depth. */
   readonly #folders = new Map<string, number>();

@@ -88,7 +88,7 @@ export class Catalogue {
   }
 
   /** Catches up with the tree, or with `afresh` also with what is watched. Throws `FolderRefused`. */
-  async sync(tree: Tree, { afresh = false } = {}): Promise<void> {
+  async sync(tree: Tree, { afresh = false }: { afresh?: boolean } = {}): Promise<void> {
     const layout = this.#layout;
     const changed = layout === undefined || afresh ? undefined : tree.changedSince(this.#mark);
     const paths = [...new Set(changed)].filter(

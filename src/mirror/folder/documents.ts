@@ -18,6 +18,9 @@ interface Parsed {
   readonly place: Place;
 }
 
+/** It would otherwise refuse the whole folder from then on. */
+export const UNREADABLE = 'its file would not read back as its manifest, as with a name that holds a line break';
+
 /** A document's text with a value set or removed: the first splice that reads back as it should. */
 export function spliced(file: string, text: string, path: FieldPath, value: Plain | undefined): string {
   const read = (source: string): Plain | undefined => readYaml(file, source, KUBECTL_YAML).documents[0];
@@ -73,6 +76,8 @@ export class Documents {
     const { apiVersion, kind, ...bare } = manifest;
     const value = valueAt(place.document, [...place.path, 'kind']) === undefined ? bare : manifest;
     const text = spliced(this.#path, file.bodyOf(part), place.path, value);
+    if (!cached(this.#parsed, text, () => this.#read(text)).some((parsed) => equal(parsed.manifest, manifest)))
+      throw new ObjectRefused(UNREADABLE);
     this.#setText(applySplices(file.text, [{ start: part.body, end: part.end, text }]));
   }
 
@@ -91,9 +96,21 @@ export class Documents {
 
   append(manifest: PlainMap): void {
     const text = newDocument(manifest, KUBECTL_YAML);
-    if (!equal(readYaml(this.#path, text, KUBECTL_YAML).documents, [manifest]))
-      throw new ObjectRefused('it cannot be written as YAML');
+    if (
+      !equal(
+        this.#read(text).map((parsed) => parsed.manifest),
+        [manifest],
+      )
+    )
+      throw new ObjectRefused(UNREADABLE);
     this.#added.push({ manifest, text });
+  }
+
+  #read(body: string): Parsed[] {
+    const { objects } = readManifests(this.#path, body);
+    return objects.flatMap(({ manifest, site }) =>
+      site instanceof ManifestSite ? [{ manifest, place: site.place }] : [],
+    );
   }
 
   #setText(text: string | undefined): void {
@@ -109,14 +126,10 @@ export class Documents {
 
   #places(): Map<string, Parsed & { readonly part: Part }> {
     const file = this.#file;
-    const parse = (body: string): Parsed[] =>
-      readManifests(this.#path, body).objects.flatMap(({ manifest, site }) =>
-        site instanceof ManifestSite ? [{ manifest, place: site.place }] : [],
-      );
     this.#index ??= new Map(
       file?.parts.flatMap((part) => {
         const body = file.bodyOf(part);
-        return cached(this.#parsed, body, () => parse(body)).map(
+        return cached(this.#parsed, body, () => this.#read(body)).map(
           (parsed) => [identityOf(nameOf(parsed.manifest)), { ...parsed, part }] as const,
         );
       }),

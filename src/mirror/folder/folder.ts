@@ -33,7 +33,11 @@ export class Folder {
   }
 
   /** With `keepsAll`, as for a commit request, a replay also writes the objects that needed no edit at first. */
-  async apply(tree: Tree, changes: readonly LiveChange[], { keepsAll = false } = {}): Promise<Planned> {
+  async apply(
+    tree: Tree,
+    changes: readonly LiveChange[],
+    { keepsAll = false }: { keepsAll?: boolean } = {},
+  ): Promise<Planned> {
     await this.#catalogue.sync(tree);
     const actions = changes.map(
       (object): Action =>

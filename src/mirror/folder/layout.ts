@@ -39,10 +39,10 @@ const isUnset = (value: Plain): boolean => !value || equal(value, []) || equal(v
 
 export class Layout {
   /** By the path of a resource file or a kustomization. Several mean that overlays share it. */
-  readonly routes = new Map<string, Route[]>();
-  readonly patchFiles = new Set<string>();
+  readonly routes: Map<string, Route[]> = new Map();
+  readonly patchFiles: Set<string> = new Set();
   /** The paths whose coming, going or changing could make it another layout. */
-  readonly inputs = new Set<string>();
+  readonly inputs: Set<string> = new Set();
   readonly #tree: Tree;
   readonly #factsOf: (path: string) => Promise<FileFacts>;
   #walked = 0;

@@ -1,6 +1,7 @@
 /** The files of Secrets and other sensitive objects. Nothing here returns a text that holds a value in clear. */
 import { createHmac } from 'node:crypto';
 import { KUBECTL_YAML } from '../../formats/manifests/documents.ts';
+import { mistakesIn } from '../../formats/manifests/mistakes.ts';
 import { valueAt, withValueAt } from '../../model/field-path.ts';
 import { KnownSecrets } from '../../model/secrets.ts';
 import { canonical, equal, type PlainMap } from '../../model/value.ts';
@@ -15,6 +16,7 @@ import { readYaml } from '../../support/yaml/read.ts';
 import { unmirroredPaths } from '../content.ts';
 import type { Mirrored } from '../model.ts';
 import type { Home } from './catalogue.ts';
+import { UNREADABLE } from './documents.ts';
 import { revise, type Upsert, withNamespace } from './revise.ts';
 import { type FolderSettings, ObjectRefused } from './settings.ts';
 
@@ -77,8 +79,9 @@ export async function sealNew(
     throw new ObjectRefused('it could not be encrypted');
   });
   const [sealed] = readYaml('', text, KUBECTL_YAML).documents;
-  if (identityOf(nameOf(mapAt(sealed))) === identityOf(nameOf(safe))) return text;
-  throw new ObjectRefused('it cannot be encrypted without its name');
+  if (mistakesIn(mapAt(sealed)).length === 0 && identityOf(nameOf(mapAt(sealed))) === identityOf(nameOf(safe)))
+    return text;
+  throw new ObjectRefused(UNREADABLE);
 }
 
 /** The file's new text, which is the old one if the object has not changed. */

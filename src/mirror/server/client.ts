@@ -53,7 +53,7 @@ async function proveIdentity(
 ): Promise<string | undefined> {
   const target = {
     name: 'cluster',
-    settings: kubeContext ? { context: kubeContext } : {},
+    settings: { ...(kubeContext && { context: kubeContext }) },
     folder: context.cwd,
     root: context.cwd,
     stack: 'mirror',

@@ -16,7 +16,7 @@ export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 const LONGEST_MANAGER = 128;
 const DEPLOYERS = /^(?:kustomize-controller|helm-controller|helm|argocd-(?:application-)?controller)$/;
 const CONTROLLERS =
-  /controller|operator|manager|injector|webhook|autoscaler|scheduler|provisioner|^(?:kubelet|kube-apiserver|k3s|keda|pilot-discovery|before-first-apply)$/i;
+  /controller|operator|manager|injector|webhook|autoscaler|scheduler|provisioner|^api-priority-and-fairness-|^(?:kubelet|kube-apiserver|k3s|keda|pilot-discovery|before-first-apply)$/i;
 
 export function managerName(stack: string): string {
   return (STACK_PREFIX + stack.replace(/[^ -~]/g, '_')).slice(0, LONGEST_MANAGER);
