@@ -5,7 +5,7 @@ import { compare } from './measure.js';
 import { ROWS } from './rows.js';
 
 const [id, runs] = process.argv.slice(2);
-const { job, peer } = ROWS.find((row) => row.id === id);
+const { job, peer, measure } = ROWS.find((row) => row.id === id);
 isolateEnvironment(temporaryFolder('keys'));
 process.env.KUBECONFIG = join(process.env.KUBE_BED, 'kubeconfig');
-console.log(JSON.stringify(compare([job, peer.job], Number(runs))));
+console.log(JSON.stringify(measure ? await measure(Number(runs)) : compare([job, peer.job], Number(runs))));

@@ -13,17 +13,23 @@ const PLAN = [...trueup.PLAN, '-f', 'k8s/'];
 const KUBECTL_APPLY = ['kubectl', 'apply', '--server-side', '--validate=false', '-f', 'k8s/'];
 const KUBECTL_DIFF = ['kubectl', 'diff', '--server-side', '-f', 'k8s/'];
 
+const PRINT_FREE_PORT = 'const s = net.createServer().listen(0, () => { console.log(s.address().port); s.close(); })';
+
 export const CLUSTER_BED = { name: 'Kubernetes, which micromamba installs', install: installClusterBed };
 
 /** So that no row pays for the objects of another, and the rows that need no cluster do not run beside one. */
 export function compareInNewCluster(row, runs) {
   const program = join(import.meta.dirname, 'in-cluster.js');
-  return JSON.parse(execute([WITH_CLUSTER, process.execPath, program, row.id, String(runs)]));
+  const env = {
+    ...process.env,
+    ...(row.isAudited && { KUBE_UP_AUDIT_PORT: execute([process.execPath, '-e', PRINT_FREE_PORT]).trim() }),
+  };
+  return JSON.parse(execute([WITH_CLUSTER, process.execPath, program, row.id, String(runs)], { env }));
 }
 
 const kubectl = (...args) => execute(['kubectl', ...args]);
 
-function newNamespace() {
+export function newNamespace() {
   const namespace = `bench-${randomUUID().slice(0, 8)}`;
   kubectl('create', 'namespace', namespace);
   // It fills kubectl's discovery cache.

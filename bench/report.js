@@ -12,9 +12,10 @@ export function describeMachine() {
 }
 
 export function measuredLine(row, own, peer) {
-  const { faster, within, megabytes = Infinity } = row.target;
+  const { faster, within = Infinity, seconds = Infinity, megabytes = Infinity, growth } = row.target;
   const ratio = faster ? peer.seconds / own.seconds : own.seconds / peer.seconds;
-  const isMet = (faster ? ratio >= faster : ratio <= within) && own.megabytes < megabytes;
+  const isLean = own.megabytes < megabytes && (growth === undefined || own.megabytes <= growth * peer.megabytes);
+  const isMet = (faster ? ratio >= faster : ratio <= within) && own.seconds <= seconds && isLean;
   const figures = [
     cost(own),
     `${row.peer.name}: ${cost(peer)}`,
@@ -37,9 +38,10 @@ export function table(lines) {
 }
 
 function cost({ seconds, megabytes }) {
-  return `${seconds.toPrecision(3)} s, ${Math.round(megabytes)} MB`;
+  return `${seconds.toPrecision(3)} s${megabytes === undefined ? '' : `, ${Math.round(megabytes)} MB`}`;
 }
 
-function describeTarget({ faster, within, megabytes }) {
-  return `${faster ? `${faster}x faster` : `within ${within}x`}${megabytes ? `, under ${megabytes} MB` : ''}`;
+function describeTarget({ faster, within, seconds, megabytes, growth }) {
+  const time = faster ? `${faster}x faster` : `within ${seconds ? `${seconds} s` : `${within}x`}`;
+  return [time, megabytes && `under ${megabytes} MB`, growth && `memory within ${growth}x`].filter(Boolean).join(', ');
 }

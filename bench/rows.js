@@ -1,6 +1,7 @@
 import { fleetOf } from './fleet.js';
 import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
+import * as mirror from './mirror.js';
 import * as mixed from './mixed.js';
 import * as tofu from './opentofu.js';
 import { HOST_BED, jobsOverSsh } from './ssh.js';
@@ -12,7 +13,10 @@ const [hundred, thousand] = [fleetOf(100), fleetOf(1000)];
 const kubePlanOf1000 = kube.emptyPlan(1000);
 const kubeApplyOf1000 = kube.emptyApply(1000);
 
-/** A target is `faster` (at least that many times) or `within` (at most that many times the peer's time). */
+/**
+ * A target is `faster` (at least that many times), `within` (at most that many times the peer's time) or `seconds`.
+ * A row has a `job` and its peer's, which take turns, or else one `measure` for both.
+ */
 export const ROWS = [
   {
     id: 'plan',
@@ -167,6 +171,40 @@ export const ROWS = [
     peer: { name: 'the 10 alone', job: kube.emptyPlan(10) },
     target: { within: 1.25 },
     extraRuns: 10,
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'mirror-edit',
+    work: 'From the reply to an edit until its commit is on the remote, 95th percentile',
+    measure: mirror.latency,
+    peer: { name: 'git commit and git push' },
+    target: { seconds: 1 },
+    isAudited: true,
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'mirror-large',
+    work: 'The same in a folder of 10,000 files, median',
+    measure: mirror.largeFolder,
+    peer: { name: '1,000 files' },
+    target: { within: 2 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'mirror-snapshot',
+    work: 'A first snapshot of 10,000 ConfigMaps',
+    measure: mirror.firstSnapshot,
+    peer: { name: 'kubectl get -o yaml' },
+    target: { within: 3, megabytes: 500 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'mirror-flood',
+    work: '200 edits a second for a minute, a commit for each',
+    measure: mirror.flood,
+    peer: { name: 'the edits; the first half' },
+    target: { within: 1.1, growth: 1.1 },
+    isAudited: true,
     needs: kube.CLUSTER_BED,
   },
   {

@@ -18,6 +18,10 @@ describe('the benchmark', () => {
     [{ within: 2 }, sample(201), 'missed'],
     [{ within: 2, megabytes: 300 }, sample(100, 299), 'met'],
     [{ within: 2, megabytes: 300 }, sample(100, 300), 'missed'],
+    [{ seconds: 1 }, sample(1), 'met'],
+    [{ seconds: 1 }, sample(1.1), 'missed'],
+    [{ within: 2, growth: 1.5 }, sample(100, 75), 'met'],
+    [{ within: 2, growth: 1.5 }, sample(100, 76), 'missed'],
   ])('holds %j against %j and a peer of 100 seconds: %s', (target, own, result) => {
     const row = { id: 'row', work: 'work', peer: { name: 'peer' }, target };
     expect(measuredLine(row, own, sample(100)).cells.at(-1)).toBe(result);
