@@ -79,6 +79,9 @@ export async function startMirror(namespace) {
   await until(remote.tip, 20);
   const megabytes = (field) =>
     (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
-  const stop = () => Promise.all([once(child, 'exit'), child.kill()]);
+  const stop = () => {
+    child.kill();
+    return once(child, 'exit');
+  };
   return { ...remote, resident: () => megabytes('VmRSS'), peak: () => megabytes('VmHWM'), stop };
 }

@@ -104,7 +104,9 @@ export async function flood() {
   const { namespace, path } = await namespaceWith(files);
   const mirror = await startMirror(namespace);
   const users = ['alice', 'bob'].map(clientOf);
-  const [replies, memory, start] = [[], [0, 0], performance.now()];
+  /** @type {Promise<unknown>[]} */
+  const replies = [];
+  const [memory, start] = [[0, 0], performance.now()];
   const elapsed = () => (performance.now() - start) / 1000;
   for (let index = 0; index < rate * seconds; index++) {
     if (index / rate > elapsed()) await sleep((index / rate - elapsed()) * 1000);

@@ -1,4 +1,4 @@
-import { Argument, Command } from 'commander';
+import { Argument, Command, type Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { didYouMean } from '../model/diagnostic.ts';
 import { COMMANDS, type CommandEntry } from './catalogue.ts';
@@ -26,7 +26,7 @@ const COMPLETION_EXAMPLES: CommandEntry['examples'] = [
 ];
 
 export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Command {
-  const program = new Command('trueup')
+  const program: Command = new Command('trueup')
     .description(manifest.description)
     .version(manifest.version, undefined, 'print the version')
     .helpOption('-h, --help', 'print this help')
@@ -35,6 +35,8 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
     .showHelpAfterError('`trueup --help` and `trueup COMMAND --help` show what there is.')
     .configureHelp({
       showGlobalOptions: true,
+      // `mirror` has flags of its own, which its subcommands do not take.
+      visibleGlobalOptions: ({ parent }): Option[] => (parent ? [...program.options] : []),
       subcommandTerm: (command) => [command.name(), ...command.usage().split(' ').slice(1)].join(' '),
     })
     .configureOutput({

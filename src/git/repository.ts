@@ -38,8 +38,9 @@ interface Call extends Partial<Login> {
   readonly input?: string | Uint8Array;
 }
 
-/** The trees of a large folder are written for every commit, and hardly compress. */
 const CLONE_CONFIG = { 'core.compression': '1', 'core.fsync': 'none', 'fastimport.unpackLimit': '0', 'gc.auto': '0' };
+/** A small edit to a large folder is mostly that folder's tree, which is hashes and hardly compresses. */
+const SMALL_EDIT_BYTES = 16 * 1024;
 const FOREIGN_PLACES = ['GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_OBJECT_DIRECTORY', 'GIT_COMMON_DIR', 'GIT_NAMESPACE'];
 
 /** Makes commits and moves them to and from a remote, through the user's own `git`. It touches no branch and no file. */
@@ -51,6 +52,7 @@ export class Repository {
   readonly #checkout: string | undefined;
   readonly #refs = `refs/trueup/${randomUUID()}`;
   #sshCommand = 'ssh';
+  #isSmallEdit = false;
 
   private constructor(context: Context, settings: RepositorySettings, checkout: string | undefined) {
     this.#context = context;
@@ -127,6 +129,7 @@ export class Repository {
   /** Makes a chain of commits on `parent`, and gives their hashes. */
   async commit(parent: string | undefined, commits: readonly NewCommit[]): Promise<string[]> {
     const input = importStream(`${this.#refs}/made`, parent, commits, this.committer);
+    this.#isSmallEdit = input.length <= SMALL_EDIT_BYTES;
     const unsigned = (await this.git(['fast-import', '--quiet', '--force'], { input })).split('\n');
     if (!this.#settings.signing) return unsigned;
     const signed: string[] = [];
@@ -199,7 +202,8 @@ export class Repository {
   #options({ env, config = [] }: Call): { cwd: string; env: Environment; detached: boolean } {
     const outer = this.#context.env;
     const isClone = this.#checkout === undefined;
-    const pairs = [...(isClone ? Object.entries(CLONE_CONFIG) : []), ...config];
+    const packing = { 'pack.compression': this.#isSmallEdit ? '0' : '1' };
+    const pairs = [...(isClone ? Object.entries({ ...CLONE_CONFIG, ...packing }) : []), ...config];
     const first = Number(outer.GIT_CONFIG_COUNT) || 0;
     const settings = pairs.flatMap(([key, value], index): [string, string][] => [
       [`GIT_CONFIG_KEY_${first + index}`, key],

@@ -29,7 +29,8 @@ const newProgram = (): Command => buildProgram(world, async () => {});
 function commandsUnder(parent: Command, words: readonly string[] = []): (readonly [name: string, command: Command])[] {
   return parent.commands.flatMap((command) => {
     const path = [...words, command.name()];
-    return command.commands.length > 0 ? commandsUnder(command, path) : [[path.join(' '), command] as const];
+    const isMereGroup = command.commands.length > 0 && command.options.length === 0;
+    return [...(isMereGroup ? [] : [[path.join(' '), command] as const]), ...commandsUnder(command, path)];
   });
 }
 
