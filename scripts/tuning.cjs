@@ -5,7 +5,7 @@ const FLAGS = [
   '--semi-space-growth-factor=8',
   '--no-incremental-marking',
   // Otherwise the heap may grow to four times what is in use.
-  '--heap-growing-percent=35',
+  '--heap-growing-percent=50',
 ];
 
 /** Node's own bytecode is accepted only under the usual flags, so what every command needs is loaded first. */

@@ -1,4 +1,4 @@
-import { type FileHandle, mkdir, open, readFile, rename, rm } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { codeOf } from '../../model/diagnostic.ts';
 
@@ -19,11 +19,15 @@ export async function makeFolder(path: string): Promise<void> {
 }
 
 /** After a crash the file is the old one or the new one. `drafts` is a folder on the same file system. */
-export async function replaceFile(path: string, data: string | Uint8Array, drafts: string): Promise<void> {
+export async function replaceFile(
+  path: string,
+  data: string | Uint8Array | Iterable<string>,
+  drafts: string,
+): Promise<void> {
   const draft = join(drafts, basename(path));
   try {
     await withFile(draft, 'w', async (file) => {
-      await file.writeFile(data);
+      await writeFile(file, data);
       await file.sync();
     });
     await rename(draft, path);

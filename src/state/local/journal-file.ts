@@ -67,10 +67,17 @@ export function journalWriter(path: string, drafts: string, found: Extent, check
   }
 
   async function compact(entries: readonly string[]): Promise<void> {
-    const { text, lines } = encodeSnapshot(entries);
+    const written = { lines: 0, bytes: 0 };
+    function* texts(): Generator<string> {
+      for (const { text, lines } of encodeSnapshot(entries)) {
+        written.lines += lines;
+        written.bytes += Buffer.byteLength(text);
+        yield text;
+      }
+    }
     await close();
-    await replaceFile(path, text, drafts);
-    extent = { lines, bytes: Buffer.byteLength(text) };
+    await replaceFile(path, texts(), drafts);
+    extent = written;
   }
 
   async function append(entries: readonly string[]): Promise<void> {

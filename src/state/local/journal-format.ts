@@ -48,9 +48,14 @@ export interface Encoded {
 }
 
 /** A whole journal. Entries are given as JSON. */
-export function encodeSnapshot(entries: readonly string[]): Encoded {
-  const lines = [...entries, SEAL].map((json, index) => encodeLine(index + 2, entries.length + 1, json));
-  return { text: headerOf(entries.length) + lines.join(''), lines: lines.length + 1 };
+export function* encodeSnapshot(entries: readonly string[]): Generator<Encoded> {
+  const all = [...entries, SEAL];
+  for (let first = 0; first < all.length; first += LINES_IN_A_PIECE) {
+    const piece = all.slice(first, first + LINES_IN_A_PIECE);
+    const lines = piece.map((json, index) => encodeLine(first + index + 2, all.length, json));
+    if (first === 0) lines.unshift(headerOf(entries.length));
+    yield { text: lines.join(''), lines: lines.length };
+  }
 }
 
 /** One flush, to follow that many durable lines. */
@@ -131,3 +136,5 @@ function vouchesFor(number: number, tail: Buffer): boolean {
   const starts = [...tail.toString('latin1').matchAll(LINE_START)];
   return starts.some(({ index }) => (lineAt(tail, index)?.durable ?? 0) >= number);
 }
+/** A snapshot is written in pieces, so that a large one is never in memory twice. */
+const LINES_IN_A_PIECE = 1000;
