@@ -106,6 +106,8 @@ describe('problems', () => {
     ['a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> topic\n', /^2:1 .*conflict markers/],
     ['a: “b: c”', /typographic quotes/],
     ['a: 1\nb:\u00A02\n', /non-breaking space/],
+    ['a:\u00A01\nb: 2\n', /line above has a non-breaking space/],
+    ['a:\n  b:\u00A01\r\n  c: 2\n', /line above has a non-breaking space/],
     ['a:\n\u00A0\u00A0b: 1', /^2:1 .*non-breaking space/],
     ['a: "C:\\dir"', /backslash/],
     ['{\n\t"a": 1\n\t"b": 2\n}', /^3:.*Add the comma/],

@@ -6,6 +6,7 @@ import type { SourceText } from './source-text.ts';
 export const QUOTE_EXPRESSION =
   'Put the whole value in quotes. Without them, ${{ }} cannot stand inside [ ] or { }, or hold ": ".';
 export const REPLACE_ODD_SPACES = 'The line has a non-breaking space. Replace it with an ordinary one.';
+const ODD_SPACE_ABOVE = REPLACE_ODD_SPACES.replace('The line', 'The line above');
 
 /** What a line may show, and what to do about it. The first that fits is the likeliest cause. */
 const SYMPTOMS: readonly (readonly [RegExp, string])[] = [
@@ -81,8 +82,12 @@ function hintFor(source: SourceText, offset: number, reason: string): string {
   const byReason = HINTS_BY_REASON.find(([pattern]) => pattern.test(reason))?.[1];
   const isAboutLayout = !/escape|hexadecimal|character(?!s must)|quoted/.test(reason);
   const bySymptom = isAboutLayout ? SYMPTOMS.find(([pattern]) => pattern.test(line))?.[1] : undefined;
+  // A key with such a space after its colon is plain text, which fails only where the next key comes.
+  const above = source.text.slice(Math.max(0, offset - 500), source.lineStart(offset));
+  const byLineAbove = isAboutLayout && /:[\u00A0\u2007\u202F].*\s*$/.test(above) ? ODD_SPACE_ABOVE : undefined;
   return (
     bySymptom ??
+    byLineAbove ??
     byReason ??
     'Check the indentation here and on the line above. A value that holds ": " or starts with a symbol needs quotes.'
   );
