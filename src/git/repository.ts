@@ -244,6 +244,6 @@ export class Repository {
 
 /** Throws unless Git takes it for a branch's name. */
 export function checkBranchName(name: string): void {
-  if (!/^$|^[-/.]|^@$|[/.]$|[\0- \x7f~^:?*[\\]|\.\.|\/[/.]|@\{|\.lock(?:\/|$)/.test(name)) return;
+  if (!/^$|^[-/.]|^(?:@|HEAD)$|^refs\/|[/.]$|[\0- \x7f~^:?*[\\]|\.\.|\/[/.]|@\{|\.lock(?:\/|$)/.test(name)) return;
   fail(`${JSON.stringify(name)} cannot be the name of a branch`, '`git help check-ref-format` has the rules.');
 }

@@ -1,5 +1,5 @@
 /** What of a live object belongs in a file. All that is not named here is kept, known to trueup or not. */
-import { type FieldPath, withValueAt } from '../model/field-path.ts';
+import { type FieldPath, valueAt, withValueAt } from '../model/field-path.ts';
 import { equal, type Plain, type PlainMap } from '../model/value.ts';
 import { kindOf } from '../platforms/kubernetes/manifest.ts';
 import { mapAt } from '../platforms/kubernetes/pick.ts';
@@ -29,6 +29,18 @@ const ASSIGNED = new Map<string | undefined, Readonly<Record<string, (value: Pla
   ['PersistentVolumeClaim', { volumeName: () => true, volumeMode: (value) => value === 'Filesystem' }],
 ]);
 
+const JOB_LABEL = /^(?:batch\.kubernetes\.io\/)?(?:controller-uid|job-name)$/;
+
+/** The server makes them from the Job's uid, and refuses a new Job that has them. */
+function generatedOfJob(job: PlainMap): FieldPath[] {
+  if (mapAt(job, 'spec').manualSelector === true) return [];
+  const labels = [
+    ['metadata', 'labels'],
+    ['spec', 'template', 'metadata', 'labels'],
+  ].flatMap((path) => Object.keys(mapAt(job, ...path)).flatMap((key) => (JOB_LABEL.test(key) ? [[...path, key]] : [])));
+  return mapAt(job, 'spec').selector === undefined ? labels : [['spec', 'selector'], ...labels];
+}
+
 /** The fields of an object or a document that the mirror neither writes nor takes out. */
 export function unmirroredPaths(object: PlainMap): FieldPath[] {
   const [metadata, spec] = [mapAt(object, 'metadata'), mapAt(object, 'spec')];
@@ -38,7 +50,7 @@ export function unmirroredPaths(object: PlainMap): FieldPath[] {
     for (const key in mapAt(metadata, holder)) if (pattern.test(key)) paths.push(['metadata', holder, key]);
   for (const [key, isAssigned] of Object.entries(ASSIGNED.get(kindOf(object)) ?? {}))
     if (spec[key] !== undefined && isAssigned(spec[key])) paths.push(['spec', key]);
-  return paths;
+  return kindOf(object) === 'Job.batch' ? [...paths, ...generatedOfJob(object)] : paths;
 }
 
 export function contentOf({ apiVersion = null, kind = null, metadata, status, ...body }: PlainMap): PlainMap {
@@ -50,5 +62,10 @@ export function contentOf({ apiVersion = null, kind = null, metadata, status, ..
   const paths = unmirroredPaths(object);
   if (paths.length === 0) return object;
   const content = paths.reduce<PlainMap>((rest, path) => withValueAt(rest, path, undefined) as PlainMap, object);
-  return { ...content, metadata: written(mapAt(content, 'metadata')) };
+  const template = ['spec', 'template', 'metadata'];
+  const isBare = equal(valueAt(content, template), { labels: {} });
+  return {
+    ...(isBare ? (withValueAt(content, template, undefined) as PlainMap) : content),
+    metadata: written(mapAt(content, 'metadata')),
+  };
 }

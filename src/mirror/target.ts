@@ -10,7 +10,7 @@ import { isSensitiveType, type TargetConfig } from './config/config.ts';
 import { Folder, type Planned } from './folder/folder.ts';
 import { FolderRefused } from './folder/settings.ts';
 import { type Messages, openMessages } from './messages/messages.ts';
-import { keyOf, type LiveChange, type PruneMode, scopeOf } from './model.ts';
+import { keyOf, type LiveChange, objectName, type PruneMode, scopeOf } from './model.ts';
 import type { Log, TargetReport } from './status.ts';
 import { TargetNotes } from './target-notes.ts';
 import type { Listed } from './watch/tracker.ts';
@@ -54,10 +54,12 @@ export class Target implements Contributor<LiveChange> {
   #lag: string | undefined = 'it is being listed';
   #resyncs: Promise<unknown> = Promise.resolve();
   #openResyncs = 0;
+  #rewinds: number;
 
   private constructor(parts: TargetParts, notes: TargetNotes, messages: Messages) {
     const { context, config, controls, source, refreshMs } = parts;
     [this.#parts, this.#notes, this.#messages, this.config, this.source] = [parts, notes, messages, config, source];
+    this.#rewinds = parts.branch.rewinds;
     this.#watcher = new Watcher(
       source,
       { ...config, rediscoverMs: refreshMs },
@@ -152,8 +154,9 @@ export class Target implements Contributor<LiveChange> {
     for (const change of changes) this.#hold(change, author);
   }
 
-  #decision({ redo }: Planned, message: string, bytes: number): Decision {
-    return { message, bytes, redo: async (tree) => this.#notes.written(await redo(tree)) };
+  #decision({ redo, unmirrored: [missed] }: Planned, message: string, bytes: number): Decision {
+    const shortfall = missed && `${objectName(missed)}: ${missed.reason}`;
+    return { message, bytes, shortfall, redo: async (tree) => this.#notes.written(await redo(tree)) };
   }
 
   #changed(change: LiveChange, author: Attribution, bytes: number): void {
@@ -223,7 +226,7 @@ export class Target implements Contributor<LiveChange> {
     );
   }
 
-  /** Notices when somebody else's commit has broken the folder, or has mended it. */
+  /** Notices when somebody else's commit has broken the folder or mended it, and when commits are taken away. */
   async #keepLooking(): Promise<void> {
     const { signal } = this.#stop;
     const { branch, refreshMs } = this.#parts;
@@ -239,9 +242,11 @@ export class Target implements Contributor<LiveChange> {
       if (error instanceof FolderRefused) this.refused(error.message, { changes: [], author: NOT_ATTEMPTED });
       return;
     }
-    if (this.#refusal === undefined) return;
-    this.#parts.log.note('the folder is accepted again');
-    [this.#refusal, this.#lag] = [undefined, 'it is being listed'];
+    const { branch, log } = this.#parts;
+    if (this.#refusal !== undefined) log.note('the folder is accepted again');
+    else if (branch.rewinds === this.#rewinds) return;
+    else log.warn('somebody has deleted or rewound the branch, so a resync writes what it lacks');
+    [this.#refusal, this.#lag, this.#rewinds] = [undefined, 'it is being listed', branch.rewinds];
     this.#watcher.relist();
   }
 }

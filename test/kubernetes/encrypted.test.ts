@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { GIT_ENV, git } from '../git/remote.ts';
 import { AgeKey, lacksSops } from '../sops/sops.ts';
 import { ClusterProject } from './cluster.ts';
 
@@ -41,6 +42,22 @@ describe.skipIf(lacksSops())('an encrypted manifest', () => {
     expect(await project.plan('-f', 'k8s')).toEqual([]);
     const seen = applied.output + captured.output + file;
     expect([OLD, NEW, base64(OLD), base64(NEW)].filter((value) => seen.includes(value))).toEqual([]);
+  });
+
+  it('is committed with the very bytes that the checkout gets', async () => {
+    const project = projectWith({ 'db.yaml': key.encryptManifest(secret('db', `stringData: { p: ${OLD} }`)) });
+    Object.assign(project.env, GIT_ENV);
+    await project.apply('-f', 'k8s');
+    for (const args of [
+      ['init', '-q'],
+      ['add', 'k8s'],
+      ['commit', '-qm', 'Start'],
+    ])
+      git(project.folder, ...args);
+    await setLive(project, { p: base64(NEW) });
+    await project.capture('-f', 'k8s', '--commit');
+    expect(key.decrypt(git(project.folder, 'show', 'HEAD:k8s/db.yaml'))).toContain(NEW);
+    expect(git(project.folder, 'status', '--short', 'k8s')).toBe('');
   });
 
   it('that is encrypted whole keeps its values secret, whatever its kind', async () => {

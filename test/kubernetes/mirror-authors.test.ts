@@ -116,6 +116,15 @@ it('takes audit events only over TLS, with the token, and up to a size', async (
 describe('a commit request', () => {
   const settings = { repository: { window: '10m', pushInterval: 0 } };
 
+  it('does not claim that Git has what could not be written', async () => {
+    const project = await Mirroring.started(settings);
+    await project.kubectl('create', 'secret', 'generic', 'db', '--from-literal=a=b', '--context=alice');
+    expect(await project.run('mirror', 'commit', '-m', 'Add it', '--context=alice')).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/refused: v1\/secrets\/.*only encrypted/),
+    });
+  });
+
   it("is about its submitter's own window, and a template that fails costs it nothing", async () => {
     const project = await Mirroring.started({
       ...settings,

@@ -38,6 +38,37 @@ describe('one snapshot', () => {
     expect((await project.json('plan', '-f', 'prod')).changes.flatMap(({ fields }) => fields)).toEqual([]);
   });
 
+  it('has a Job that can be created again', async () => {
+    const project = new Mirroring();
+    await project.kubectl('create', 'job', 'once', '--image=app:1');
+    await project.must('mirror', ...project.flags, '--once');
+    const input = project.remote.read(`prod/${project.namespace}/batch/jobs/once.yaml`) ?? '';
+    expect(input).not.toMatch(/controller-uid|labels/);
+    await project.kubectl('delete', 'job', 'once');
+    expect(await project.kubectl('create', '-f', '-', { input })).toContain('created');
+  });
+
+  it('retains the documents of a CRD that is gone', async () => {
+    const project = new Mirroring();
+    const path = 'prod/mice/m.yaml';
+    project.remote.push({ [path]: 'apiVersion: gone.example.com/v1\nkind: Mouse\nmetadata: { name: m }\n' });
+    await project.set('admin', 'a', 'one');
+    const { stdout } = await project.must('mirror', ...project.flags, '--once', '--prune-mode', 'Always');
+    expect(project.remote.names()).toEqual([path, `prod/${project.namespace}/configmaps/a.yaml`].toSorted());
+    expect(stdout).toContain('Mouse.gone.example.com: the cluster does not serve it');
+  });
+
+  it.each(['v1/configmaps', 'configmap', 'confgmaps', 'deployments'])(
+    'writes nothing if "sensitive" says %s',
+    async (type) => {
+      const project = new Mirroring();
+      project.configure({ target: { sensitive: [type], placement: {}, encryption: { recipients: [key.recipient] } } });
+      await project.set('admin', 'a', 'one');
+      const { status, output } = await project.run('mirror', '--config', 'mirror.yaml', '--once');
+      expect([status, project.remote.has(), output]).toEqual([1, false, expect.stringContaining('Did you mean')]);
+    },
+  );
+
   it("of a whole cluster has none of the cluster's own objects", async () => {
     const project = new Mirroring();
     await project.set('admin', 'a', 'one');
@@ -188,6 +219,16 @@ describe('a running mirror', () => {
     project.remote.push({ 'prod/.trueupignore': '*.sh\n' });
     await expect.poll(() => project.values()).toEqual({ new: 'one' });
     expect(project.log.match(/the folder is refused/g)).toHaveLength(1);
+  });
+
+  it('fills a branch again that somebody has deleted', async () => {
+    const project = await Mirroring.started();
+    await project.set('alice', 'a', 'one');
+    await expect.poll(() => project.values()).toEqual({ a: 'one' });
+    project.remote.git('update-ref', '-d', 'refs/heads/main');
+    await project.set('alice', 'b', 'one');
+    await expect.poll(() => project.values()).toEqual({ a: 'one', b: 'one' });
+    expect(project.log).toContain('deleted or rewound the branch');
   });
 
   it('lets a resync stand in for what its buffer cannot hold while the remote is down, and says so', async () => {

@@ -68,6 +68,7 @@ it.each([
   [['--repo', 'a.git', '--branch', 'main', '--path', '.', '-n', 'Shop'], '--namespace must be the name of a namespace'],
   [['--repo', 'a.git', '--branch', 'main', '--path', '.'], 'there is no kubeconfig'],
   [['--config', 'a.yaml', '--branch', 'main'], 'cannot be used with'],
+  [['--repo', 'a.git', '--branch', 'refs/heads/main', '--path', '.'], 'cannot be the name of a branch'],
   [['commit'], 'a commit needs a message'],
 ])('says what is wrong with %j', async (flags, reason) => {
   expect(await new Project().run('mirror', ...flags)).toMatchObject({

@@ -66,6 +66,20 @@ describe.skipIf(lacksSops())('a Secret', () => {
       expect(parse(each.decrypt((await blind.read('db.yaml')) ?? ''))).toEqual([secret().content]);
   });
 
+  it.each([[[]], [[key.identity]]])(
+    'is out of reach of a recipient that has left the config (%#)',
+    async (identities) => {
+      const first = new TestFolder({}, withKey({ recipients: [other.recipient, key.recipient] }));
+      await first.apply(created(secret()));
+      const folder = new TestFolder(await first.files(), withKey({ identities }));
+      await folder.resync(snapshot(SECRETS, [secret()]));
+      const { [PATH]: text = '', '.sops.yaml': rules = '' } = await folder.files();
+      expect(parse(key.decrypt(text))).toEqual([secret().content]);
+      expect(() => other.decrypt(text)).toThrow(/data key/);
+      expect([rules.includes(key.recipient), rules.includes(other.recipient)]).toEqual([true, false]);
+    },
+  );
+
   it('of a type that is configured as sensitive has all but its name encrypted', async () => {
     const folder = new TestFolder({}, { ...withKey(), placement: { default: '{resource}-{name}.yaml' } });
     const token = mirrored(TOKENS, 'ci', { spec: { value: 'a-private-value' } });

@@ -40,9 +40,11 @@ function live(
   };
 }
 
+const objectionTo = ({ metadata }: PlainMap) => (metadata as PlainMap).ownerReferences && 'a controller made it';
+
 async function tracking(objects: PlainMap[], applier?: Applier) {
   const tracker = new Tracker(
-    { collection: DEPLOYMENTS, follows: () => true, objectionTo: () => undefined } as unknown as Chosen,
+    { collection: DEPLOYMENTS, follows: () => true, objectionTo } as unknown as Chosen,
     applier,
   );
   const listed = await tracker.list(ReadableStream.from([{ objects, resourceVersion: '1' }]));
@@ -121,6 +123,12 @@ describe('an event', () => {
     const { see } = await tracking([live({})]);
     expect([see(ending)?.operation, see(ending), see(ending, true)]).toEqual(['DELETE', undefined, undefined]);
     expect((await tracking([ending])).listed).toMatchObject({ objects: [], spared: [] });
+  });
+
+  it('that deletes what a controller has taken over is a deletion', async () => {
+    const owned = live({}, [], { ownerReferences: [{}] });
+    const { see } = await tracking([live({})]);
+    expect([see(owned), see(owned, true)?.operation]).toEqual([undefined, 'DELETE']);
   });
 
   it('of the scale subresource is a field patch', async () => {

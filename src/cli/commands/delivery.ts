@@ -42,7 +42,9 @@ function commitText({ hash, branch, hasDiverged }: Committed): string[] {
   if (branch === undefined) return [short ? `Committed as ${short}.` : 'The last commit holds them already.'];
   return [
     short ? `Pushed ${short} to ${branch}.` : `The remote's ${branch} holds them already.`,
-    ...(hasDiverged ? ['This checkout has them in a commit of its own, which `git pull --rebase` will drop.'] : []),
+    ...(hasDiverged
+      ? [`This checkout has them in a commit of its own, which \`git pull --rebase\` from ${branch} will drop.`]
+      : []),
   ];
 }
 

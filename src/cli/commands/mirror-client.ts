@@ -25,8 +25,9 @@ export async function commit(invocation: Invocation): Promise<number> {
   const { result, hash, branch, reason } = answer;
   const why = result === 'Committed' ? '' : `${WHY_NONE[result]}${reason ? `: ${reason}` : ''}`;
   const line = hash ? `Pushed ${hash} to ${branch}${why && `. It is empty, as ${why}`}.` : `No commit: ${why}.`;
-  invocation.result(answer, () => [printable(line)]);
-  return hash !== undefined || result === 'AlreadyPresent' ? 0 : 1;
+  const lacks = result === 'Committed' && reason ? [`It lacks ${reason}.`] : [];
+  invocation.result(answer, () => [line, ...lacks].map(printable));
+  return reason === undefined && (hash !== undefined || result === 'AlreadyPresent') ? 0 : 1;
 }
 
 export async function status(invocation: Invocation): Promise<number> {

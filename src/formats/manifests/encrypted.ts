@@ -4,6 +4,7 @@ import { problem } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath, valueAt, withValueAt } from '../../model/field-path.ts';
 import type { EditRequest, Proposal } from '../../model/format.ts';
 import {
+  canonical,
   hasUnknown,
   isList,
   isMap,
@@ -89,7 +90,11 @@ class EncryptedSite extends ManifestSite {
   }
 
   override async propose(request: EditRequest): Promise<Proposal> {
-    const content = this.#file && (await this.#edited(this.#file, request));
+    const [sops, { file, part, path }] = [this.#file, this.place];
+    const edit = canonical(request.kind === 'remove' ? null : ([request.path, request.value ?? null] as Plain));
+    // Each encryption gives other bytes, and a commit must have those that the checkout gets.
+    const key = `sops edit ${sha256(file.text)} ${part.start} ${formatPath(path)} ${sha256(edit)}`;
+    const content = sops && (await this.#context.once(key, () => this.#edited(sops, request)));
     if (content !== undefined) return { candidates: [[{ file: this.place.file.path, content }]] };
     return {
       candidates: [],

@@ -8,6 +8,7 @@ import type {
   BranchStatus,
   CommitRequest,
   Contributor,
+  Decision,
   Offer,
   Refreshed,
   RequestOutcome,
@@ -107,6 +108,10 @@ export class Branch {
       this.#awaitingRoom.push(resolve);
       this.#wake();
     });
+  }
+
+  get rewinds(): number {
+    return this.#outbox.rewinds;
   }
 
   status(): BranchStatus {
@@ -256,15 +261,22 @@ export class Branch {
     const { message: request, commitEmpty } = waiting?.request ?? {};
     const cause = changes.length > 0 ? 'AlreadyPresent' : 'NoOpenWindow';
     if (cause === 'NoOpenWindow' && !commitEmpty) return waiting?.answer({ result: cause });
+    let decision: Decision | undefined;
     const settled = (outcome: Settled): void => {
-      if (outcome.refusal === undefined)
-        return waiting?.answer({ result: outcome.isEmpty ? cause : 'Committed', hash: outcome.hash });
+      if (outcome.refusal === undefined) {
+        const reason = decision?.shortfall;
+        const result = outcome.isEmpty ? (reason === undefined ? cause : 'Refused') : 'Committed';
+        return waiting?.answer({ result, hash: outcome.hash, reason });
+      }
       contributor.refused(outcome.refusal, { changes, author });
       waiting?.answer({ result: 'Refused', reason: outcome.refusal });
     };
     const write = this.#write(author, commitEmpty ? 'commit' : waiting ? 'keep' : 'drop', settled);
     try {
-      const fate = await this.#outbox.add(write, (tree) => contributor.decide(tree, { changes, author, request }));
+      const fate = await this.#outbox.add(
+        write,
+        async (tree) => (decision = await contributor.decide(tree, { changes, author, request })),
+      );
       if (fate === 'dropped') waiting?.answer({ result: 'Refused', reason: 'its target writes nothing at present' });
     } catch (error) {
       settled({ refusal: messageOf(error) });

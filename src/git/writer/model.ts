@@ -24,6 +24,8 @@ export interface Decision {
   readonly message: string;
   /** What it holds on to until it is pushed. */
   readonly bytes: number;
+  /** Why one of its changes was not written, if so. */
+  readonly shortfall?: string | undefined;
   /** Makes the same edits on a newer tip, without planning again. If it throws, the write is refused and leaves no edit. */
   redo(tree: Tree): Promise<void>;
 }

@@ -52,6 +52,8 @@ export class Outbox {
   tip: string | undefined;
   bytes = 0;
   hasFetched = false;
+  /** How often somebody has deleted the branch, or taken commits off it. */
+  rewinds = 0;
 
   constructor(repository: Repository, settings: BranchSettings) {
     this.#repository = repository;
@@ -118,6 +120,7 @@ export class Outbox {
     const hasMoved = tip !== this.tip || base !== this.#base;
     if (hasMoved) {
       const listing = base === undefined ? '' : await this.#repository.git(['ls-tree', '-r', '-z', base]);
+      if (this.tip !== undefined && !(await this.#repository.holds(tip, this.tip))) this.rewinds++;
       await this.#settleLanded(tip);
       [this.tip, this.#base] = [tip, base];
       this.#tree.moveTo(listing);

@@ -138,6 +138,7 @@ export class Pass {
     if (edited === text) return false;
     if (home.lock !== undefined) throw new ObjectRefused(home.lock);
     this.#tree.write(home.path, edited);
+    await this.#keepRules({ mayCreate: false });
     return true;
   }
 
@@ -236,11 +237,18 @@ export class Pass {
     )
       skip(`${path} holds another object, and an encrypted one has a file to itself`);
     if (isSensitive(object.collection)) {
-      const { sealNew, ruleFile, RULE_FILE } = await sealing();
+      const { sealNew } = await sealing();
       this.#tree.write(path, await sealNew(object, document, this.#settings));
-      const rules = join(this.#settings.path, RULE_FILE);
-      if (!this.#tree.entries.has(rules)) this.#tree.write(rules, ruleFile(this.#settings));
+      await this.#keepRules({ mayCreate: true });
     } else documents.append(document);
     return route[0]?.file;
+  }
+
+  async #keepRules({ mayCreate }: { mayCreate: boolean }): Promise<void> {
+    const { revisedRules, RULE_FILE } = await sealing();
+    const path = join(this.#settings.path, RULE_FILE);
+    if (!mayCreate && !this.#tree.entries.has(path)) return;
+    const text = revisedRules(await textAtPath(this.#tree, path), this.#settings);
+    if (text !== undefined) this.#tree.write(path, text);
   }
 }

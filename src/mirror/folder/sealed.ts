@@ -25,19 +25,28 @@ export const RULE_FILE = '.sops.yaml';
 const SECRET_KEYS = ['data', 'stringData'];
 const CLEAR_KEYS = new Set(['apiVersion', 'kind', 'metadata', 'type', 'immutable']);
 const DIGEST_KEY = 'trueup_digest';
+/** Those that the mirror itself added, and so takes away again once they leave its config. */
+const OWN_RECIPIENTS_KEY = 'trueup_recipients';
 
 const sensitiveKeys = (document: PlainMap): string[] => Object.keys(document).filter((key) => !CLEAR_KEYS.has(key));
 const regexFor = (keys: readonly string[]): string =>
   `^(${[...new Set(keys)].map((key) => key.replace(/\W/g, '\\$&')).join('|')})$`;
 
 /** It lets `sops` make more files like the mirror's. */
-export function ruleFile({ encryption }: FolderSettings): string {
+function ruleFile(recipients: string): string {
   const rule = {
     path_regex: '\\.sops\\.ya?ml$',
     encrypted_regex: regexFor(SECRET_KEYS),
-    age: encryption.recipients.join(','),
+    age: recipients,
   };
   return newDocument({ creation_rules: [rule] }, KUBECTL_YAML);
+}
+
+/** The rule file's new text. Undefined if it is up to date, or if somebody has made it their own. */
+export function revisedRules(old: string | undefined, { encryption }: FolderSettings): string | undefined {
+  const text = ruleFile(encryption.recipients.join(','));
+  const isOwn = old === undefined || old === ruleFile(/\bage1[\w,]+/.exec(old)?.[0] ?? '');
+  return isOwn && text !== old && encryption.recipients.length > 0 ? text : undefined;
 }
 
 /** Some tools keep a copy of the whole object in an annotation, which is not encrypted. */
@@ -73,7 +82,10 @@ export async function sealNew(
   const sealing = {
     recipients: [...new Set([...others, ...settings.encryption.recipients])],
     encryptedRegex: regexFor([...SECRET_KEYS, ...sensitiveKeys(safe)]),
-    notes: (mac: string) => ({ [DIGEST_KEY]: digestOf(object, mac, settings) }),
+    notes: (mac: string) => ({
+      [DIGEST_KEY]: digestOf(object, mac, settings),
+      [OWN_RECIPIENTS_KEY]: settings.encryption.recipients.join(','),
+    }),
   };
   const text = await SopsFile.create(safe, sealing, settings.now(), KUBECTL_YAML).catch(() => {
     throw new ObjectRefused('it could not be encrypted');
@@ -91,14 +103,19 @@ export async function reseal(text: string, home: Home, change: Upsert, settings:
   const metadata = metadataOf(documents[index]) ?? {};
   const recipients = ageEntries(metadata).map(({ recipient }) => recipient);
   const isReplaceable = documents.length === 1 && hasOnlyAgeKeys(metadata) && settings.isSensitive(change.collection);
-  const lacksRecipient =
-    isReplaceable && settings.encryption.recipients.some((recipient) => !recipients.includes(recipient));
+  const wanted = settings.encryption.recipients;
+  const own = textAt(metadata, OWN_RECIPIENTS_KEY)?.split(',') ?? [];
+  const others = recipients.filter((recipient) => !own.includes(recipient));
+  const needsNewKey =
+    isReplaceable &&
+    wanted.length > 0 &&
+    (wanted.some((recipient) => !recipients.includes(recipient)) ||
+      own.some((recipient) => !wanted.includes(recipient)));
 
-  const file = lacksRecipient ? undefined : await open(text, home, settings);
+  const file = needsNewKey ? undefined : await open(text, home, settings);
   if (file !== undefined) return editInPlace(file, index, home, change, settings) ?? text;
   if (!isReplaceable || change.patch) throw new ObjectRefused(`${home.path} can be edited only with its age key`);
-  if (!lacksRecipient && metadata[DIGEST_KEY] === digestOf(change, textAt(metadata, 'mac') ?? '', settings))
-    return text;
+  if (!needsNewKey && metadata[DIGEST_KEY] === digestOf(change, textAt(metadata, 'mac') ?? '', settings)) return text;
 
   const { sops, ...old } = documents[0] as PlainMap;
   const document = unmirroredPaths(old)
@@ -107,7 +124,7 @@ export async function reseal(text: string, home: Home, change: Upsert, settings:
       (rest, path) => withValueAt(rest, path, valueAt(old, path)) as PlainMap,
       withNamespace(change.content, home.written.namespace),
     );
-  return sealNew(change, document, settings, recipients);
+  return sealNew(change, document, settings, others);
 }
 
 function editInPlace(

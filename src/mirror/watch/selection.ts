@@ -1,4 +1,5 @@
 /** Which of a cluster's collections a target follows. */
+import { didYouMean } from '../../model/diagnostic.ts';
 import type { ApiResource, Discovery } from '../../platforms/kubernetes/client/api.ts';
 import { isListable, isMadeByController } from '../../platforms/kubernetes/inventory.ts';
 import { groupKind } from '../../platforms/kubernetes/names.ts';
@@ -22,6 +23,7 @@ export interface Selecting {
   readonly rules?: readonly WatchRule[] | undefined;
   /** For the rules that name none. Left out, all but the cluster's own. */
   readonly namespaces?: readonly string[] | undefined;
+  readonly sensitive?: readonly string[] | undefined;
 }
 
 export interface Chosen {
@@ -40,6 +42,8 @@ export interface Selection {
   readonly failed: ReadonlyMap<string, string>;
   /** The resources that a rule names and the cluster does not have. */
   readonly unserved: readonly string[];
+  /** Whether a custom kind is not served, though a rule would select it: its CRD may have been removed. */
+  isGone(group: string, kind: string): boolean;
 }
 
 const RUN_BY_CONTROLLERS = new Set(
@@ -74,6 +78,7 @@ export function namespacesOf(rules: readonly WatchRule[]): string[] | undefined 
 export async function select(discovery: Discovery, selecting: Selecting): Promise<Selection> {
   const rules = rulesOf(selecting);
   const { resources, failed } = await discovery.all();
+  for (const type of selecting.sensitive ?? []) checkSensitive(type, resources);
   const chosen: Chosen[] = [];
   for (const preferred of resources.filter(({ verbs }) => verbs.includes('list') && verbs.includes('watch'))) {
     const fitting = rules.filter((rule) => fits(rule, preferred));
@@ -92,7 +97,22 @@ export async function select(discovery: Discovery, selecting: Selecting): Promis
     chosen,
     failed,
     unserved: [...new Set(rules.flatMap((rule) => rule.resources))].filter((name) => !served.has(name)),
+    isGone: (group, kind) =>
+      group.includes('.') &&
+      rules.some((rule) => rule.resources.includes('*') && allows(rule.apiGroups, group)) &&
+      !resources.some((resource) => resource.group === group && resource.kind === kind),
   };
+}
+
+/** A type may be yet to come. But one that is misspelt would be pushed in clear, and history keeps that. */
+function checkSensitive(type: string, resources: readonly ApiResource[]): void {
+  const nameOf = ({ group, plural }: ApiResource): string => [group, plural].filter(Boolean).join('/');
+  const names = resources.map(nameOf);
+  if (names.includes(type)) return;
+  const word = type.split('/').at(-1);
+  const alike = resources.find(({ plural, kind }) => word === plural || word === kind.toLowerCase());
+  const hint = alike ? `Did you mean "${nameOf(alike)}"?` : didYouMean(type, names);
+  if (hint) throw new Error(`"sensitive" names ${type}, which is not served. ${hint}`);
 }
 
 function fits({ resources, apiGroups, scope }: WatchRule, resource: ApiResource): boolean {

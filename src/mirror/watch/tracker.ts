@@ -113,7 +113,8 @@ export class Tracker {
     const leftOut = this.#spared.get(key) === reason ? undefined : { ...sighted, reason };
     if (reason === undefined) this.#spared.delete(key);
     else this.#spared.set(key, reason);
-    if (isGone || reason !== undefined) this.#known.delete(key);
+    // What a controller has taken over still has its document, which is to go with it. Another applier's is not.
+    if (isGone || (reason !== undefined && this.#chosen.objectionTo(object) === undefined)) this.#known.delete(key);
 
     const seen = isGone
       ? before && this.#deletion(sighted)

@@ -35,6 +35,7 @@ export interface WatchListener extends Pick<FollowerListener, 'troubled'> {
 
 const DISCOVERY = 'the cluster';
 const RETRY_MS = 2000;
+const GONE: Trouble = { reason: 'the cluster does not serve it, so its documents are retained', isExpected: true };
 
 /** Follows all that one target selects, and the types that appear later. */
 export class Watcher {
@@ -44,7 +45,7 @@ export class Watcher {
   readonly #followers = new Map<string, Follower>();
   /** A kind stays once it has been seen, so that the documents of a removed CRD do not refuse the folder. */
   readonly #watched = new Map<string, Watched>();
-  #failedGroups: ReadonlyMap<string, string> = new Map();
+  #selection: Selection | undefined;
   #doubts = new Map<string, Trouble>();
   /** An event waits for its author, and all that came after it waits with it. */
   #line: Promise<void> = Promise.resolve();
@@ -58,8 +59,13 @@ export class Watcher {
   }
 
   watched(group: string, kind: string): Watched | undefined {
-    const unknown = this.#failedGroups.has(group) ? { isNamespaced: undefined, namespaces: undefined } : undefined;
-    return this.#watched.get(`${group}/${kind}`) ?? unknown;
+    const seen = this.#watched.get(`${group}/${kind}`);
+    if (seen !== undefined || this.#selection === undefined) return seen;
+    if (!this.#selection.failed.has(group)) {
+      if (!this.#selection.isGone(group, kind)) return undefined;
+      this.#doubt(new Map([...this.#doubts, [`${kind}.${group}`, GONE]]));
+    }
+    return { isNamespaced: undefined, namespaces: undefined };
   }
 
   /** Lists everything, and watches nothing. */
@@ -114,8 +120,8 @@ export class Watcher {
     return fresh;
   }
 
-  #adopt({ chosen, failed, unserved }: Selection): void {
-    this.#failedGroups = failed;
+  #adopt(selection: Selection): void {
+    const { chosen, failed, unserved } = (this.#selection = selection);
     for (const [kind, all] of groupBy(chosen, ({ collection }) => `${collection.group}/${collection.kind}`)) {
       const namespaces = all.flatMap(({ collection }) => collection.namespace ?? []);
       this.#watched.set(kind, {
