@@ -81,7 +81,7 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
     const isDocument = situation.kind.type.kind === 'object' && situation.kind.type.document;
     const all = fields.filter((field) => field.isDeclared || isDrifted(field));
-    const detail = `${nameFields(forcing)} cannot be changed in place${isDocument ? '; what controllers have written to it is lost' : ''}`;
+    const detail = `${nameFields(forcing)} cannot be changed in place${isDocument ? '; what others have written to it is lost' : ''}`;
     return {
       ...compared,
       action: 'replace',

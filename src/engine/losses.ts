@@ -13,7 +13,9 @@ export function weighLosses(
   destination: Destination,
 ): Decision {
   const destroys = decision.action === 'delete' || decision.action === 'replace';
-  if (!destroys || live.status !== 'present' || live.losses === undefined) return decision;
+  if (!destroys || live.status !== 'present') return decision;
+  if (live.takesAlong) return { ...decision, detail: `${decision.detail}; it takes along ${live.takesAlong}` };
+  if (live.losses === undefined) return decision;
   const key = questionKey('losses', destination, '', live.id ?? address);
   const { result } = planning.survey.ask({ ask: 'losses', key, destination, find: live.losses });
   if (result.status === 'not-observed') return overrule(decision, unobserved(result));

@@ -103,7 +103,13 @@ export function stackFacts(stack: Stack, state: State): (target: string) => Stac
     ]);
   };
   const declaredAs = (key: string): Resource | undefined => stack.resources.get(declaredNames(stack).get(key) ?? '');
+  let ranks: Map<string, number> | undefined;
+  const rankOf = (key: string): number => {
+    ranks ??= new Map([...declaredNames(stack).keys()].map((each, index) => [each, index]));
+    return (declaredAs(key)?.declaration.absent === false ? ranks.get(key) : undefined) ?? Number.NaN;
+  };
   return (target) => ({
+    precedes: (identity, other) => rankOf(nameKey(target, identity)) < rankOf(nameKey(target, other)),
     names: (identity) => (names ??= gather()).has(nameKey(target, identity)),
     wants: (identity) => declaredAs(nameKey(target, identity))?.declaration.absent === false,
   });

@@ -222,6 +222,7 @@ export class Performance {
     const operation = {
       names: facts.names,
       wants: facts.wants,
+      precedes: facts.precedes,
       notice,
       checkpoint,
       waits,

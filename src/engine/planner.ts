@@ -39,7 +39,7 @@ export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsigh
   const { changes, steps, stalls } = arrangeSteps(declared, removals, bystanders);
   if (hasNews(stalls, hindsight.stalls))
     return makePlan(inputs, survey, { ...NO_HINDSIGHT, stalls: new Map([...hindsight.stalls, ...stalls]) });
-  const repeats = dueAgain(inputs, steps.keys());
+  const repeats = dueAgain(inputs, changes, steps.keys());
   if (hasNews(repeats, hindsight.repeats))
     return makePlan(inputs, survey, { ...hindsight, repeats: new Map([...repeats, ...hindsight.repeats]) });
   const batches = batchesOf(stack.source.procedure?.rollout, steps.keys());
@@ -50,12 +50,18 @@ function hasNews(found: ReadonlyMap<string, unknown>, known: ReadonlyMap<string,
   return [...found.keys()].some((address) => !known.has(address));
 }
 
-function dueAgain(inputs: PlanInputs, steps: Iterable<Change>): Map<string, string> {
+function dueAgain(inputs: PlanInputs, changes: readonly Change[], steps: Iterable<Change>): Map<string, string> {
   const { asIs, destroy, approved } = inputs.options;
   if (asIs || destroy) return new Map();
   // An earlier round has applied it again already.
   const isPast = (address: string): boolean => approved?.has(address) === false && isSelected(inputs, address);
-  return new Map([...repeatsAfter(inputs.stack, steps)].filter(([address]) => !isPast(address)));
+  // Taking over from another tool rewrites files in small ways, which must not run its one-time tasks again.
+  const inherited = new Set(
+    changes.filter(({ situation }) => situation?.doneBy && !situation.record).map(({ address }) => address),
+  );
+  return new Map(
+    [...repeatsAfter(inputs.stack, steps)].filter(([address]) => !isPast(address) && !inherited.has(address)),
+  );
 }
 
 function leftOut({ records }: State, changes: readonly Change[]): ResourceRecord[] {

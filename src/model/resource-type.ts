@@ -133,6 +133,8 @@ export interface StackFacts {
   readonly names: (identity: string) => boolean;
   /** Whether a declaration there has that identity, and is not `absent`. */
   readonly wants?: ((identity: string) => boolean) | undefined;
+  /** Whether both are wanted there, and a first apply would make them in this order. */
+  readonly precedes?: ((identity: string, other: string) => boolean) | undefined;
 }
 
 /** What finds an object again with no declaration at hand. */
@@ -204,6 +206,8 @@ export interface Present extends Seen {
   readonly deployment?: (() => Promise<Deployment>) | undefined;
   /** Set if deleting it takes other things along. Asked for only when that is planned. */
   readonly losses?: (() => Promise<Losses>) | undefined;
+  /** What its declaration asks to have deleted with it, for the plan to say. */
+  readonly takesAlong?: string | undefined;
   /** For a `pending` request: the token or checkpoint proves that the create made it, and says how far it got. */
   readonly attempt?: 'finished' | 'unfinished' | undefined;
   readonly changedAt?: string | undefined;

@@ -25,7 +25,7 @@ interface FileDocument {
   readonly file: string;
   readonly size: number;
   readonly deleted?: true;
-  /** Null for a file that is not text. */
+  /** Null for a file that is not text, or may show a secret. */
   readonly hunks: readonly Hunk[] | null;
 }
 
@@ -39,11 +39,17 @@ export async function captureDocument(
       platforms.reduce((rest, platform) => platform.conceal?.(rest) ?? rest, text),
       secrets,
     );
+  // Which lines hold a secret field cannot be told from the text, unless they are encrypted.
+  const hasSecret = captured.some(({ comparisons }) => comparisons.some(({ secret }) => secret));
+  const isShown = ({ after }: FileEdit): boolean =>
+    !hasSecret || (typeof after === 'string' && after.includes('ENC[AES256_GCM'));
   return {
     formatVersion: FORMAT_VERSION,
     captured: captured.map(({ change, field }) => ({ address: change.address, path: field?.key ?? null })),
     refused: refusals.map((refusal) => ({ ...refusal, reason: showText(refusal.reason, secrets) })),
-    files: await Promise.all(files.map((edit) => fileDocument(edit, mask))),
+    files: await Promise.all(
+      files.map(async (edit) => ({ ...(await fileDocument(edit, mask)), ...(!isShown(edit) && { hunks: null }) })),
+    ),
   };
 }
 

@@ -98,3 +98,13 @@ it('writes into the environment that is chosen', async () => {
     'params: { port: 80 }\nenvironments: { prod: { params: { other: 1, port: 81 } } }',
   );
 });
+
+it.each(['content: old-text', 'source: HERE/source'])('shows no text of a sensitive file with %s', async (keys) => {
+  const config = `resources: { a: { type: file, path: HERE/a, sensitive: true, ${keys} } }`;
+  const project = new ForjarProject(config, { source: 'old-text' });
+  await project.apply();
+  project.write('a', 'new-text');
+  const shown = [await project.run('capture', '--dry-run', '--json'), await project.capture()];
+  expect(shown.map(({ output }) => output).join('')).not.toMatch(/old-text|new-text/);
+  expect(await project.plan()).toEqual([]);
+});

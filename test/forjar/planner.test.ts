@@ -216,6 +216,20 @@ describe('forjar’s lock file', () => {
     expect(project.takeLog()).toEqual(['again']);
   });
 
+  it('keeps a task done while the first apply takes the newline off a file that it depends on', async () => {
+    const config = yaml`
+      resources:
+        conf: { type: file, path: HERE/conf, content: one }
+        done: { type: task, command: echo done >> log, depends_on: [conf] }
+    `;
+    const project = new ForjarProject(config, { [LOCK]: lock, conf: 'one\n' });
+    await project.apply();
+    expect([project.read('conf'), project.takeLog(), await project.plan()]).toEqual(['one', [], []]);
+    project.edit('forjar.yaml', 'content: one', 'content: two');
+    await project.apply();
+    expect(project.takeLog()).toEqual(['done']);
+  });
+
   it('blocks the tasks if it cannot be read', async () => {
     const project = new ForjarProject(text, { [LOCK]: '<<<<<<< HEAD\nresources: {' });
     expect([(await project.run('apply', '--yes')).status, project.takeLog()]).toEqual([1, []]);

@@ -127,6 +127,18 @@ describe('rules', () => {
     expect(ran.status, ran.output).toBe(status);
   });
 
+  it.each([
+    ['HERE/app/keep/**', 1],
+    ['HERE/app/', 1],
+    ['HERE/apple/**', 0],
+  ])('deny_paths: %s, against the removal of a folder', async (glob, status) => {
+    const text = `policy: { deny_paths: ["${glob}"] }\nresources: { a: { type: file, path: HERE/app, state: absent } }`;
+    const project = new ForjarProject(text, { 'app/keep/db': '' });
+    const { output, ...ran } = await project.run('apply', '--yes');
+    expect([ran.status, project.has('app')]).toEqual([status, status === 1]);
+    expect(output).toContain(status ? 'is denied' : 'it takes along all that is in this folder');
+  });
+
   it('stop an apply', async () => {
     const project = new ForjarProject(
       'policy: { deny_paths: [HERE/*] }\nresources: { a: { type: file, path: HERE/a } }',

@@ -66,6 +66,16 @@ describe('rules', () => {
     await expectNewLogin();
   });
 
+  it('stay before a later declared one that would hide them, when their source changes', async () => {
+    const declared = (from: string) =>
+      rules({ port: 5432, from, enable: false }, { port: 5432, action: 'deny', enable: false });
+    const stack = new HostStack(...declared('10.9.0.1'));
+    await stack.settle();
+    stack.declare(...declared('10.9.0.2'));
+    await stack.settle();
+    expect(await added()).toEqual(['allow from 10.9.0.2 to any port 5432 proto tcp', 'deny 5432/tcp']);
+  });
+
   it('say so when an earlier one overrules them', async () => {
     const specs = [{ port: 80 }, { port: 80, action: 'deny', from: '10.1.0.0/16' }];
     const { output } = await new HostStack(...rules(...specs.map((spec) => ({ ...spec, enable: false })))).settle();

@@ -323,3 +323,15 @@ it('finds services as they would be declared', async () => {
   ]);
   expect([...leftOut, ...unread].map(({ what }) => what)).toEqual(['service cron.service', 'nothing-of-the-kind']);
 });
+
+it.each([
+  service({ name: 'ssh', running: false }),
+  service({ name: 'sshd', running: false }),
+  service({ name: 'ssh', masked: true }),
+  service({ name: 'ssh' }, { absent: true }),
+  resource('app', 'host.package', { name: 'openssh-server' }, { absent: true }),
+])('leaves the SSH server by which it comes in (%#)', async (declared) => {
+  const { status, output } = await new HostStack(declared).run('apply', '--yes', '--allow-delete');
+  expect([status, output]).toEqual([1, expect.stringContaining('it is the SSH server')]);
+  expect(await onHost('systemctl is-active ssh')).toBe('active\n');
+});

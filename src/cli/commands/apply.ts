@@ -166,7 +166,12 @@ export function appliedText(
   const ending = `${HEADINGS[status]}: ${tallyText(changes)}.`;
   const keeping = kept.map(({ run: id, values }) => {
     const command = invocation.suggest(`capture --from-history ${id}`, request);
-    return `Run ${id} kept ${count(values, 'overwritten live value')}: ${command} brings ${values === 1 ? 'it' : 'them'} back.`;
+    // They are kept before the writes, of which some may have failed.
+    const what =
+      status === 'succeeded'
+        ? count(values, 'overwritten live value')
+        : `${count(values, 'live value')} that it was to overwrite`;
+    return `Run ${id} kept ${what}: ${command} brings ${values === 1 ? 'it' : 'them'} back.`;
   });
   return ['', invocation.terminal.paint(status === 'succeeded' ? 'bold' : 'red', ending), ...keeping];
 }

@@ -84,15 +84,16 @@ async function ruleOf(
   };
 }
 
-/** A star matches slashes too, and `/etc/**` takes in `/etc` itself. */
+/** A star matches slashes too, and `/etc/**` takes in `/etc` itself. Removing a folder above what is denied is denied too. */
 async function denialOf(entry: Entry, names: Names): Promise<Omit<Rule, 'scope'>> {
   const glob = await textOf(entry, names);
-  const stem = glob.replace(/\/\*\*$/, '');
+  const stem = glob.replace(/\/\*\*$|(?<=.)\/+$/, '');
   const pattern = stem.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replace(/\*+/g, '[\\s\\S]*');
   return {
     id: 'deny_paths',
-    condition: '!(has(resource.spec.path) && resource.spec.path.matches(given.pattern))',
-    given: { pattern: `^${pattern}${stem === glob ? '$' : '(/|$)'}` },
+    condition: `!(has(resource.spec.path) && (resource.spec.path.matches(given.pattern) ||
+      has(resource.spec.recursive) && given.fixed.startsWith(resource.spec.path + "/")))`,
+    given: { pattern: `^${pattern}${stem === glob ? '$' : '(/|$)'}`, fixed: stem.split('*')[0] ?? '' },
     severity: 'error',
     message: `its path is denied by "${glob}"`,
     hint: 'Choose another path, or take the pattern out of "deny_paths".',

@@ -172,6 +172,7 @@ async function read(own: PathKind, host: Host, request: ReadRequest, stack: Stac
     value: Object.assign(report(entry.kind, identity, entry, accountsIn(request)), fields, recursionOf(request)),
     version: versionOf(entry),
     canonical,
+    takesAlong: entry.kind === 'directory' && recursionOf(request) ? 'all that is in this folder' : undefined,
     // A directory's time moves with every entry, which says nothing about the directory itself.
     changedAt: entry.kind === 'directory' ? undefined : new Date(entry.changedAt * 1000).toISOString(),
   };

@@ -243,3 +243,12 @@ it('parses a file once for many edits, which can be made together', () => {
   const kept = ids.filter((id) => id % 2 === 0);
   expect(applySplices(text, splices)).toBe(kept.map((id) => `r${id}:\n  size: sentinel\n  n: 2\n`).join(''));
 });
+
+it('writes a large new map in lines, even beside a short one in brackets', () => {
+  const text = 'targets: { web: 1 }\n';
+  const entries = Array.from({ length: 20 }, (_, index) => [`name${index}`, index] as const);
+  const [splices = []] = new YamlFile('', text).set(['resources'], Object.fromEntries(entries));
+  expect(applySplices(text, splices)).toBe(
+    `${text}resources:\n${entries.map(([key, value]) => `  ${key}: ${value}\n`).join('')}`,
+  );
+});

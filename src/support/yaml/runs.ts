@@ -1,4 +1,4 @@
-import { isList, isMap } from '../../model/value.ts';
+import { canonical, isList, isMap, type Plain } from '../../model/value.ts';
 import { type Collection, type Entry, isCollection } from './nodes.ts';
 import { quotingOf } from './quoting.ts';
 import type { SourceText } from './source-text.ts';
@@ -32,8 +32,13 @@ function styledLike(source: SourceText, { keyNode, node }: Entry, entry: NewEntr
   const isTextItem = keyNode === undefined && typeof node.value === 'string';
   return {
     ...entry,
-    isInline: isInline && isSameKind && node.entries.length > 0,
+    isInline: isInline && isSameKind && node.entries.length > 0 && fitsBeside(value, node.end - node.start),
     quoting: isTextItem ? quotingOf(node) : undefined,
     keyQuoting: quotingOf(keyNode),
   };
+}
+
+/** One short neighbour is no reason to put a whole section on a line. */
+function fitsBeside(value: Plain, neighbourLength: number): boolean {
+  return canonical(value).length <= Math.max(120, 2 * neighbourLength);
 }

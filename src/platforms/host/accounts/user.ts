@@ -112,6 +112,7 @@ async function observe(host: Host, accounts: Accounts, request: ReadRequest): Pr
     value: { ...value, groups: inDeclaredOrder(value.groups as string[], spec?.groups), refusals },
     outputs: userOutputs(user),
     data,
+    takesAlong: data.removeHome === true ? `its home, ${user.home}` : undefined,
     attempt: lacksHome ? 'unfinished' : undefined,
   };
 }

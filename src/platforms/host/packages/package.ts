@@ -1,4 +1,10 @@
-import type { ObjectType, Operation, Present, Written } from '../../../model/resource-type.ts';
+import {
+  type ObjectType,
+  type Operation,
+  type Present,
+  Untouched,
+  type Written,
+} from '../../../model/resource-type.ts';
 import type { PlainMap } from '../../../model/value.ts';
 import type { Host } from '../host.ts';
 import { approvedLosses } from './losses.ts';
@@ -36,6 +42,8 @@ version: "1.22.1"`,
   async delete(host, { identity = '', live }, operation) {
     const { manager, isVirtual } = memoOf(live);
     if (isVirtual) return operation.notice(`it is a virtual package, so ${providerIn(live)}, which provides it, stays`);
+    if (host.route !== undefined && nameIn(identity).split(':')[0] === 'openssh-server')
+      throw new Untouched('it is the SSH server by which trueup comes in, and removing it would shut that out');
     const removal = { name: nameIn(identity), seen: live.version, mayRemove: approvedLosses(live) };
     await place({ host, manager: MANAGERS[manager], operation, ...removal });
   },

@@ -26,9 +26,11 @@ export class Revision {
   readonly notices: Set<string> = new Set();
   readonly #ufw: Ufw;
   readonly #login: Login | undefined;
+  readonly #isDeclaredLater: (rule: Rule) => boolean;
   #rules: readonly Rule[];
 
-  constructor(ufw: Ufw, login: Login | undefined) {
+  constructor(ufw: Ufw, login: Login | undefined, isDeclaredLater: (rule: Rule) => boolean = () => false) {
+    this.#isDeclaredLater = isDeclaredLater;
     this.#ufw = ufw;
     this.#login = login;
     this.#rules = ufw.rules;
@@ -82,14 +84,22 @@ export class Revision {
 
     const own = this.#rules.filter(({ family }) => family === entry.family);
     const shadow = own.find((rule) => !isGuard(rule) && overshadows(rule, entry));
-    if (shadow && letsIn(shadow) !== letsIn(entry))
+    // On a new host this rule would have come first.
+    const yields = shadow !== undefined && !isGuard(entry) && this.#isDeclaredLater(shadow);
+    if (shadow && !yields && letsIn(shadow) !== letsIn(entry))
       this.notices.add(
         `"${shadow.action} ${shadow.port}/${shadow.protocol}" comes before this rule, and ufw takes the first match`,
       );
     // The guard stands in for a rule that would have come last, so it must not overrule one that shuts somebody out.
     const guard = letsIn(entry) ? undefined : own.find((rule) => isGuard(rule) && coversPort(entry, Number(rule.port)));
-    this.#rules = this.#rules.toSpliced(guard ? this.#rules.indexOf(guard) : this.#rules.length, 0, entry);
-    return guard ? ['insert', String(this.#numbersBefore(entry) + own.indexOf(guard) + 1), ...words] : words;
+    const next = own.find((rule) => rule === guard || (yields && rule === shadow));
+    if (next === undefined) {
+      this.#rules = [...this.#rules, entry];
+      return words;
+    }
+    const before = new Set(own.slice(0, own.indexOf(next)).map((rule) => rule.profile ?? rule)).size;
+    this.#rules = this.#rules.toSpliced(this.#rules.indexOf(next), 0, entry);
+    return ['insert', String(this.#numbersBefore(entry) + before + 1), ...words];
   }
 
   /** ufw numbers the IPv6 rules after those for IPv4, of which it counts a profile's as one. */

@@ -27,7 +27,7 @@ export const firewallType: ObjectType<Host> = {
   kind: 'object',
   name: 'host.firewall',
   description: `A ufw rule for incoming traffic, known by its port, protocol and source. ufw takes the first rule that
-matches, and a new rule goes last.
+matches, and a new rule goes last, or before a later declared one that would hide it.
 
 The SSH login in use is never shut out: its port is allowed before ufw is turned on, and a rule or a deletion that would
 cut it is refused.`,
@@ -149,7 +149,11 @@ async function write(
   const match = parseMatch(nameIn(request));
   const old = entriesFor(ufw, request).find((entry) => !isGuard(entry));
   const comment = (spec.comment as string | undefined) ?? old?.comment;
-  const revision = new Revision(ufw, await loginOf(host, ufw));
+  const isDeclaredLater = ({ port, protocol, from, family }: Rule): boolean =>
+    [from, ...(from === ANYWHERE[family] ? ['any'] : [])].some((source) =>
+      operation.precedes?.(identityOf(match), identityOf({ port, protocol, from: source })),
+    );
+  const revision = new Revision(ufw, await loginOf(host, ufw), isDeclaredLater);
   revision.declare(match, { action: spec.action as string, log: old?.log, comment }, spec.enable === true);
   await runUfw(host, revision.calls);
   for (const notice of revision.notices) operation.notice(notice);

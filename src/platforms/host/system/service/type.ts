@@ -5,6 +5,7 @@ import {
   type Observation,
   type Present,
   type ReadRequest,
+  Untouched,
 } from '../../../../model/resource-type.ts';
 import type { PlainMap } from '../../../../model/value.ts';
 import type { Finder } from '../../family.ts';
@@ -13,6 +14,8 @@ import { discover, moved, nameIn, observeAll, refusalIn, traitsOf } from '../req
 import { UnitControl } from './control.ts';
 import { canBeDisabled, isCrashing, isKnown, isOff, refusalOf, SWITCHES, switchesOf } from './state.ts';
 import { fullName, isTemplate, isUnitName, shortName, showUnit, showUnits, type Unit } from './units.ts';
+
+const SHUTS_OUT = 'it is the SSH server by which trueup comes in, and stopping it would shut that out';
 
 export const serviceType: ObjectType<Host> = {
   kind: 'object',
@@ -56,7 +59,7 @@ onTrigger: reload`,
   review: (action, live) => (action === 'delete' ? undefined : refusalIn(live)),
   read: (host, requests) =>
     observeAll(requests, showUnits(host, requests.map(nameIn)), (units, request, index) =>
-      observe(units[index] as Unit, request),
+      observe(host, units[index] as Unit, request),
     ),
   async create(host, request, operation) {
     const name = nameIn(request);
@@ -75,6 +78,7 @@ onTrigger: reload`,
     const name = nameIn(request);
     const unit = await showUnit(host, name);
     if (isOff(unit)) return;
+    if (isWayIn(host, unit)) throw new Untouched(SHUTS_OUT);
     if (hasStrayed(unit, request.live, { running: false, enabled: false })) throw moved(request.identity, 'changed');
     await new UnitControl(host, name, unit, operation).turnOff();
   },
@@ -103,12 +107,17 @@ function valueOf(name: string, unit: Unit): PlainMap {
   return { name, ...switchesOf(unit) };
 }
 
-function observe(unit: Unit, request: ReadRequest): Observation {
+function isWayIn(host: Host, unit: Unit): boolean {
+  return host.route !== undefined && /^sshd?\.service$/.test(unit.Id) && switchesOf(unit).running === true;
+}
+
+function observe(host: Host, unit: Unit, request: ReadRequest): Observation {
   const canonical = identityOf(unit.Id);
   if (!isKnown(unit) || (isOff(unit) && request.absentSpec)) return { status: 'absent', canonical };
   const name = nameIn(request);
   const wanted = request.spec ?? request.recorded();
-  const refusal = request.spec && refusalOf(name, unit, request.spec);
+  const shutsOut = (request.spec?.running === false || request.spec?.masked === true) && isWayIn(host, unit);
+  const refusal = shutsOut ? SHUTS_OUT : request.spec && refusalOf(name, unit, request.spec);
   return {
     status: 'present',
     canonical,
