@@ -39,8 +39,11 @@ export async function captureDocument(
       platforms.reduce((rest, platform) => platform.conceal?.(rest) ?? rest, text),
       secrets,
     );
-  // Which lines hold a secret field cannot be told from the text, unless they are encrypted.
-  const hasSecret = captured.some(({ comparisons }) => comparisons.some(({ secret }) => secret));
+  // A field that is secret as a whole has no known value by which its lines could be masked.
+  const hasSecret = captured.some(
+    ({ value, comparisons }) =>
+      value !== undefined && comparisons.some(({ secret, declared }) => secret && !secrets.foundIn(declared)),
+  );
   const isShown = ({ after }: FileEdit): boolean =>
     !hasSecret || (typeof after === 'string' && after.includes('ENC[AES256_GCM'));
   return {

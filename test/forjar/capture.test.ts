@@ -108,3 +108,11 @@ it.each(['content: old-text', 'source: HERE/source'])('shows no text of a sensit
   expect(shown.map(({ output }) => output).join('')).not.toMatch(/old-text|new-text/);
   expect(await project.plan()).toEqual([]);
 });
+
+it('shows the diff of a file that only refers to a secret', async () => {
+  const project = new ForjarProject('resources: { a: { type: file, path: HERE/a, content: "n=1 {{secrets.pin}}" } }');
+  project.env.FORJAR_SECRET_PIN = 'a-long-pin';
+  await project.apply();
+  project.write('a', 'n=2 a-long-pin');
+  expect((await project.capture()).output).toMatch(/^\+.*n=2 \{\{secrets.pin/m);
+});

@@ -135,7 +135,17 @@ it.each([
   expect([ran.status, project.has('deep')]).toEqual([status, false]);
 });
 
-it('does not add to a stack file', async () => {
+it('does not add to a stack file that has no cluster', async () => {
   const project = new ClusterProject({ 'trueup.yaml': 'version: 1\n' });
-  expect((await project.run('import', '-f', '.', '--yes')).stderr).toContain('import cannot add to');
+  const { status, stderr } = await project.run('import', '-f', '.', '-n', project.namespace, '--yes');
+  expect([status, stderr]).toEqual([1, expect.stringContaining('has no cluster to import from')]);
+  expect(project.read('trueup.yaml')).toBe('version: 1\n');
+});
+
+it('adds to a stack file that has one', async () => {
+  const project = new ClusterProject({ 'trueup.yaml': 'version: 1\ntargets:\n  prod: { type: kubernetes }\n' });
+  await project.kubectl('create', 'configmap', 'settings', '--from-literal=colour=red');
+  await project.must('import', '-f', '.', '--target', 'prod', '--kind', 'configmap', '--yes');
+  expect(project.read('trueup.yaml')).toContain('colour: red');
+  expect(await project.plan('-f', '.')).toEqual([]);
 });
