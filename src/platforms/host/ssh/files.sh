@@ -118,7 +118,7 @@ leave_stage() { # status, names
 }
 
 # The shell does not say why a write failed, so cat gets to try too.
-fill() { printf %b "$2" 2>/dev/null >"$1" || printf %b "$2" | cat >"$1"; }
+fill() { printf %b "$2" 2>/dev/null >"$1" || printf %b "$2" 2>/dev/null | cat >"$1"; }
 
 # Past a few files, one flush of their file system is quicker than one for each.
 flush_files() { if [ $# -gt 32 ]; then sync -f .; else sync "$@"; fi; }

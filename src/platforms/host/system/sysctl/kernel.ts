@@ -40,6 +40,9 @@ export async function setRunning(host: Host, name: string, value: string, old: s
 
 /** Gives the kernel's refusal, if any. A shell's own `printf` would not say what that was. */
 async function tell(host: Host, name: string, value: string): Promise<string | undefined> {
-  const { status, stderr } = await host.query(`printf '%s\\n' ${quote(value)} | cat >${quote(pathOf(name))}`);
+  // If the file cannot be opened, `printf` may find its pipe broken, and would have the last word.
+  const { status, stderr } = await host.query(
+    `printf '%s\\n' ${quote(value)} 2>/dev/null | cat >${quote(pathOf(name))}`,
+  );
   return status === 0 ? undefined : stderr.split(': ').at(-1) || `status ${status}`;
 }
