@@ -72,6 +72,11 @@ export interface Unmirrored extends Named {
   readonly reason: string;
 }
 
+/** As a config names a type: `group/resource`, or for the core group `resource`. */
+export function typeName(group: string, resource: string | undefined): string {
+  return [group, resource].filter(Boolean).join('/');
+}
+
 /** `group/version/resource/namespace/name`, without the empty parts. */
 export function objectName({ collection, namespace, name }: Named): string {
   return [collection.group, collection.version, collection.resource, namespace, name].filter(Boolean).join('/');

@@ -12,6 +12,7 @@ import { YamlFile } from '../../support/yaml/document.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { ambiguityOf, placementProblem } from '../folder/placement.ts';
 import { TEMPLATE_NAMES } from '../messages/messages.ts';
+import { typeName } from '../model.ts';
 import { namespacesOf, rulesOf } from '../watch/selection.ts';
 import { type ClusterKeys, MIRROR_SCHEMA, type MirrorKeys, type RepositoryKeys, type TargetKeys } from './schema.ts';
 
@@ -37,9 +38,9 @@ export interface TargetConfig extends TargetKeys {
 const NAME = /^[a-z\d][\w.-]*$/i;
 const TYPE = /^(?:([a-z\d.-]+)\/)?v\w+\/([a-z\d-]+)$/;
 
-/** Whether a type, as `group/resource` or for the core group `resource`, is written only encrypted. */
+/** Whether a type is written only encrypted. */
 export function isSensitiveType({ sensitive = [] }: TargetKeys, group: string, resource: string): boolean {
-  return ['secrets', ...sensitive].includes([group, resource].filter(Boolean).join('/'));
+  return ['secrets', ...sensitive].includes(typeName(group, resource));
 }
 
 export async function readConfig(path: string): Promise<MirrorConfig> {
@@ -179,7 +180,7 @@ class Checker {
           'Write it like apps/v1/deployments or v1/secrets.',
         );
       else check(['byType', type], template, isSensitiveType(keys, group, resource) && 'one type');
-      placed.add([group, resource].filter(Boolean).join('/'));
+      placed.add(typeName(group, resource));
     }
     const unplaced = keys.encryption ? ['secrets', ...(keys.sensitive ?? [])].filter((type) => !placed.has(type)) : [];
     if (fallback !== undefined)

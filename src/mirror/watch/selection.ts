@@ -5,7 +5,7 @@ import { isListable, isMadeByController } from '../../platforms/kubernetes/inven
 import { groupKind } from '../../platforms/kubernetes/names.ts';
 import { textAt } from '../../platforms/kubernetes/pick.ts';
 import type { PlainMap } from '../../model/value.ts';
-import type { Collection, Operation } from '../model.ts';
+import { type Collection, type Operation, typeName } from '../model.ts';
 
 /** Any may match. Within one, each list must; one that is left out, or holds `*`, matches all. */
 export interface WatchRule {
@@ -106,7 +106,7 @@ export async function select(discovery: Discovery, selecting: Selecting): Promis
 
 /** A type may be yet to come. But one that is misspelt would be pushed in clear, and history keeps that. */
 function checkSensitive(type: string, resources: readonly ApiResource[]): void {
-  const nameOf = ({ group, plural }: ApiResource): string => [group, plural].filter(Boolean).join('/');
+  const nameOf = ({ group, plural }: ApiResource): string => typeName(group, plural);
   const names = resources.map(nameOf);
   if (names.includes(type)) return;
   const word = type.split('/').at(-1);

@@ -97,15 +97,15 @@ export class Revision {
       this.#rules = [...this.#rules, entry];
       return words;
     }
-    const before = new Set(own.slice(0, own.indexOf(next)).map((rule) => rule.profile ?? rule)).size;
+    const number = this.#numbersBefore(entry) + numbersOf(own.slice(0, own.indexOf(next))) + 1;
     this.#rules = this.#rules.toSpliced(this.#rules.indexOf(next), 0, entry);
-    return ['insert', String(this.#numbersBefore(entry) + before + 1), ...words];
+    return ['insert', String(number), ...words];
   }
 
-  /** ufw numbers the IPv6 rules after those for IPv4, of which it counts a profile's as one. */
+  /** ufw numbers the IPv6 rules after those for IPv4. */
   #numbersBefore({ family }: Rule): number {
     const earlier = family === 'ipv6' ? this.#rules.filter((rule) => rule.family === 'ipv4') : [];
-    return new Set(earlier.map((rule) => rule.profile ?? rule)).size;
+    return numbersOf(earlier);
   }
 
   /** The guard is open to all, so it goes once a declared rule lets the login in. */
@@ -132,6 +132,11 @@ export class Revision {
     }
     this.calls.push(ENABLE);
   }
+}
+
+/** ufw counts a profile's rules as one. */
+function numbersOf(rules: readonly Rule[]): number {
+  return new Set(rules.map((rule) => rule.profile ?? rule)).size;
 }
 
 /** Whether all that `later` is about is settled by `earlier`. */
