@@ -1,5 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { distilAwsSchemas } from './aws-schemas.js';
+import { usedAwsOperations } from './aws-operations.js';
 import { launchableChunks } from './chunks.js';
 import { licenceNotices } from './licence-notices.js';
 import { installDependencies, isMain, ROOT, readManifest } from './project.js';
@@ -70,6 +72,7 @@ export async function bundle(entry, folder) {
 
 async function compile(entry, folder, banner = '') {
   const esbuild = await import('esbuild');
+  distilAwsSchemas();
   const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints: { main: entry },
@@ -84,7 +87,7 @@ async function compile(entry, folder, banner = '') {
     mainFields: ['module', 'main'],
     external: Object.keys(readManifest(ROOT).dependencies),
     banner: { js: banner },
-    plugins: [rawText, steadyShapes],
+    plugins: [rawText, steadyShapes, usedAwsOperations],
     legalComments: 'none',
     metafile: true,
     write: false,

@@ -14,6 +14,8 @@ export function licenceNotices(bundledFiles) {
 function noticeOf(folder) {
   const { name, version, license } = readManifest(folder);
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  // A few parts of the AWS SDK ship without the file that all the others have.
+  if (files.length === 0 && name.startsWith('@aws-sdk/') && license === 'Apache-2.0') files.push('../core/LICENSE');
   if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file to ship with it`);
   const texts = files.map((file) => readFileSync(join(folder, file), 'utf8').trim());
   return [`${name} ${version} (${license})`, ...texts].join('\n\n');

@@ -70,8 +70,24 @@ export function isolateEnvironment(configFolder) {
   process.env.KUBECACHEDIR = join(configFolder, 'kubectl-cache');
   process.env.KUBERC = 'off';
   delete process.env.KUBERNETES_SERVICE_HOST;
+  // Whatever a test forgets to set, an AWS client finds dummy keys and a port that nothing listens on.
+  for (const name of Object.keys(process.env)) if (/^(?:AWS|CDKD?)_/.test(name)) delete process.env[name];
+  Object.assign(process.env, offlineAws('http://127.0.0.1:1', configFolder));
   // Node parses these certificates at every start, which can take longer than trueup's own work.
   delete process.env.NODE_EXTRA_CA_CERTS;
+}
+
+/** The environment of an AWS client that can reach nothing but `endpoint`. */
+export function offlineAws(endpoint, configFolder = '/nonexistent') {
+  return {
+    AWS_ENDPOINT_URL: endpoint,
+    AWS_ACCESS_KEY_ID: 'testing',
+    AWS_SECRET_ACCESS_KEY: 'testing',
+    AWS_REGION: 'us-west-2',
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_CONFIG_FILE: join(configFolder, 'no-aws-config'),
+    AWS_SHARED_CREDENTIALS_FILE: join(configFolder, 'no-aws-credentials'),
+  };
 }
 
 /** Whether the module is the one that Node was asked to run. */

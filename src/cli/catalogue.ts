@@ -55,6 +55,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       examples: [
         ['apply', 'show the plan and ask'],
         ['apply -f k8s/', 'Kubernetes manifests, or a kustomization'],
+        ['apply -f .', 'a CDK app; or -f a CloudFormation template'],
         ['apply --only app-config --target web1', 'one resource, on one host'],
         ['apply next.plan --yes', 'a saved plan, unless anything under it has moved'],
       ],
@@ -93,7 +94,19 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'import',
       summary: 'declare live objects that the stack does not know yet',
-      flags: ['yes', 'dryRun', ...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'allowSensitive'],
+      flags: [
+        'yes',
+        'dryRun',
+        ...HOST_KINDS,
+        'namespace',
+        'allNamespaces',
+        'kind',
+        'name',
+        'label',
+        'allowSensitive',
+        'fromCloudformation',
+        'fromCdkd',
+      ],
       takesNoSelectors: true,
       takesTarget: true,
       examples: [
@@ -101,6 +114,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
         ['import --kind sysctl --name vm.swappiness', "a host's other kinds"],
         ['import -f k8s/ --namespace shop', 'manifests for all that people made there'],
         ['import -f k8s/ --kind deploy --label app=web', 'by kind and label'],
+        ['import -f . --from-cloudformation', 'the stacks of a CDK app, as they are deployed'],
       ],
       load: async () => (await import('./commands/import.ts')).importObjects,
     },

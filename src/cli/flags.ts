@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { ON_DRIFT, ON_REMOVE, type OnDrift, type OnRemove, POLICIES, type Policy } from '../model/lifecycle.ts';
+import type { RunOptions } from '../model/options.ts';
 import { parseDuration, parsePause } from '../support/time.ts';
 
 /** The flags of all commands, as commander names them. */
-export type Flags = CommonFlags & OwnFlags;
+export type Flags = CommonFlags & AwsFlags & OwnFlags;
 
 interface CommonFlags {
   readonly directory?: string;
@@ -21,6 +22,17 @@ interface CommonFlags {
   readonly parallel?: number;
   readonly json?: boolean;
 }
+
+type AwsFlags = Omit<RunOptions, 'cdkContext'> & { readonly cdkContext?: readonly string[] };
+
+export const AWS_FLAGS = [
+  'stackName',
+  'cdkContext',
+  'allowUnsupportedProperties',
+  'allowUnsupportedTypes',
+  'replaceOn',
+  'forceStatefulRecreation',
+] as const;
 
 interface OwnFlags {
   readonly yes?: boolean;
@@ -53,6 +65,8 @@ interface OwnFlags {
   readonly kind?: readonly string[];
   readonly name?: readonly string[];
   readonly label?: readonly string[];
+  readonly fromCloudformation?: boolean;
+  readonly fromCdkd?: boolean;
   readonly dot?: boolean;
   readonly reveal?: boolean;
   readonly for?: string;
@@ -105,6 +119,32 @@ export const commonFlags = (): Option[] => [
   flag('--json', 'print the result as one JSON document'),
 ];
 
+/** A flag that takes several values, with commas between them or one by one. */
+const listing = (names: string, description: string, form: RegExp, example: string): Option =>
+  flag(names, description).argParser((text: string, earlier: string[] | undefined) => {
+    const values = text.split(',').map((value) => value.trim());
+    if (!values.every((value) => form.test(value))) throw new InvalidArgumentError(`Write each as ${example}.`);
+    return [...(earlier ?? []), ...values];
+  });
+
+const AWS_TYPE = /^\w+(?:::\w+)+$/;
+const AWS_PROPERTY = /^\w+(?:::\w+)+:[\w.]+$/;
+
+/** Every command takes these too. */
+export const awsFlags = (): Option[] => [
+  flag('--stack-name <NAME>', "the stack that a template makes (default: the file's name)"),
+  repeatable('-c, --cdk-context <KEY=VALUE>', "set a CDK app's context"),
+  listing(
+    '--allow-unsupported-properties <TYPE:PROP>',
+    'deploy without these, rather than through Cloud Control',
+    AWS_PROPERTY,
+    'AWS::S3::Bucket:AbacStatus',
+  ),
+  listing('--allow-unsupported-types <TYPE>', 'try these through Cloud Control', AWS_TYPE, 'AWS::Glue::Table'),
+  listing('--replace-on <TYPE:PROP>', 'a change to these replaces', AWS_PROPERTY, 'AWS::RDS::DBInstance:Engine'),
+  flag('--force-stateful-recreation', 'replace what holds data'),
+];
+
 export const SELECTORS = ['only', 'exclude', 'tag', 'target'] as const;
 
 /** The kinds of a host's objects that `import` has a flag for. */
@@ -122,7 +162,7 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   adopt: ['--adopt', 'write to objects that another tool manages'],
   retarget: ['--retarget', 'accept that a target or object is another one than was recorded'],
   wait: ['--no-wait', 'do not wait until what is written is ready, or what is deleted is gone'],
-  timeout: ['--timeout <TIME>', 'how long to wait for each of them (default: 5m)'],
+  timeout: ['--timeout <TIME>', 'how long to wait for each of them (default: 5m, on AWS 30m)'],
   baseline: ['--baseline <GITREF>', 'take the source at this commit for records that are missing'],
   out: ['--out <FILE>', 'save the plan, for `trueup apply FILE`'],
   offline: ['--offline', 'compare the source with the record alone'],
@@ -145,6 +185,8 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   kind: ['--kind <KIND>', 'objects of this kind (default on a cluster: all that live in a namespace)'],
   name: ['--name <NAME>', 'objects with this name'],
   label: ['-l, --label <SELECTOR>', 'objects with these labels, such as app=web'],
+  fromCloudformation: ['--from-cloudformation', 'take over what CloudFormation has deployed of the source'],
+  fromCdkd: ['--from-cdkd', 'take over what cdkd has deployed of it'],
   dot: ['--dot', 'print Graphviz DOT rather than Mermaid'],
   reveal: ['--reveal', 'print secret values in clear'],
   for: ['--for <TIME>', 'how long, such as 90m, 2h or 3d (default: 1h)'],
@@ -173,11 +215,15 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   delay: ['--delay <TIME>', 'how long to wait for edits that are still on their way (default: 2s)'],
 };
 
+const SEARCH_FLAGS = [...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label'] as const;
+
 const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
   out: ['offline', 'baseline'],
   from: ['perTarget'],
   fromHistory: ['baseline', 'prune', 'prefer'],
   allNamespaces: ['namespace'],
+  fromCloudformation: ['fromCdkd', ...SEARCH_FLAGS],
+  fromCdkd: SEARCH_FLAGS,
   release: ['for', 'reason'],
   pr: ['commit', 'push', 'fromHistory'],
   config: [

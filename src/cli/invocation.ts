@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Selectors } from '../engine/selection.ts';
 import type { Context } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
+import type { RunOptions } from '../model/options.ts';
 import { showText } from '../report/shown.ts';
 import { printable, printableLines } from '../report/text.ts';
 import { localStore } from '../state/local-store.ts';
@@ -11,7 +12,7 @@ import type { StackRequest } from '../workflows/locate.ts';
 import { createRegistry } from '../workflows/registry.ts';
 import type { Listener } from '../workflows/run-hooks.ts';
 import type { Opening } from '../workflows/workbench.ts';
-import type { Flags } from './flags.ts';
+import { AWS_FLAGS, type Flags } from './flags.ts';
 import { Terminal } from './terminal.ts';
 import type { World } from './world.ts';
 
@@ -55,9 +56,15 @@ export class Invocation {
       file,
       format,
       environment: env,
-      params: Object.fromEntries(param.map(splitParam)),
+      params: Object.fromEntries(param.map(splitPair('--param'))),
       defaults,
+      options: this.#runOptions,
     };
+  }
+
+  get #runOptions(): RunOptions {
+    const { cdkContext, ...rest } = Object.fromEntries(AWS_FLAGS.map((name) => [name, this.flags[name]])) as Flags;
+    return { ...rest, cdkContext: cdkContext && Object.fromEntries(cdkContext.map(splitPair('--cdk-context'))) };
   }
 
   get selectors(): Selectors {
@@ -87,7 +94,12 @@ export class Invocation {
 
   /** A command to quote in a message, with the flags that make it be about this same stack and state. */
   suggest(command: string, { file, environment }: Pick<StackRequest, 'file' | 'environment'> = this.request): string {
-    const flags = Object.entries({ '-C': this.flags.directory, '-f': file, '--env': environment });
+    const flags = Object.entries({
+      '-C': this.flags.directory,
+      '-f': file,
+      '--env': environment,
+      '--stack-name': file && this.flags.stackName,
+    });
     const words = flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, shellWord(value)]));
     return printable(`\`${['trueup', command, ...words].join(' ')}\``);
   }
@@ -114,8 +126,10 @@ export function shellWord(text: string): string {
   return /^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
-function splitParam(text: string): [name: string, value: string] {
-  const at = text.indexOf('=');
-  if (at < 1) fail('--param needs a name and a value', 'Write it as --param port=8080.');
-  return [text.slice(0, at), text.slice(at + 1)];
-}
+const splitPair =
+  (flag: string) =>
+  (text: string): [name: string, value: string] => {
+    const at = text.indexOf('=');
+    if (at < 1) fail(`${flag} needs a name and a value`, `Write it as ${flag} port=8080.`);
+    return [text.slice(0, at), text.slice(at + 1)];
+  };

@@ -2,7 +2,7 @@ import { Argument, Command, type Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { didYouMean } from '../model/diagnostic.ts';
 import { COMMANDS, type CommandEntry } from './catalogue.ts';
-import { commonFlags, type Flags, ownFlag, SELECTORS } from './flags.ts';
+import { awsFlags, commonFlags, type Flags, ownFlag, SELECTORS } from './flags.ts';
 import type { Handler } from './invocation.ts';
 import type { World } from './world.ts';
 
@@ -47,6 +47,7 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
     })
     .addHelpText('after', examplesText(FIRST_STEPS));
   for (const option of commonFlags()) program.addOption(option);
+  for (const option of awsFlags()) program.addOption(option.helpGroup('For AWS:'));
 
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);

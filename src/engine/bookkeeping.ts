@@ -44,7 +44,8 @@ export function standingRecord(change: Change, acceptsLive: boolean, keys: Keys)
   }
   if (absent || from?.unfinished) return from && { ...from, address: change.address };
   if (from === undefined && action !== 'adopt') return undefined;
-  const seen = live?.status === 'present' ? { id: live.id, outputs: live.outputs, data: live.data } : {};
+  const seen =
+    live?.status === 'present' ? { id: live.id, outputs: live.outputs, data: live.data, parts: live.parts } : {};
   const probe = live?.status === 'probed' && from === undefined ? probeRecord(live, keys.cipher) : undefined;
   return nextRecord(change, { from, ...seen, probe, acceptsLive }, keys);
 }

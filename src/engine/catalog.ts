@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Declaration, Registry } from '../model/format.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { Platform } from '../model/platform.ts';
 import type { ResourceType } from '../model/resource-type.ts';
 import { cached } from '../support/collections.ts';
@@ -16,11 +17,13 @@ export interface Kind {
 /** The platforms that a run has needed so far, loaded ahead so that planning never waits for code. */
 export class Catalog {
   readonly #registry: Registry;
+  readonly #options: RunOptions;
   readonly #platforms = new Map<string, Platform>();
   readonly #kinds = new Map<string, Kind>();
 
-  constructor(registry: Registry) {
+  constructor(registry: Registry, options: RunOptions = {}) {
     this.#registry = registry;
+    this.#options = options;
   }
 
   async loadPlatform(name: string): Promise<Platform | undefined> {
@@ -33,8 +36,10 @@ export class Catalog {
 
   async loadTypes(users: Iterable<{ readonly type: string }>): Promise<void> {
     for (const type of new Set(Array.from(users, (user) => user.type))) {
-      const platform = this.#registry.platformOf(type);
-      if (platform !== undefined) await this.loadPlatform(platform);
+      const name = this.#registry.platformOf(type);
+      const platform = name === undefined ? undefined : await this.loadPlatform(name);
+      if (platform?.moreTypes?.pattern.test(type) && !this.#kinds.has(type))
+        this.#kinds.set(type, kindOf(await platform.moreTypes.load(type, this.#options), undefined, platform));
     }
   }
 
@@ -48,6 +53,11 @@ export class Catalog {
     const kind = this.kind({ type, variant: this.#kinds.get(type)?.type.variantOf?.(spec) });
     return kind ?? (obstacle && unsupportedKind(type));
   }
+}
+
+/** The target makes up its names, or may: a record finds the object by its id, and a new one is made before the old goes. */
+export function isFoundById({ type }: Kind): boolean {
+  return type.kind === 'object' && type.identity === undefined;
 }
 
 /** For a declaration that is blocked whatever happens, so that it can be shown and depended on like any other. */

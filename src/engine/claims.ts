@@ -1,8 +1,9 @@
 import { UserError } from '../model/diagnostic.ts';
 import type { Observation } from '../model/resource-type.ts';
-import { Unknown } from '../model/value.ts';
+import { UNKNOWN, Unknown } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { groupBy } from '../support/collections.ts';
+import { isFoundById } from './catalog.ts';
 import { objectKey, type Planning, read, readRecorded } from './planning.ts';
 import type { Resolved } from './resolve.ts';
 import { duplicateProblem, type Resource } from './stack.ts';
@@ -46,9 +47,13 @@ export class Claims {
   claim(resource: Resource, identity: Resolved['identity']): ResourceRecord | undefined {
     const { matching } = this.#planning;
     const { address, type } = resource.declaration;
-    if (this.#byName.has(resource)) return this.#byName.get(resource);
-    if (typeof identity === 'string') return matching.claimNamed(address.target, identity);
-    return matching.claimAt(address.text, (record) => record.type === type);
+    const atAddress = (): ResourceRecord | undefined =>
+      matching.claimAt(address.text, (record) => record.type === type);
+    if (typeof identity !== 'string') return atAddress();
+    const named = this.#byName.has(resource)
+      ? this.#byName.get(resource)
+      : matching.claimNamed(address.target, identity);
+    return named ?? (isFoundById(resource.kind) ? atAddress() : undefined);
   }
 
   /** Notes the object that a declaration turned out to name, and gives its record, which may have another name for it. */
@@ -77,7 +82,10 @@ export class Claims {
     record: ResourceRecord | undefined,
     destination: Destination | undefined,
   ): void {
-    if (identity !== undefined) this.#unseen.push({ resource, identity, record, destination });
+    const { type } = resource.kind;
+    const mayBeNamed = type.kind === 'object' && type.nameOf && record === undefined && resource.isDeferred;
+    const name = identity ?? (mayBeNamed ? UNKNOWN : undefined);
+    if (name !== undefined) this.#unseen.push({ resource, identity: name, record, destination });
   }
 
   /** An object that any declaration names is never deleted, so one that could not be read gets the benefit of the doubt. */
@@ -97,7 +105,10 @@ export class Claims {
     const unread = namesakes.find((unseen) => isPinOf(place, unseen.record?.pin ?? place.pin) && !this.#look(unseen));
     const unnamed = this.#unseenByIdentity
       .get(Unknown)
-      ?.find(({ resource }) => resource.declaration.address.target === record.target);
+      ?.find(
+        ({ resource: { declaration, kind } }) =>
+          declaration.address.target === record.target && (!isFoundById(kind) || declaration.type === record.type),
+      );
 
     const claimant = (resource: Resource | undefined, certainty: Claimant['certainty']): Claimant | undefined =>
       resource && { address: resource.declaration.address.text, certainty };

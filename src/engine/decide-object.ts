@@ -1,4 +1,5 @@
 import { hasUnknown } from '../model/value.ts';
+import { isFoundById } from './catalog.ts';
 import { type Comparison, compareFields, isDrifted, isSourceChanged, type Keys, nameFields } from './compare.ts';
 import { bare, blocked, type Decision, decided, type PlanOptions, type Situation, type Verdict } from './plan.ts';
 
@@ -81,7 +82,9 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
     const isDocument = situation.kind.type.kind === 'object' && situation.kind.type.document;
     const all = fields.filter((field) => field.isDeclared || isDrifted(field));
-    const detail = `${nameFields(forcing)} cannot be changed in place${isDocument ? '; what others have written to it is lost' : ''}`;
+    const renewal = isFoundById(situation.kind) && record?.id && `; a new one takes the place of ${record.id}`;
+    const fate = renewal || (isDocument ? '; what others have written to it is lost' : '');
+    const detail = `${nameFields(forcing)} cannot be changed in place${fate}`;
     return {
       ...compared,
       action: 'replace',

@@ -1,4 +1,4 @@
-import type { Policy } from '../model/lifecycle.ts';
+import type { Lifecycle, Policy } from '../model/lifecycle.ts';
 import type { State } from '../state/state.ts';
 import { timeText } from '../support/time.ts';
 import type { Keys } from './compare.ts';
@@ -71,6 +71,13 @@ export function isDeletable({
   return onRemove === undefined ? record?.standing === 'created' : onRemove === 'delete';
 }
 
+/** How an object is treated once another has taken its place. */
+export function whenReplaced(lifecycle: Lifecycle): Lifecycle {
+  const { keepsReplaced, onRemove } = lifecycle;
+  if (keepsReplaced === undefined || keepsReplaced === (onRemove === 'keep')) return lifecycle;
+  return { ...lifecycle, onRemove: keepsReplaced ? 'keep' : undefined };
+}
+
 function actionsOf(decision: Decision, { preview, record }: Situation): Action[] {
   // To a policy, a task's first run makes something and later ones change it.
   const own = decision.action === 'run' && record === undefined ? 'create' : decision.action;
@@ -119,9 +126,9 @@ function againstOwner({ action, detail }: Decision, situation: Situation, { adop
   return undefined;
 }
 
-function againstType(decision: Decision, { kind: { type }, live }: Situation): Verdict | undefined {
+function againstType(decision: Decision, { kind: { type }, live, resolved }: Situation): Verdict | undefined {
   if (type.kind === 'task' || isRepeat(decision) || (live.status !== 'present' && live.status !== 'absent'))
     return undefined;
-  const refusal = type.review?.(decision.action as 'create' | 'update' | 'replace' | 'delete', live);
+  const refusal = type.review?.(decision.action as 'create' | 'update' | 'replace' | 'delete', live, resolved?.spec);
   return refusal === undefined ? undefined : blocked('refused', refusal);
 }

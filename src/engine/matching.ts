@@ -108,9 +108,15 @@ export function stackFacts(stack: Stack, state: State): (target: string) => Stac
     ranks ??= new Map([...declaredNames(stack).keys()].map((each, index) => [each, index]));
     return (declaredAs(key)?.declaration.absent === false ? ranks.get(key) : undefined) ?? Number.NaN;
   };
+  let parts: Set<string> | undefined;
+  const gatherParts = (): Set<string> =>
+    new Set([
+      ...[...state.records.values()].flatMap((record) => record.parts ?? []),
+      ...stack.source.declarations.flatMap(({ legacy }) => legacy?.object?.parts ?? []),
+    ]);
   return (target) => ({
     precedes: (identity, other) => rankOf(nameKey(target, identity)) < rankOf(nameKey(target, other)),
-    names: (identity) => (names ??= gather()).has(nameKey(target, identity)),
+    names: (identity) => (names ??= gather()).has(nameKey(target, identity)) || (parts ??= gatherParts()).has(identity),
     wants: (identity) => declaredAs(nameKey(target, identity))?.declaration.absent === false,
   });
 }

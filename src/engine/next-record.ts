@@ -15,6 +15,7 @@ export interface News {
   readonly id?: string | undefined;
   readonly data?: Plain | undefined;
   readonly outputs?: PlainMap | undefined;
+  readonly parts?: readonly string[] | undefined;
   readonly probe?: ProbeRecord | undefined;
   /** Conflicts that were not written become plain drift. */
   readonly acceptsLive?: boolean | undefined;
@@ -40,6 +41,7 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
     standing,
     lifecycle: resource && lifecycleRecord(resource.declaration.lifecycle),
     dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
+    parts: news.parts ?? from?.parts,
     fields: standing === 'absent' ? {} : fieldRecords(change, news.readBack, news.acceptsLive ?? false, keys),
     probe: news.probe ?? from?.probe,
     kept: sealKept(

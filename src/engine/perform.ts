@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { Address } from '../model/address.ts';
 import type { Connection } from '../model/platform.ts';
 import {
   type ObjectType,
@@ -5,12 +7,14 @@ import {
   type Present,
   type StackFacts,
   type TaskType,
+  Unfinished,
   Untouched,
   type Written,
 } from '../model/resource-type.ts';
 import type { Plain, PlainMap } from '../model/value.ts';
 import type { Effects, Entry, Intent, ResourceRecord } from '../state/entries.ts';
 import type { Ledger } from '../state/ledger.ts';
+import { isFoundById } from './catalog.ts';
 import { isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
 import { type News, nextRecord } from './next-record.ts';
@@ -31,7 +35,13 @@ export interface Means {
   readonly notice: (text: string) => void;
 }
 
-export type Patience = Pick<Operation, 'waits' | 'timeoutMs'>;
+export interface Patience {
+  readonly waits: boolean;
+  /** Left out, each type has its own. */
+  readonly timeoutMs?: number | undefined;
+}
+
+export const DEFAULT_TIMEOUT_MS = 300_000;
 
 /** Makes one change on its target, with its intent journaled before and its result after. */
 export class Performance {
@@ -51,14 +61,18 @@ export class Performance {
 
   /** Gives the record that it leaves, if any. */
   async perform(): Promise<ResourceRecord | undefined> {
-    const { action, identity, record } = this.#change;
+    const { action, record } = this.#change;
     const { kind, live } = this.#situation;
     const { type } = kind;
     if (type.kind === 'task') return this.#run(type);
     if (action === 'update') return this.#update(type, live as Present);
     if (action === 'delete') return this.#delete(type, live as Present);
     if (action === 'create' || live.status !== 'present') return this.#create(type, { drop: record?.key });
-    if (identity === undefined) return this.#create(type, { supersede: record?.key });
+    if (isFoundById(kind)) {
+      const made = await this.#create(type, { supersede: record?.key });
+      if (live.id && made.id) this.#means.notice(`${made.id} replaces ${live.id}`);
+      return made;
+    }
     await type.rehearse?.(this.#means.link, this.#spec);
     await this.#delete(type, live);
     return this.#create(type, {});
@@ -80,7 +94,7 @@ export class Performance {
   }
 
   async #create(type: ObjectType, displaced: Effects): Promise<ResourceRecord> {
-    const { identity, fields, action } = this.#change;
+    const { address, identity, fields, action, place } = this.#change;
     const { record, live, preview } = this.#situation;
     const { keys, link } = this.#means;
     const resumed = action === 'create' && record?.unfinished && !fields.some(isSourceChanged) ? record : undefined;
@@ -96,7 +110,8 @@ export class Performance {
       checkpoint: resumed?.unfinished?.checkpoint,
     };
     const { key: token, id } = intent.record;
-    const request = { identity, id, data, token, spec: this.#spec, preview };
+    const label = { stack: place?.destination.stack ?? '', id: Address.from(address).id };
+    const request = { identity, id, data, token, label, spec: this.#spec, preview };
     const written = await this.#attempt(intent, (operation) =>
       type.create(link, { ...request, checkpoint: this.#checkpoint }, operation),
     );
@@ -109,7 +124,7 @@ export class Performance {
     const { record, preview, trigger } = this.#situation;
     const { keys, link, acceptsLive } = this.#means;
     const data = live.data ?? handleOf(record, identity, keys.cipher).data;
-    const news = { from: record, id: live.id, data, outputs: live.outputs, acceptsLive };
+    const news = { from: record, id: live.id, data, outputs: live.outputs, parts: live.parts, acceptsLive };
     const intent: Intent = {
       action: 'update',
       record: this.#record(news),
@@ -130,7 +145,12 @@ export class Performance {
     };
     const written = await this.#attempt(intent, (operation) => type.update(link, request, operation));
     this.#written = written;
-    return this.#conclude(intent, this.#record({ ...news, ...newsOf(written, news), key: intent.record.key }));
+    const { key } = intent.record;
+    const next = { ...news, ...newsOf(written, news) };
+    if (!written.isAnother) return this.#conclude(intent, this.#record({ ...next, key }));
+    this.#means.notice(`${written.id} replaces ${live.id}`);
+    const effects = { ...intent.effects, supersede: key };
+    return this.#conclude({ ...intent, effects }, this.#record({ ...next, key: randomUUID() }));
   }
 
   async #delete(type: ObjectType, live: Present): Promise<ResourceRecord | undefined> {
@@ -157,6 +177,7 @@ export class Performance {
       live,
       declaredAbsent,
       absentSpec,
+      isReplaced: this.#change.reason === 'superseded',
     };
     await this.#attempt(intent, (operation) => type.delete(link, request, operation));
     return this.#conclude(intent, declaredAbsent ? tombstone : undefined);
@@ -226,7 +247,7 @@ export class Performance {
       notice,
       checkpoint,
       waits,
-      timeoutMs: patience.timeoutMs,
+      timeoutMs: patience.timeoutMs ?? this.#situation.kind.type.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       signal,
     };
     try {
@@ -234,9 +255,15 @@ export class Performance {
     } catch (error) {
       if (ledger.isBroken) throw error;
       if (error instanceof Untouched) await ledger.record([{ op: 'result', close: key }]);
+      else if (error instanceof Unfinished) await ledger.record([this.#halfMade(intent, error.id)]);
       else if (intent.action === 'run') await ledger.record([{ op: 'result', close: key, ...intent.effects }]);
       throw error;
     }
+  }
+
+  #halfMade({ record, effects: { drop, supersede } }: Intent, id: string): Entry {
+    const checkpoint = this.#checkpoint === undefined ? undefined : this.#means.keys.cipher.seal(this.#checkpoint);
+    return { op: 'result', close: record.key, drop, supersede, put: { ...record, id, unfinished: { checkpoint } } };
   }
 
   async #conclude<R extends ResourceRecord | undefined>({ record, effects }: Intent, put: R): Promise<R> {
@@ -246,6 +273,7 @@ export class Performance {
   }
 }
 
-function newsOf({ value, id, data, outputs }: Written, before: Pick<News, 'id' | 'data' | 'outputs'>): Partial<News> {
-  return { readBack: value, id: id ?? before.id, data: data ?? before.data, outputs: outputs ?? before.outputs };
+function newsOf(written: Written, before: Pick<News, 'id' | 'data' | 'outputs'>): Partial<News> {
+  const { value, id, data, outputs, parts } = written;
+  return { readBack: value, parts, id: id ?? before.id, data: data ?? before.data, outputs: outputs ?? before.outputs };
 }

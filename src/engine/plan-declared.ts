@@ -1,9 +1,11 @@
 import { sha256 } from '../model/bytes.ts';
 import { type Origin, UserError } from '../model/diagnostic.ts';
+import type { Legacy } from '../model/format.ts';
 import type { Observation, Probe } from '../model/resource-type.ts';
-import { canonical, type PlainMap, referencesOf, Unknown } from '../model/value.ts';
+import { canonical, type PlainMap, referencesOf, UNKNOWN, Unknown } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
-import { baselineRecord } from './baseline.ts';
+import { baselineRecord, legacyOf, legacyRecord } from './baseline.ts';
+import { isFoundById } from './catalog.ts';
 import { Claims } from './claims.ts';
 import { decide, guard, isDeletable, overrule } from './guards.ts';
 import { Influences } from './influences.ts';
@@ -130,8 +132,16 @@ export class DeclaredPlanner {
     const planning = this.#planning;
     const { resource, resolved, identity } = subject;
     const { kind, declaration } = resource;
-    const baseline = subject.record === undefined ? baselineRecord(planning, resource, identity) : undefined;
-    const answer = planning.options.offline ? undefined : this.#ask(subject, baseline, destination);
+    const legacy = subject.record === undefined ? legacyOf(planning, declaration) : undefined;
+    const left = legacy && legacyRecord(planning, resource, legacy);
+    const baseline = legacy || subject.record ? left?.record : baselineRecord(planning, resource, identity);
+    // Its object is found by what the other tool applied, which rests on answers that are still to come.
+    if (left?.resolved.isKnown === false && planning.survey.open.size > 0)
+      return this.#stopped(subject, blocked('waiting', 'it has not been read yet'));
+    if (baseline && isFoundById(kind) && (baseline.id ?? identity) === undefined)
+      return this.#stopped(subject, blocked('no-binding', 'only the state knows which object it is'));
+    const sought = left ? { ...subject, resolved: left.resolved } : subject;
+    const answer = planning.options.offline ? undefined : this.#ask(sought, baseline, destination);
     const place = answer?.place;
     let live: Situation['live'] | Observation = answer?.result ?? UNREAD;
     const spreading = planning.options.asIs ? undefined : this.#influences.spreadingBefore(resource);
@@ -183,7 +193,9 @@ export class DeclaredPlanner {
       requested: planning.options.requested?.has(declaration.address.text),
     };
     const matched = { resource, resolved, identity, record: replaces ? undefined : record };
-    return this.#decide(matched, { situation, place, replaces, isBaseline: standIn !== undefined }, destination);
+    const found = { situation, place, replaces, isBaseline: standIn !== undefined };
+    const change = this.#decide(matched, found, destination);
+    return legacy && !planning.options.asIs && !planning.options.adopt ? overrule(change, leftTo(legacy)) : change;
   }
 
   #ask(
@@ -285,7 +297,12 @@ export class DeclaredPlanner {
     });
     const isCurrent = this.#planning.options.asIs && (record !== undefined || live?.status === 'present');
     const outputs = outputsOf(resource.kind, resolved, current, isCurrent ? 'nothing' : pendingIn(change, record));
-    this.#planning.outputs.set(resource.declaration.address.text, outputs);
+    // The update that is due may be what gives it its outputs.
+    const isOutdated = live?.status === 'present' && live.outdated !== undefined;
+    this.#planning.outputs.set(
+      resource.declaration.address.text,
+      isOutdated ? (name) => outputs(name) ?? UNKNOWN : outputs,
+    );
   }
 }
 
@@ -316,6 +333,10 @@ function changeOf({ resource, identity, record }: Subject, decision: Decision, f
     isBaseline,
     origin,
   };
+}
+
+function leftTo({ manager, tool }: Legacy): Verdict {
+  return blocked('managed-elsewhere', `${manager} deploys it; \`trueup import --from-${tool}\` takes that over`);
 }
 
 function refusedAt({ obstacle, site }: Resource['declaration']): Origin | undefined {

@@ -5,7 +5,7 @@ import type { ResourceRecord } from '../state/entries.ts';
 import { cached, groupBy } from '../support/collections.ts';
 import type { Claimant, Claims } from './claims.ts';
 import { decideDeletion } from './decide-object.ts';
-import { guard, isDeletable, overrule } from './guards.ts';
+import { guard, isDeletable, overrule, whenReplaced } from './guards.ts';
 import { weighLosses } from './losses.ts';
 import { bare, blocked, type Change, type Situation, UNREAD, type Verdict } from './plan.ts';
 import { type Planning, readRecorded, retargeted } from './planning.ts';
@@ -38,7 +38,10 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const kind = catalog.kind(record);
   if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
 
-  const own = lifecycleFor(record, successor, options.destroy);
+  const inForce = lifecycleFor(record, successor, options.destroy);
+  if (options.destroy && inForce.resistsDestroy)
+    return only(blocked('protected', 'its stack has termination protection; switch that off in the source first'));
+  const own = record.superseded ? whenReplaced(inForce) : inForce;
   const guards = outlineOf(stack).guardsOver(Address.from(address));
   const lifecycle = successor ? own : guarded(own, guards);
   const cause = causeOf(record, successor, options.destroy);

@@ -1,8 +1,9 @@
 import { UserError } from '../model/diagnostic.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
+import { isFoundById } from './catalog.ts';
 import type { Claims } from './claims.ts';
-import { isDeletable } from './guards.ts';
+import { isDeletable, whenReplaced } from './guards.ts';
 import { currentAddresses, declaredNames, nameKey } from './matching.ts';
 import { bare, blocked, type Change, type Plan, type Situation, type Verdict } from './plan.ts';
 import { DeclaredPlanner, type Hindsight } from './plan-declared.ts';
@@ -25,7 +26,7 @@ export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsigh
   const planner = options.destroy ? undefined : new DeclaredPlanner(planning, hindsight);
   const declared = planner?.planAll() ?? new Map<string, Change>();
   const removals = [
-    ...replacedObjects(declared),
+    ...(planner ? replacedObjects(declared, planner.claims) : []),
     ...(planner ? leftovers(planning, planner.claims) : everything(planning)),
     ...unsettledCreates(planning),
   ];
@@ -70,7 +71,7 @@ function leftOut({ records }: State, changes: readonly Change[]): ResourceRecord
 }
 
 /** Takes the old objects out of the changes that replace them, as each is a step of its own. */
-function replacedObjects(declared: Map<string, Change>): Removal[] {
+function replacedObjects(declared: Map<string, Change>, claims: Claims): Removal[] {
   const replacing = [...declared.values()].filter(({ action, replaces }) => replaces || action === 'replace');
   return replacing.flatMap((change): Removal[] => {
     const successor = change.address;
@@ -78,18 +79,24 @@ function replacedObjects(declared: Map<string, Change>): Removal[] {
       declared.set(successor, { ...change, replaces: undefined });
       return [{ change: change.replaces, successor, goesFirst: true }];
     }
-    const isRenewed = change.identity === undefined;
-    return isRenewed ? [{ change: supersededBy(change, change.situation as Situation), successor }] : [];
+    const situation = change.situation as Situation;
+    return isFoundById(situation.kind) ? [{ change: supersededBy(change, situation, claims), successor }] : [];
   });
 }
 
 /** An object that the target names is made anew before the old one goes. */
-function supersededBy({ address, type, target, record, place, reason }: Change, situation: Situation): Change {
+function supersededBy(change: Change, situation: Situation, claims: Claims): Change {
+  const { address, type, target, record, place, reason } = change;
+  const { live } = situation;
   const detail = 'another object takes its place';
+  const claimant = record && place && live.status === 'present' ? claims.claimantOf(record, place, live) : undefined;
+  const heir = claimant?.certainty === 'sure' && claimant.address !== address ? claimant.address : undefined;
+  const mayGo = isDeletable({ ...situation, lifecycle: whenReplaced(situation.lifecycle) }) || reason === 'unfinished';
+  const why = heir ? `${heir} declares it now` : 'it is set to be kept';
   const verdict: Verdict =
-    isDeletable(situation) || reason === 'unfinished'
+    mayGo && !heir
       ? { action: 'delete', reason: 'superseded', detail }
-      : { action: 'forget', reason: 'superseded', detail: `${detail}; it stays, as it is set to be kept` };
+      : { action: 'forget', reason: 'superseded', detail: `${detail}; it stays, as ${why}` };
   return { address, type, target, identity: undefined, record, place, situation, ...bare(verdict) };
 }
 
@@ -122,7 +129,8 @@ function everything(planning: Planning): Removal[] {
     const address = named ?? matching.addressOf(record);
     if (!isIncluded(planning, record, address)) return [];
     const declared = stack.resources.get(address);
-    const isItsOwn = named !== undefined || typeof declared?.resolved.identity !== 'string';
+    const isItsOwn =
+      named !== undefined || typeof declared?.resolved.identity !== 'string' || isFoundById(declared.kind);
     return [{ change: planRemoval(planning, record, { successor: isItsOwn ? declared : undefined }) }];
   });
 }

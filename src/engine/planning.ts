@@ -5,7 +5,7 @@ import { type OutputLookup, Secret, UNKNOWN } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { cached } from '../support/collections.ts';
-import type { Catalog, Kind } from './catalog.ts';
+import { type Catalog, isFoundById, type Kind } from './catalog.ts';
 import type { Keys } from './compare.ts';
 import { Destinations } from './destinations.ts';
 import { Matching } from './matching.ts';
@@ -71,14 +71,14 @@ export function reach({ survey }: Planning, destination: Destination): Answer<Ab
 
 export function read(planning: Planning, destination: Destination, sought: Sought): Answer<Observation> {
   const { kind, identity, record } = sought;
-  const subject = identity ?? record?.key;
+  const subject = isFoundById(kind) ? (record?.key ?? identity) : (identity ?? record?.key);
   if (subject === undefined) return reach(planning, destination);
   return planning.survey.ask({
     ask: 'read',
     key: questionKey('read', destination, kind.type.name, subject),
     destination,
     type: kind.type as ObjectType,
-    request: () => readRequest(sought, planning.keys.cipher),
+    request: () => ({ ...readRequest(sought, planning.keys.cipher), isThorough: planning.options.asIs }),
   });
 }
 

@@ -29,7 +29,7 @@ export interface Resolved {
   /** As the source gave it, with its secrets still marked. Left out if it has none. */
   readonly marked: ValueMap | undefined;
   readonly isKnown: boolean;
-  /** Undefined for a type whose identity the source does not state. */
+  /** Undefined where the source does not state it. */
   readonly identity: string | Unknown | undefined;
 }
 
@@ -69,8 +69,12 @@ export function resolveSpec(
     refuse([{ path: exposed.path, message, hint: 'Other users of the target could see it. Use a param instead.' }]);
   }
   const isKnown = isAsWritten || !hasUnknown(spec);
-  const identity = type.kind === 'object' ? type.identity : undefined;
-  if (identity === undefined) return { spec, marked, isKnown, identity };
+  if (type.kind === 'task') return { spec, marked, isKnown, identity: undefined };
+  const { identity } = type;
+  if (identity === undefined) {
+    const isShowable = marked === undefined || type.nameOf?.(marked) !== undefined;
+    return { spec, marked, isKnown, identity: isShowable ? type.nameOf?.(spec) : undefined };
+  }
 
   const secretPath = marked && identity.fields.find((path) => isSecretAt(marked, path));
   if (secretPath) {
@@ -81,8 +85,12 @@ export function resolveSpec(
   return { spec, marked, isKnown, identity: isNamed ? identity.of(spec) : UNKNOWN };
 }
 
-export function located({ path, message, hint }: SpecProblem, { address, site }: Declared): Diagnostic {
-  return problem(`${address.declaration}: ${message}`, hint, site.locate(['spec', ...path]));
+export function located(
+  { path, message, hint }: SpecProblem,
+  { address, site }: Declared,
+  report: typeof problem = problem,
+): Diagnostic {
+  return report(`${address.declaration}: ${message}`, hint, site.locate(['spec', ...path]));
 }
 
 export function isSecretField({ path, traits }: Field, resolved: Resolved | undefined): boolean {

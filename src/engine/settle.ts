@@ -98,5 +98,5 @@ function asFound(
     record,
     cipher,
   );
-  return { ...record, id: live.id ?? record.id, kept };
+  return { ...record, id: live.id ?? record.id, parts: live.parts ?? record.parts, kept };
 }

@@ -8,7 +8,7 @@ import type { Catalog, Kind } from './catalog.ts';
 import { hookProblems, hooksIn } from './hooks.ts';
 import { moveProblems } from './moves.ts';
 import { type Edge, orderNodes } from './order.ts';
-import { outputsOf, type Resolved, resolveSpec } from './resolve.ts';
+import { located, outputsOf, type Resolved, resolveSpec } from './resolve.ts';
 
 /** A source that has been checked and put in order, with nothing yet known of the state or the world. */
 export interface Stack {
@@ -95,6 +95,8 @@ export async function buildStack(source: Source, root: string, catalog: Catalog,
         last && isTwin(declaration, last.declaration) && !last.isDeferred
           ? last.resolved
           : resolveSpec(declaration, kind, root, predicted);
+      for (const caution of kind.type.cautions?.(resolved.spec) ?? [])
+        diagnostics.push(located(caution, declaration, warning));
       const { text } = declaration.address;
       const draft = { declaration, kind, resolved, isDeferred: deferred.has(declaration), isUsed: used.has(text) };
       drafts.set(text, draft);
@@ -131,7 +133,7 @@ function linkResources(
     for (const source of draft.declaration.triggers) addTo(fires, source, draft.declaration.address.text);
   }
   for (const peers of groupBy(drafts.values(), ({ declaration }) => declaration.address.target).values()) {
-    const { platform } = (peers.find(({ kind }) => kind.platform.types.length > 0) ?? peers[0]).kind;
+    const { platform } = (peers.find(({ kind }) => kind.platform.name !== '') ?? peers[0]).kind;
     const implied = platform.edges?.(
       peers.map(({ declaration: { type, absent }, resolved: { spec, identity } }) => ({
         type,

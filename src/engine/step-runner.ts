@@ -16,7 +16,7 @@ import { staysWithin } from './limit.ts';
 import type { FactsOf, Observer } from './observer.ts';
 import type { Outcome, Progress } from './outcome.ts';
 import { overwrittenBy } from './overwritten.ts';
-import { type Patience, Performance } from './perform.ts';
+import { DEFAULT_TIMEOUT_MS, type Patience, Performance } from './perform.ts';
 import { type Change, isRepeat, isWrite, type Plan, type Situation } from './plan.ts';
 import { lookupIn } from './planning.ts';
 import { keptOf } from './records.ts';
@@ -128,7 +128,8 @@ export class StepRunner {
     // What the run itself has brought is no live edit, so it makes no conflict.
     const prefer = isBrought ? 'source' : plan.options.prefer;
     const decision = guard(decide(situation, prefer, keys), situation, ledger.state, plan.options);
-    return { ...step, conditional: false, ...decision, situation };
+    const identity = typeof resolved.identity === 'string' ? resolved.identity : step.identity;
+    return { ...step, identity, conditional: false, ...decision, situation };
   }
 
   async #probe({ situation, place }: Change, spec: PlainMap): Promise<Probe | undefined> {
@@ -187,7 +188,8 @@ export class StepRunner {
     const { plan, catalog, observer, factsOf, signal, patience, progress } = this.#execution;
     const link = await observer.link((step.place as Place).destination);
     const notice = (text: string): void => progress.notice(step, text);
-    const operation = { ...factsOf(step.target), ...patience, signal, notice };
+    const { waits, timeoutMs = DEFAULT_TIMEOUT_MS } = patience;
+    const operation = { ...factsOf(step.target), waits, timeoutMs, signal, notice };
     await runHook(resolveHook(hook, step.target, catalog, plan.stack.root), link, operation);
   }
 

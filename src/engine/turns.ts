@@ -28,14 +28,15 @@ export function turnsOf(plan: Plan): Turn[] {
   for (const [step, after] of plan.steps) {
     const needs = after.map((earlier) => ofStep.get(earlier) as Turn);
     const family = familyOf(step);
-    if (family !== undefined && step.reason === 'undeclared')
+    const isLast = step.situation?.kind.platform.deletesLast === true;
+    if (family !== undefined && step.action === 'delete' && (isLast || step.reason === 'undeclared'))
       needs.push(cached(allCreated, family, () => add(undefined, [...(creates.get(family) ?? [])])));
 
     const queue = queues && isWrite(step.action) ? queueOf(queues, step, (ahead) => add(undefined, ahead)) : undefined;
     const turn = add(step, needs, queue?.ahead);
     queue?.together.push(turn);
     ofStep.set(step, turn);
-    if (family !== undefined && step.action === 'create') addTo(creates, family, turn);
+    if (family !== undefined && step.action !== 'delete') addTo(creates, family, turn);
   }
   if (plan.batches.length > 1) assignBatches(turns, plan.batches);
   return turns;
@@ -59,6 +60,7 @@ function queueOf(queues: Map<string, Queue>, step: Change, join: (turns: readonl
 
 /** A renamed document is a create and a delete that nothing links, so deletes wait for the creates of their kind. */
 function familyOf({ action, target, situation }: Change): string | undefined {
+  if (situation?.kind.platform.deletesLast) return isWrite(action) ? situation.kind.platform.name : undefined;
   const kind = action === 'create' || action === 'delete' ? situation?.kind : undefined;
   return kind?.type.kind === 'object' && kind.type.document
     ? `${target}\0${kind.type.name}\0${kind.variant}`

@@ -14,6 +14,9 @@ const MASKED = String.raw`\((?:secret|sensitive)\)${WORD_END}`;
 const HARMLESS = `(?:${SWITCH}|${REFERENCE}|${PATH}|${MASKED})`;
 const HARMLESS_VALUE = new RegExp(`^${HARMLESS}`, 'i');
 
+/** An ARN or a dynamic reference has `secret:` before the mere name of one. */
+const OUTSIDE_AWS_NAME = String.raw`(?<!(?:\barn:aws|\{\{resolve:)[\w:/+=.@-]{0,300})`;
+
 /** A credential that is known only by what stands before it. */
 const after = (lead: string, credential: string): RegExp => new RegExp(`(${lead})(?!${HARMLESS})(${credential})`, 'gi');
 
@@ -31,7 +34,7 @@ const PATTERNS = [
   after(String.raw`\b(?:Bearer|Authorization:[ \t]{0,8}Basic)[ \t]{1,8}`, String.raw`[\w.~+/=-]{12}[\w.~+/=-]*`),
   after(String.raw`\b(?:requirepass|masterauth)[ \t]{1,40}["']?`, String.raw`[^\s"']{4}[^\s"']*`),
   after(
-    String.raw`(?:${SECRET_WORD}|[_.-]pass)["']?[ \t]{0,40}(?:=>|=(?!>)|:)[ \t]{0,40}["']?`,
+    String.raw`(?:${SECRET_WORD}|[_.-]pass)${OUTSIDE_AWS_NAME}["']?[ \t]{0,40}(?:=>|=(?!>)|:)[ \t]{0,40}["']?`,
     String.raw`[^\s"'][^\r\n"']{3}[^\r\n"']*`,
   ),
 ];
@@ -48,9 +51,10 @@ export function isCredentialField(path: string, value: Value | undefined): boole
   return typeof value === 'string' && value.length > 3 && SECRET_NAME.test(path) && !HARMLESS_VALUE.test(value);
 }
 
-/** The same for an item such as `{ name: DB_PASSWORD, value: … }`. */
-export function isNamedCredential(item: Value): item is ValueMap & { readonly value: string } {
-  return isMap(item) && typeof item.name === 'string' && isCredentialField(item.name, item.value);
+/** The same for an item such as `{ name: DB_PASSWORD, value: … }`: the key that holds the credential. */
+export function credentialKeyOf(item: Value): string | undefined {
+  const [name, key] = isMap(item) && 'Value' in item ? ['Name', 'Value'] : ['name', 'value'];
+  return isMap(item) && typeof item[name] === 'string' && isCredentialField(item[name], item[key]) ? key : undefined;
 }
 
 /** Every part of a field's value that looks like a credential. */
@@ -58,7 +62,8 @@ export function credentialsIn(path: string, value: Value | undefined): string[] 
   if (typeof value === 'string' && isCredentialField(path, value)) return [value];
   const found: string[] = [];
   contains(value, (part) => {
-    if (isNamedCredential(part)) found.push(part.value);
+    const key = credentialKeyOf(part);
+    if (key !== undefined) found.push((part as ValueMap)[key] as string);
     if (typeof part !== 'string') return false;
     for (const pattern of PATTERNS) for (const [, , credential = ''] of part.matchAll(pattern)) found.push(credential);
     return false;

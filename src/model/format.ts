@@ -4,7 +4,8 @@ import type { Context, SourceFiles } from './context.ts';
 import type { Diagnostic, Origin } from './diagnostic.ts';
 import type { FieldPath } from './field-path.ts';
 import type { Defaults, Lifecycle } from './lifecycle.ts';
-import type { Found, Platform, UnobservedReason } from './platform.ts';
+import type { RunOptions } from './options.ts';
+import type { Connection, Found, Platform, UnobservedReason } from './platform.ts';
 import type { Hook, Procedure } from './procedure.ts';
 import type { NotObserved } from './resource-type.ts';
 import type { Rule } from './rule.ts';
@@ -14,6 +15,8 @@ import type { OutputLookup, Plain, PlainMap, ValueMap } from './value.ts';
 export interface Format {
   readonly name: string;
   detect(path: string, files: SourceFiles): Promise<boolean>;
+  /** Which of `stackName` and `cdkContext` it takes. Giving it the other is an error. */
+  readonly options?: readonly (keyof RunOptions)[];
   /** Where several paths stand for one stack, such as a folder and its index file: the one that names it. */
   stackPath?(path: string): string;
   /** Reports every problem in `Source.diagnostics` rather than throwing at the first. Changes nothing. */
@@ -57,10 +60,15 @@ export interface LoadRequest {
   /** A secret that is `skipped`, or `optional` and not to be had, is a `Secret` around `UNKNOWN`. */
   readonly secrets: 'required' | 'optional' | 'skipped';
   readonly defaults: Defaults;
+  readonly options?: RunOptions | undefined;
   /** Present when another file includes this one. */
   readonly parent?: Parent | undefined;
   /** Asks a target about itself, over the connection that the run goes on to use. Left out when offline. */
   readonly factsOf?: ((target: TargetDeclaration) => Promise<Facts | NotObserved>) | undefined;
+  /** That connection itself, for look-ups that change nothing. Left out when offline. Throws as `Platform.connect` does. */
+  readonly linkTo?: ((target: TargetDeclaration) => Promise<Connection>) | undefined;
+  /** The outputs of the template whose state lies beside this stack's, if it makes that stack on the target with that pin. */
+  readonly outputsOf?: ((stackName: string, pin: string) => Promise<ValueMap | undefined>) | undefined;
 }
 
 export interface Facts {
@@ -74,6 +82,8 @@ export interface Parent {
   readonly scope: readonly string[];
   /** Where resources that name no target go. Empty if the include entry names none. */
   readonly targets: readonly string[];
+  /** One of `targets`. */
+  target?(name: string): Promise<TargetDeclaration>;
   /** Offers edits that give one of `params` a new value where it was set. */
   proposeParam(path: FieldPath, value: Plain): Promise<Proposal>;
 }
@@ -137,8 +147,30 @@ export interface Declaration {
   /** For a task: the other tool whose own state has it as done. That counts where there is no record. */
   readonly doneBy?: string | undefined;
   readonly obstacle?: Obstacle | undefined;
+  /** Another tool deploys it. That counts where there is no record. */
+  readonly legacy?: Legacy | undefined;
   /** A foreign format's own keys, for the rules that it brings. */
   readonly written?: ValueMap | undefined;
+}
+
+/** What another tool knows of a declaration. It stands in for a record, until `import` makes it one. */
+export interface Legacy {
+  /** As in `import --from-cloudformation`. */
+  readonly tool: string;
+  /** The same for all that it deploys together, such as `CloudFormation stack shop`. */
+  readonly manager: string;
+  /** Left out if it has not made the object yet. */
+  readonly object?: LegacyObject | undefined;
+}
+
+export interface LegacyObject {
+  readonly id: string;
+  /** What it last applied. */
+  readonly spec: ValueMap;
+  /** As the type would have returned them. */
+  readonly data?: Plain | undefined;
+  readonly outputs?: PlainMap | undefined;
+  readonly parts?: readonly string[] | undefined;
 }
 
 /**

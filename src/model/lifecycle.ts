@@ -13,6 +13,10 @@ export interface Lifecycle {
   readonly onDrift: OnDrift;
   /** Left out, what trueup created is deleted and what it adopted is forgotten. */
   readonly onRemove?: OnRemove | undefined;
+  /** Whether an object stays once another has replaced it. Left out, `onRemove` says. */
+  readonly keepsReplaced?: boolean | undefined;
+  /** `destroy` is refused, though the declaration may go. */
+  readonly resistsDestroy?: boolean | undefined;
   readonly policy: Policy;
   readonly protect: boolean;
   readonly ignore: readonly FieldPath[];

@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import type { Context } from './context.ts';
 import { messageOf } from './diagnostic.ts';
+import type { RunOptions } from './options.ts';
 import type { NotObserved, ResourceType, StackFacts } from './resource-type.ts';
 import type { PlainMap, ValueMap } from './value.ts';
 
@@ -13,6 +14,16 @@ export interface Platform<Link extends Connection = Connection> {
   /** Settings end up in process arguments unless the platform says otherwise, so secrets in them are refused. */
   readonly secretSettings?: readonly string[];
   readonly types: readonly ResourceType<Link>[];
+  /** For a platform with too many types to list: each is made when it is first used. */
+  readonly moreTypes?: {
+    /** What all their names look like. */
+    readonly pattern: RegExp;
+    /** Those that it knows well. */
+    names(): readonly string[];
+    load(name: string, options: RunOptions): Promise<ResourceType<Link>>;
+  };
+  /** Its deletions wait until all its other changes have succeeded. */
+  readonly deletesLast?: boolean;
   /** What `Connection.facts` holds: a description for each name. */
   readonly facts?: Readonly<Record<string, string>>;
   /** Throws `Unreachable` to give a reason; any other error counts as `read-failed`. */

@@ -23,6 +23,8 @@ interface Described {
   readonly outputs: Readonly<Record<string, OutputTraits>>;
   /** How many of its changes may be under way on one target. 10 by default. */
   readonly parallelism?: number;
+  /** How long a write may wait, unless `--timeout` says. Five minutes by default. */
+  readonly timeoutMs?: number;
   /** Its writes may bring other objects into being, so what comes after it and was absent is read again first. */
   readonly spreads?: boolean;
   /** Asked about each map, list and leaf in turn. `replace`, `secret` and `writeOnly` hold for all that is inside. */
@@ -34,6 +36,8 @@ interface Described {
    * Throws `InvalidSpec`.
    */
   prepare?(spec: ValueMap, setting: Setting): ValueMap;
+  /** What is worth a warning in a prepared spec. */
+  cautions?(spec: ValueMap): readonly SpecProblem[];
   /** The outputs that follow from the prepared spec alone. Any part of it may be `UNKNOWN`. */
   predict?(spec: ValueMap): ValueMap;
   /** The secrets in a prepared spec that no format has marked, so that they are recognised elsewhere. */
@@ -93,6 +97,11 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
   readonly kind: 'object';
   /** Left out when the target makes up the name. Then records are matched by address, and found by `id`. */
   readonly identity?: Identity;
+  /**
+   * In place of `identity`, where only some specs fix a name. Undefined for one that does not, or not in plain text yet.
+   * A record goes to the declaration of its name first, and an object of that name is adopted.
+   */
+  nameOf?(spec: ValueMap): string | undefined;
   /** A field that leaves a document's source is removed from the object. Otherwise it is no longer looked after. */
   readonly document?: boolean;
   /** `keep`: a declaration that disappears leaves the object, even if trueup created it. */
@@ -114,7 +123,11 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
   /** Whether the changes before it could make it `outdated`. Then it is read again after them. */
   isWatchful?(spec: ValueMap): boolean;
   /** Says why a planned action cannot be done, which blocks it. Pure. */
-  review?(action: 'create' | 'update' | 'replace' | 'delete', live: Present | Absent): string | undefined;
+  review?(
+    action: 'create' | 'update' | 'replace' | 'delete',
+    live: Present | Absent,
+    spec?: ValueMap,
+  ): string | undefined;
   /** Before a replacement deletes the old object: throws if the new one would be refused. Changes nothing. */
   rehearse?(link: Link, spec: PlainMap): Promise<void>;
   /** The target's own plan. Changes nothing. Any change in it makes an update. */
@@ -129,7 +142,7 @@ export interface Identity {
 }
 
 export interface StackFacts {
-  /** Whether some declaration or record on this target has that identity. */
+  /** Whether some declaration or record on this target has that identity, or any record has it among its `parts`. */
   readonly names: (identity: string) => boolean;
   /** Whether a declaration there has that identity, and is not `absent`. */
   readonly wants?: ((identity: string) => boolean) | undefined;
@@ -154,6 +167,8 @@ export interface ReadRequest extends Handle {
   recorded(): PlainMap;
   /** A create was cut short. The object may be found by its token or its checkpoint. */
   readonly pending?: Attempt | undefined;
+  /** The run looks for drift, so fields that a plan would spare itself are worth their cost. */
+  readonly isThorough?: boolean | undefined;
 }
 
 export interface Attempt {
@@ -186,6 +201,8 @@ export interface Present extends Seen {
   readonly outputs?: PlainMap | undefined;
   /** The private data to hand to the next write, if it is not the record's. */
   readonly data?: Plain | undefined;
+  /** What it adds to other objects, which is then no drift of theirs. The record keeps them for `StackFacts.names`. */
+  readonly parts?: readonly string[] | undefined;
   /** Fields that a person added, which count though they are not declared. */
   readonly added?: readonly FieldPath[] | undefined;
   /** Fields that a controller owns, which do not count though they are declared. */
@@ -253,6 +270,8 @@ export interface NotObserved {
 }
 
 export interface CreateRequest extends Handle, Attempt {
+  /** The stack's name and the resource's id, to make up a name from. */
+  readonly label?: { readonly stack: string; readonly id: string } | undefined;
   readonly spec: PlainMap;
   readonly preview?: Preview | undefined;
 }
@@ -272,6 +291,8 @@ export interface DeleteRequest extends Handle {
   readonly declaredAbsent: boolean;
   /** Then its spec. */
   readonly absentSpec?: PlainMap | undefined;
+  /** Another object has taken its place. */
+  readonly isReplaced?: boolean | undefined;
 }
 
 export interface Operation extends StackFacts {
@@ -295,6 +316,9 @@ export interface Written {
   readonly outputs?: PlainMap | undefined;
   /** Kept encrypted. */
   readonly data?: Plain | undefined;
+  readonly parts?: Present['parts'];
+  /** The update turned out to make another object. The old one is deleted in a further round. */
+  readonly isAnother?: boolean | undefined;
   /** Set if it is not ready yet. Called once the write is recorded: gives the outputs then, or throws what is amiss. */
   readonly whenReady?: (() => Promise<PlainMap>) | undefined;
 }
@@ -358,6 +382,16 @@ export class InvalidSpec extends Error {
 
 /** A write failed and is sure to have changed nothing. After any other error the next run looks at what happened. */
 export class Untouched extends Error {}
+
+/** A create failed after its object had appeared. The record gets its id at once, and the next run carries on. */
+export class Unfinished extends Error {
+  readonly id: string;
+
+  constructor(message: string, id: string) {
+    super(message);
+    this.id = id;
+  }
+}
 
 /** A call failed in a way that passes, and is safe to make again. The engine does, with a growing delay. */
 export class Transient extends Error {

@@ -1,5 +1,5 @@
 import { Bytes } from '../model/bytes.ts';
-import { CREDENTIAL_MASK, isCredentialField, isNamedCredential, maskCredentials } from '../model/credentials.ts';
+import { CREDENTIAL_MASK, credentialKeyOf, isCredentialField, maskCredentials } from '../model/credentials.ts';
 import { type KnownSecrets, MASK } from '../model/secrets.ts';
 import { isList, isMap, mapValues, type Scalar, Secret, type Value } from '../model/value.ts';
 
@@ -17,7 +17,8 @@ export function show(value: Value | undefined, path: string, secrets: KnownSecre
   if (isList(value)) return value.map((item) => show(item, path, secrets));
   if (isMap(value)) {
     const fields = mapValues(value, (item, key) => show(item, key, secrets));
-    return isNamedCredential(value) ? { ...fields, value: CREDENTIAL_MASK } : fields;
+    const credential = credentialKeyOf(value);
+    return credential === undefined ? fields : { ...fields, [credential]: CREDENTIAL_MASK };
   }
   if (typeof value === 'object') return NOT_KNOWN;
   if (typeof value !== 'string') return secrets.foundIn(value) ? MASK : value;

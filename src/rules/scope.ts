@@ -30,8 +30,10 @@ export async function checkTypes(
     if (declared.some((type) => namesType(name, type))) continue;
     const own = registry.platformOf(name);
     const known: string[] = [];
-    for (const platform of own === undefined ? registry.platformNames : [own])
-      for (const type of (await catalog.loadPlatform(platform))?.types ?? []) known.push(type.name);
+    for (const each of own === undefined ? registry.platformNames : [own]) {
+      const platform = await catalog.loadPlatform(each);
+      known.push(...(platform?.types.map((type) => type.name) ?? []), ...(platform?.moreTypes?.names() ?? []));
+    }
     if (!known.some((type) => namesType(name, type))) fail(`there is no type called "${name}"`, suggest(name, known));
   }
 }

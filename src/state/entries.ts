@@ -24,6 +24,8 @@ export interface ResourceRecord {
   readonly lifecycle?: Partial<Lifecycle> | undefined;
   /** Addresses, which order deletions once the declarations are gone. */
   readonly dependsOn?: readonly string[] | undefined;
+  /** What it adds to other objects. */
+  readonly parts?: readonly string[] | undefined;
   /** By printed path. */
   readonly fields: Readonly<Record<string, FieldRecord>>;
   /** A task's inputs and outputs, as keyed digests. */

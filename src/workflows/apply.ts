@@ -68,9 +68,10 @@ async function applyRounds(bench: Workbench, first: Plan, applying: Applying): P
       round === 1 || current.options.approved?.has(change.address) === true;
     entries = [...entries.filter((entry) => !isPending(entry)), ...done.changes.filter(isNews)];
 
-    if (entries.every(isFine)) return end('succeeded');
+    const displaced = oneRound ? [] : displacedBy(done.changes, bench);
+    if (entries.every(isFine) && displaced.length === 0) return end('succeeded');
     if (bench.request.context.signal.aborted) return end('interrupted');
-    const pending = new Set(entries.filter(isPending).map(({ change }) => change.address));
+    const pending = new Set([...entries.filter(isPending).map(({ change }) => change.address), ...displaced]);
     const hasAdvanced = done.changes.some((entry) => entry.outcome && isFine(entry));
     if (pending.size === 0 || !hasAdvanced || oneRound || bench.ledger.isBroken) return end('failed');
     const requested =
@@ -78,6 +79,14 @@ async function applyRounds(bench: Workbench, first: Plan, applying: Applying): P
     const checks = [...pending].flatMap((address) => checksBeside(bench.stack, address));
     plan = await bench.plan({ ...plan.options, approved: new Set([...pending, ...checks]), requested });
   }
+}
+
+/** The addresses of updates that made another object, which no plan could foresee, and so left the old one. */
+function displacedBy(changes: readonly AppliedChange[], { ledger }: Workbench): string[] {
+  return changes
+    .filter(({ change, outcome }) => change.action === 'update' && outcome?.result === 'done')
+    .filter(({ change }) => change.record && ledger.state.records.get(change.record.key)?.superseded)
+    .map(({ change }) => change.address);
 }
 
 function isPending({ change, outcome }: AppliedChange): boolean {

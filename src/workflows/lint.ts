@@ -22,7 +22,7 @@ export interface Linted {
 /** Checks a source and its rules, with no target, secret or state. With no environment chosen, checks every one. */
 export async function lintSource(request: StackRequest, selectors: Selectors): Promise<Linted> {
   const diagnostics: Diagnostic[] = [];
-  const library = { catalog: new Catalog(request.registry), request };
+  const library = { catalog: new Catalog(request.registry, request.options), request };
   const attempt = <T>(environment: string | undefined, work: () => Promise<T>): Promise<T | undefined> =>
     work().catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;

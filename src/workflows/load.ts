@@ -2,13 +2,14 @@ import type { Catalog } from '../engine/catalog.ts';
 import { buildStack, type Stack } from '../engine/stack.ts';
 import type { SourceFiles } from '../model/context.ts';
 import type { LoadRequest } from '../model/format.ts';
+import type { LookUps } from './facts.ts';
 import type { Location, StackRequest } from './locate.ts';
 
 export interface Loading {
   readonly secrets: LoadRequest['secrets'];
   /** In place of the disk. */
   readonly files?: SourceFiles | undefined;
-  readonly factsOf?: LoadRequest['factsOf'];
+  readonly lookUps?: LookUps | undefined;
 }
 
 /** Throws a `UserError` with every problem of the source. */
@@ -18,8 +19,8 @@ export async function loadStack(
   catalog: Catalog,
   loading: Loading,
 ): Promise<Stack> {
-  const { registry, environment, params, defaults } = request;
-  const { secrets, factsOf, files = request.context.files } = loading;
+  const { registry, environment, params, defaults, options } = request;
+  const { secrets, lookUps, files = request.context.files } = loading;
   const context = { ...request.context, files };
   const source = await location.format.load({
     path: location.path,
@@ -29,7 +30,8 @@ export async function loadStack(
     params,
     secrets,
     defaults,
-    factsOf,
+    options,
+    ...lookUps,
   });
   const guards = [defaults, ...(source.guards ?? [])];
   const stack = await buildStack({ ...source, guards }, location.root, catalog, registry);

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { defaultStackName } from '../formats/cloudformation/stack-name.ts';
 import { stackFileIn } from '../formats/stack/detect.ts';
-import type { Context } from '../model/context.ts';
+import type { Context, SourceFiles } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Defaults } from '../model/lifecycle.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { Store } from '../model/store.ts';
 import type { ValueMap } from '../model/value.ts';
 import { homeOf } from '../support/home.ts';
@@ -22,6 +24,7 @@ export interface StackRequest {
   readonly environment?: string | undefined;
   readonly params: ValueMap;
   readonly defaults: Defaults;
+  readonly options?: RunOptions | undefined;
 }
 
 export interface Location {
@@ -40,6 +43,7 @@ export async function locate({
   file,
   format: formatName,
   environment,
+  options = {},
 }: StackRequest): Promise<Location> {
   const { cwd, files } = context;
   const given = resolve(cwd, file ?? '.');
@@ -48,12 +52,7 @@ export async function locate({
   const folder = realPath(kind === 'folder' ? given : dirname(given));
   const usual = await stackFileIn(folder, files);
   if (usual === undefined && file === undefined) {
-    fail(
-      `there is no trueup.yaml in ${folder}`,
-      (await files.kind(join(folder, 'forjar.yaml'))) === 'file'
-        ? 'To use the forjar.yaml that is there, give -f forjar.yaml.'
-        : 'Start one with `trueup init`, or point to one with -C DIR or -f PATH.',
-    );
+    fail(`there is no trueup.yaml in ${folder}`, await hintIn(folder, files));
   }
   const named =
     kind === 'file' ? join(folder, basename(given)) : ((formatName ?? 'stack') === 'stack' && usual) || folder;
@@ -70,7 +69,25 @@ export async function locate({
   const hadManifests = named !== usual && existsSync(stateOf('manifests', homeOf(folder, cwd), named));
   const format = await registry.format(named, files, formatName ?? (hadManifests ? 'manifests' : undefined));
   const path = format.stackPath?.(named) ?? named;
-  const stateFolder =
-    format.name === 'stack' ? stateOf('file', folder, path) : stateOf(format.name, homeOf(folder, cwd), path);
+  for (const [option, flag] of FORMAT_OPTIONS) {
+    if (options[option] !== undefined && !format.options?.includes(option))
+      fail(`${flag} means nothing to the ${format.name} format`, 'Leave it out, or set it on an include.');
+  }
+  const own = format.name === 'stack' ? stateOf('file', folder, path) : stateOf(format.name, homeOf(folder, cwd), path);
+  // One template may make several stacks.
+  const { stackName = defaultStackName(path) } = options;
+  const stateFolder = stackName === defaultStackName(path) ? own : `${own}+${encodeURIComponent(stackName)}`;
   return { path, format, root: folder, stateFolder };
+}
+
+const FORMAT_OPTIONS = [
+  ['stackName', '--stack-name'],
+  ['cdkContext', '--cdk-context'],
+] as const;
+
+async function hintIn(folder: string, files: SourceFiles): Promise<string> {
+  const has = async (name: string): Promise<boolean> => (await files.kind(join(folder, name))) === 'file';
+  if (await has('forjar.yaml')) return 'To use the forjar.yaml that is there, give -f forjar.yaml.';
+  if (await has('cdk.json')) return 'To use the CDK app that is there, give "-f .".';
+  return 'Start one with `trueup init`, or point to one with -C DIR or -f PATH.';
 }

@@ -5,7 +5,7 @@ import type { Platform } from '../model/platform.ts';
 export interface PlatformEntry {
   readonly name: string;
   /** What the names of its types start with. */
-  readonly prefix: string;
+  readonly prefix: string | RegExp;
   readonly load: () => Promise<Platform>;
 }
 
@@ -21,12 +21,18 @@ export const PLATFORMS: readonly PlatformEntry[] = [
     prefix: 'kubernetes.',
     load: async () => (await import('../platforms/kubernetes/platform.ts')).kubernetesPlatform,
   },
+  { name: 'aws', prefix: /^\w+::/, load: async () => (await import('../platforms/aws/platform.ts')).awsPlatform },
 ];
 
 /** In the order in which they are asked to detect a path. */
 export const FORMATS: readonly FormatEntry[] = [
   { name: 'stack', load: async () => (await import('../formats/stack/format.ts')).stackFormat },
   { name: 'forjar', load: async () => (await import('../formats/forjar/format.ts')).forjarFormat },
+  { name: 'cdk', load: async () => (await import('../formats/cdk/format.ts')).cdkFormat },
+  {
+    name: 'cloudformation',
+    load: async () => (await import('../formats/cloudformation/format.ts')).cloudFormationFormat,
+  },
   { name: 'manifests', load: async () => (await import('../formats/manifests/format.ts')).manifestsFormat },
 ];
 
@@ -37,7 +43,8 @@ export function createRegistry(
   const formatNames = formats.map(({ name }) => name);
   return {
     platformNames: platforms.map(({ name }) => name),
-    platformOf: (type) => platforms.find(({ prefix }) => type.startsWith(prefix))?.name,
+    platformOf: (type) =>
+      platforms.find(({ prefix }) => (typeof prefix === 'string' ? type.startsWith(prefix) : prefix.test(type)))?.name,
     platform: async (name) => platforms.find((entry) => entry.name === name)?.load(),
     async format(path, files, name) {
       for (const entry of formats) {

@@ -6,6 +6,7 @@ import type { Plan, PlanOptions } from '../engine/plan.ts';
 import type { Environment } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Defaults } from '../model/lifecycle.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { PlainMap } from '../model/value.ts';
 import { planDocument } from '../report/plan-document.ts';
 import { Cipher } from '../state/cipher.ts';
@@ -26,6 +27,7 @@ interface Terms {
   readonly environment: string | undefined;
   readonly params: PlainMap;
   readonly defaults: Defaults;
+  readonly runOptions?: RunOptions | undefined;
   readonly options: Pick<PlanOptions, 'destroy' | 'prefer' | 'allowDelete' | 'adopt' | 'retarget'>;
   readonly selected: readonly string[] | undefined;
   /** What `--target` chose. The facts of the others are not part of `source`. */
@@ -52,6 +54,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
     environment: request.environment,
     params: request.params as PlainMap,
     defaults: request.defaults,
+    runOptions: request.options,
     options: { destroy, prefer, allowDelete, adopt, retarget },
     selected: selected && [...selected],
     targets: bench.opening.targets,

@@ -14,9 +14,10 @@ import { type Diagnostic, UserError, warning } from '../model/diagnostic.ts';
 import type { LoadRequest } from '../model/format.ts';
 import { Ledger } from '../state/ledger.ts';
 import { diskFiles } from '../support/source-files.ts';
-import { factReader } from './facts.ts';
+import { type LookUps, lookUpsOn } from './facts.ts';
 import { type Loading, loadStack } from './load.ts';
 import { type Location, locate, type StackRequest } from './locate.ts';
+import { neighbourOutputs } from './neighbours.ts';
 import { rulebookOf } from './rules.ts';
 
 export interface Opening {
@@ -32,7 +33,7 @@ export interface Opening {
   readonly parallel?: number | undefined;
 }
 
-type Equipment = Pick<Workbench, 'request' | 'opening' | 'location' | 'catalog' | 'observer' | 'factsOf'>;
+type Equipment = Pick<Workbench, 'request' | 'opening' | 'location' | 'catalog' | 'observer' | 'lookUps'>;
 
 /** A stack that is open for a command: its source, its state and its connections. */
 export class Workbench {
@@ -43,14 +44,14 @@ export class Workbench {
   readonly keys: Keys;
   readonly opening: Opening;
   /** For every load of this stack in its own environment, so that they all see the same facts. */
-  readonly factsOf: LoadRequest['factsOf'];
+  readonly lookUps: LookUps | undefined;
   request: StackRequest;
   stack: Stack;
 
   private constructor(equipment: Equipment, stack: Stack, ledger: Ledger) {
-    const { request, opening, location, catalog, observer, factsOf } = equipment;
+    const { request, opening, location, catalog, observer, lookUps } = equipment;
     this.opening = opening;
-    this.factsOf = factsOf;
+    this.lookUps = lookUps;
     this.request = request;
     this.location = location;
     this.catalog = catalog;
@@ -65,16 +66,21 @@ export class Workbench {
     const { secrets = 'required', warn } = opening;
     const location = await locate(given);
     const request = await withWholeSource(given, location, opening);
-    const catalog = new Catalog(request.registry);
+    const catalog = new Catalog(request.registry, request.options);
     const observer = new Observer(request.context, opening.parallel);
-    const factsOf = opening.offline ? undefined : factReader(observer, catalog, location.root, opening.targets);
+    const lookUps = opening.offline
+      ? undefined
+      : {
+          ...lookUpsOn(observer, catalog, location.root, opening.targets),
+          outputsOf: neighbourOutputs(request, location),
+        };
     try {
-      const stack = await loadStack(request, location, catalog, { secrets, factsOf });
+      const stack = await loadStack(request, location, catalog, { secrets, lookUps });
       warn(stack.warnings);
       return await withLedger(request, location, opening, async (ledger) => {
         const { records, intents } = ledger.state;
         await catalog.loadTypes([...records.values(), ...Array.from(intents.values(), ({ record }) => record)]);
-        const bench = new Workbench({ request, opening, location, catalog, observer, factsOf }, stack, ledger);
+        const bench = new Workbench({ request, opening, location, catalog, observer, lookUps }, stack, ledger);
         // What still runs on a target has to end before the lock goes.
         return work(bench).finally(() => observer.close());
       });
@@ -84,8 +90,8 @@ export class Workbench {
   }
 
   /** The source with other files, or as it is now. */
-  load(loading: Omit<Loading, 'factsOf'>): Promise<Stack> {
-    return loadStack(this.request, this.location, this.catalog, { ...loading, factsOf: this.factsOf });
+  load(loading: Omit<Loading, 'lookUps'>): Promise<Stack> {
+    return loadStack(this.request, this.location, this.catalog, { ...loading, lookUps: this.lookUps });
   }
 
   /** Reads the source from the disk again. */

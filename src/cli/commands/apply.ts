@@ -10,13 +10,11 @@ import { count } from '../../report/text.ts';
 import { type Applied, applyPlan, type Operator } from '../../workflows/apply.ts';
 import type { StackRequest } from '../../workflows/locate.ts';
 import { Workbench } from '../../workflows/workbench.ts';
-import type { Flags } from '../flags.ts';
+import { AWS_FLAGS, type Flags } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { ProgressDisplay } from '../progress.ts';
 import { planOptions, reading } from './plan.ts';
 import { enforceRules } from './rules.ts';
-
-const DEFAULT_TIMEOUT_MS = 300_000;
 
 export function apply(invocation: Invocation, planFile?: string): Promise<number> {
   if (planFile !== undefined) return applySaved(invocation, planFile);
@@ -63,13 +61,14 @@ const SAVED_FLAGS: readonly (keyof Flags)[] = [
   'allowDelete',
   'adopt',
   'retarget',
+  ...AWS_FLAGS,
 ];
 
 async function applySaved(invocation: Invocation, planFile: string): Promise<number> {
   const { flags, context, request } = invocation;
   const { readSavedPlan, resumePlan } = await import('../../workflows/saved-plan.ts');
   const saved = await readSavedPlan(resolve(context.cwd, planFile), context.env);
-  const { file, format, environment, params, defaults, options, selected, targets } = saved.terms;
+  const { file, format, environment, params, defaults, runOptions, options, selected, targets } = saved.terms;
   const clash =
     flags.env !== undefined && flags.env !== environment
       ? 'env'
@@ -80,7 +79,7 @@ async function applySaved(invocation: Invocation, planFile: string): Promise<num
   }
   const opening = { ...invocation.opening('apply', options.destroy ? 'optional' : 'required'), targets };
   return Workbench.with(
-    { ...request, file: flags.file ?? file, format, environment, params, defaults },
+    { ...request, file: flags.file ?? file, format, environment, params, defaults, options: runOptions },
     opening,
     async (bench) => {
       await enforceRules(invocation, bench, { destroy: options.destroy, selected: selected && new Set(selected) });
@@ -96,7 +95,7 @@ export async function carryOut(
   planning: Promise<Plan>,
   oneRound = false,
 ): Promise<Applied> {
-  const { wait = true, timeout = DEFAULT_TIMEOUT_MS } = invocation.flags;
+  const { wait = true, timeout } = invocation.flags;
   return applyPlan(bench, await reading(invocation, planning), {
     command,
     patience: { waits: wait, timeoutMs: timeout },

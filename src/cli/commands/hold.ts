@@ -66,10 +66,10 @@ function millisecondsOf(time: string): number {
 
 /** A hold is wanted in a hurry, and the record alone is enough for one. */
 async function loadIfSound({ request }: Invocation): Promise<Stack | undefined> {
-  return loadStack(request, await locate(request), new Catalog(request.registry), { secrets: 'skipped' }).catch(
-    (error: unknown) => {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    },
-  );
+  return loadStack(request, await locate(request), new Catalog(request.registry, request.options), {
+    secrets: 'skipped',
+  }).catch((error: unknown) => {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  });
 }

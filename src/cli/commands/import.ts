@@ -15,6 +15,8 @@ import { warnOfEdit } from './rules.ts';
 
 export async function importObjects(invocation: Invocation): Promise<number> {
   const { flags, context, request } = invocation;
+  if (flags.fromCloudformation || flags.fromCdkd)
+    return (await import('./take-over.ts')).takeOver(invocation, flags.fromCdkd ? 'cdkd' : 'cloudformation');
   const open = (format = request.format): Promise<number> =>
     Workbench.with({ ...request, format }, invocation.opening(flags.dryRun ? undefined : 'import'), (bench) =>
       importInto(invocation, bench),

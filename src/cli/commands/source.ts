@@ -18,7 +18,7 @@ import { locate } from '../../workflows/locate.ts';
 import type { Invocation } from '../invocation.ts';
 
 async function load({ request }: Invocation, secrets: Loading['secrets']): Promise<Stack> {
-  return loadStack(request, await locate(request), new Catalog(request.registry), { secrets });
+  return loadStack(request, await locate(request), new Catalog(request.registry, request.options), { secrets });
 }
 
 /** Undefined selects everything. */

@@ -9,10 +9,11 @@ export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml',
 export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
 /** These need none of the keys that tell other files apart. */
-const FOREIGN_NAME = /^(?:kustomization|forjar)\.ya?ml$/;
+const FOREIGN_NAME = /^(?:(?:kustomization|forjar)\.ya?ml|cdk\.json)$/;
 const FOREIGN_WORD = /apiVersion|"kind"|AWSTemplateFormatVersion|Resources|machines|version\W+1\.0/;
 /** Keys that a manifest has at its top and a stack file never does. They show even in a file that does not parse. */
 const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):/m;
+const TEMPLATE_KEY = /^\uFEFF?(?:AWSTemplateFormatVersion|Resources):|"(?:AWSTemplateFormatVersion|Resources)"\s*:/m;
 const VERSION_KEY = /^\uFEFF?version:|"version"\s*:/m;
 
 export async function stackFileIn(folder: string, files: SourceFiles): Promise<string | undefined> {
@@ -30,6 +31,7 @@ export async function detect(path: string, files: SourceFiles): Promise<boolean>
   try {
     const text = await files.text(path);
     if (MANIFEST_KEY.test(text) && !/^version:/m.test(text)) return false;
+    if (TEMPLATE_KEY.test(text) && !VERSION_KEY.test(text)) return false;
     if (!FOREIGN_WORD.test(text)) return true;
     // Every command imports this module to find its stack, and few need the parser for that.
     const { readYaml } = await import('../../support/yaml/read.ts');

@@ -27,7 +27,7 @@ export interface Include {
   readonly dependsOn: readonly string[];
 }
 
-const KEYS = ['path', 'format', 'target', 'dependsOn', ...DEFAULT_KEYS] as const;
+const KEYS = ['path', 'format', 'stackName', 'cdkContext', 'target', 'dependsOn', ...DEFAULT_KEYS] as const;
 
 export function includeIds(module: Module): string[] {
   return Object.keys(module.file.section('include'));
@@ -88,7 +88,12 @@ async function loadSource(module: Module, id: string, keys: IncludeKeys, params:
       module.fail([...entryPath, 'path'], `there is nothing at ${path}`, 'A relative path starts at this file.');
     }
     const format = await request.registry.format(path, request.context.files, keys.format);
-    const source = await format.load({ ...request, path, params, defaults, parent });
+    for (const key of ['stackName', 'cdkContext'] as const) {
+      if (keys[key] !== undefined && !format.options?.includes(key))
+        module.fail([...entryPath, key], `"${key}" means nothing to the ${format.name} format`, 'Remove it.');
+    }
+    const options = { ...request.options, stackName: keys.stackName, cdkContext: keys.cdkContext };
+    const source = await format.load({ ...request, path, params, defaults, options, parent });
     // A stack file has counted its own resources.
     if (stack.resourceCount === countBefore) reserve(module, entryPath, source.declarations.length);
     return source;

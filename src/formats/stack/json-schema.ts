@@ -12,9 +12,8 @@ const NULL: Schema = { type: 'null' };
 
 /** A JSON Schema of the stack file, for editors. It knows each platform's targets and each type's fields. */
 export function stackFileSchema(platforms: readonly Platform[]): Schema {
-  const types = platforms.flatMap((platform) => platform.types);
   const refined = new Map<Shape<unknown>, Schema>([
-    [RESOURCE, resourceSchema(types)],
+    [RESOURCE, resourceSchema(platforms)],
     [TARGET, targetSchema(platforms)],
   ]);
   const entry = (shape: Shape<unknown>): z.ZodType =>
@@ -61,16 +60,19 @@ function whereTypeIs(name: string, consequence: Schema): Schema {
   return { if: { properties: { type: { const: name } }, required: ['type'] }, then: consequence };
 }
 
-function typeKey(description: string, names: readonly string[]): Subschema {
-  return orExpression({ description, enum: [...names] });
+function typeKey(description: string, names: readonly string[], patterns: readonly string[] = []): Subschema {
+  const others = patterns.map((pattern): Schema => ({ type: 'string', pattern }));
+  return { description, anyOf: [{ enum: [...names] }, EXPRESSION, ...others] };
 }
 
-function resourceSchema(types: readonly ResourceType[]): Schema {
+function resourceSchema(platforms: readonly Platform[]): Schema {
+  const types = platforms.flatMap((platform) => platform.types);
+  const patterns = platforms.flatMap(({ moreTypes }) => moreTypes?.pattern.source ?? []);
   const entry = withExpressions(convert(RESOURCE.schema));
   const names = types.map(({ name }) => name);
   return {
     ...entry,
-    properties: { ...entry.properties, type: typeKey('What it is.', names) },
+    properties: { ...entry.properties, type: typeKey('What it is.', names, patterns) },
     allOf: types.map((type) => whereTypeIs(type.name, specKeys(type))),
   };
 }

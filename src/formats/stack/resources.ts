@@ -115,7 +115,8 @@ async function findType(module: Module, path: FieldPath, name: string): Promise<
     (owner === undefined ? registry.platformNames : [owner]).map((platform) => registry.platform(platform)),
   );
   const types = platforms.flatMap((platform) => platform?.types ?? []);
-  const found = types.find((type) => type.name === name);
+  const more = platforms.find((platform) => platform?.moreTypes?.pattern.test(name))?.moreTypes;
+  const found = types.find((type) => type.name === name) ?? (await more?.load(name, module.request.options ?? {}));
   if (found !== undefined) return found;
   const names = types.map((type) => type.name);
   const hint = suggest(name, names, 'This version of trueup does not have that platform.');

@@ -44,6 +44,8 @@ export interface ResourceKeys extends DefaultKeys {
 }
 
 export interface IncludeKeys extends DefaultKeys {
+  readonly stackName?: string;
+  readonly cdkContext?: PlainMap;
   readonly path: string;
   readonly format?: string;
   readonly target?: Placement;
@@ -147,6 +149,8 @@ export const INCLUDE: Shape<IncludeKeys> = {
     format: text.optional().describe('Its format, where detection is in doubt.'),
     target: placement.optional().describe('Where its resources go if they name no target.'),
     params: map.nullish().describe('Values for its params.'),
+    stackName: text.optional().describe("For a template: the stack that it makes. By default, the file's name."),
+    cdkContext: map.optional().describe('For a CDK app: its context.'),
     when,
     dependsOn,
     ...defaultKeys,

@@ -60,6 +60,10 @@ export function isCollection(node: Node): node is Collection {
   return node.kind === 'map' || node.kind === 'list';
 }
 
+export function hasLocalTag({ tag }: Node): boolean {
+  return tag !== undefined && /^!\w/.test(tag.name);
+}
+
 export function isInFlow({ parent }: Node): boolean {
   return parent !== undefined && parent.style !== 'block';
 }

@@ -1,3 +1,4 @@
+import type { Plain } from '../../model/value.ts';
 import type { ScalarRule, TagReader } from './scalars.ts';
 
 export interface YamlOptions {
@@ -7,6 +8,8 @@ export interface YamlOptions {
   readonly keyRule?: ((text: string) => string | undefined) | undefined;
   /** By default, `SCALAR_TAGS`. */
   readonly tags?: ReadonlyMap<string, TagReader> | undefined;
+  /** What a value with a tag such as `!Ref` stands for, or undefined if there is no such tag. A scalar comes as text. */
+  readonly localTag?: ((tag: string, value: Plain) => Plain | undefined) | undefined;
   /** A repeated key is only a warning, and `<<` overrides the keys that are written before it. */
   readonly lastKeyWins?: boolean | undefined;
   /** The lines inside brackets or quotes need not be indented. */

@@ -2,7 +2,7 @@ import type { Splice } from '../../model/format.ts';
 import { isList, isMap, type Plain } from '../../model/value.ts';
 import { isSpread } from './flow-entries.ts';
 import { closing, continuation, ownEnd, removeLines, replaceLines } from './lines.ts';
-import { type Collection, isCollection, isInFlow, type Node, outerStart, ownerColumn } from './nodes.ts';
+import { type Collection, hasLocalTag, isCollection, isInFlow, type Node, outerStart, ownerColumn } from './nodes.ts';
 import { quotingOf } from './quoting.ts';
 import { SCALAR_TAGS } from './scalars.ts';
 import type { SourceText } from './source-text.ts';
@@ -16,7 +16,7 @@ export interface Replacement extends Draft {
 /** Writes another value in a node's place. Its anchor stays, as does a comment on its first line. */
 export function replaceNode(source: SourceText, writer: Writer, node: Node, replacement: Replacement): Splice[] {
   const draft = { ...styleOf(node, replacement.value), ...replacement };
-  const keepsTag = node.tag === undefined || fitsTag(node.tag.name, draft.value);
+  const keepsTag = node.tag === undefined || fitsTag(node.tag.name, draft.value) || fitsLocalTag(node, draft.value);
   const isBelowKey = isBlock(node) && node.role !== 'root' && source.startsLine(node.start);
   if (isBelowKey && keepsTag) return replaceBelow(source, writer, node, draft);
 
@@ -64,6 +64,16 @@ function styleOf(node: Node, value: Plain): Omit<Draft, 'value'> {
 
 function isShortScalar(value: Plain): boolean {
   return typeof value === 'string' ? !value.includes('\n') : value === null || typeof value !== 'object';
+}
+
+/** A tag such as `!Sub` stays for as long as what it stands before is of the same kind. */
+function fitsLocalTag(node: Node, value: Plain): boolean {
+  if (!hasLocalTag(node)) return false;
+  return isCollection(node)
+    ? node.kind === 'list'
+      ? isList(value)
+      : isMap(value)
+    : typeof node.value === 'string' && typeof value === 'string';
 }
 
 function fitsTag(tag: string, value: Plain): boolean {

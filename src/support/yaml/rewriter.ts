@@ -17,6 +17,7 @@ import {
   type Node,
   type ScalarNode,
   walk,
+  hasLocalTag,
 } from './nodes.ts';
 import { type Replacement, replaceNode } from './replace.ts';
 import { addRun, type Run, styledEntries } from './runs.ts';
@@ -106,7 +107,7 @@ export class Rewriter {
 
   #writeScalar(node: ScalarNode, value: Plain): void {
     let splices: Splice[] | undefined;
-    if (typeof value === 'string' && (node.tag === undefined || node.tag.name === '!!str')) {
+    if (typeof value === 'string' && (node.tag === undefined || node.tag.name === '!!str' || hasLocalTag(node))) {
       splices = isBlockScalar(node.event)
         ? editBlock(this.#source, node, value)
         : editFlowScalar(this.#source, this.#writer.habits, node, value);

@@ -109,14 +109,16 @@ export class ValueBuilder {
     if (event.type === EVENT_ID.SCALAR) return this.#scalar(event, tag);
     this.#reach(event, depth + 1);
     const isMapping = event.type === EVENT_ID.MAPPING;
-    if (tag !== undefined && tag !== '!' && tag !== (isMapping ? '!!map' : '!!seq')) this.#reportTag(event, tag);
-    return isMapping ? this.#map(event, depth + 1) : this.#list(depth + 1);
+    const value = isMapping ? this.#map(event, depth + 1) : this.#list(depth + 1);
+    if (tag === undefined || tag === '!' || tag === (isMapping ? '!!map' : '!!seq')) return value;
+    return this.#options.localTag?.(tag, value) ?? this.#reportTag(event, tag) ?? value;
   }
 
   #scalar(event: ScalarEvent, tag: string | undefined): Plain {
     const text = getScalarValue(this.#source.text, event);
     if (tag === undefined) return event.style === SCALAR_STYLE.PLAIN ? this.#plain(event, text) : text;
-    const value = (this.#options.tags ?? SCALAR_TAGS).get(tag)?.(text);
+    const { tags = SCALAR_TAGS, localTag } = this.#options;
+    const value = localTag?.(tag, text) ?? tags.get(tag)?.(text);
     return value === undefined ? this.#reportTag(event, tag) : value;
   }
 

@@ -12,6 +12,7 @@ import type { FileChange } from '../../git/import-stream.ts';
 import { chunksOf } from '../../model/bytes.ts';
 import type { Context } from '../../model/context.ts';
 import { fail, UserError } from '../../model/diagnostic.ts';
+import type { TargetDeclaration } from '../../model/format.ts';
 import { cached } from '../../support/collections.ts';
 import { loadStack } from '../load.ts';
 import type { Workbench } from '../workbench.ts';
@@ -122,7 +123,7 @@ export class Replayer {
 
   #open({ hash, name }: Revision): Promise<Opened> {
     return cached(this.#opened, hash, async () => {
-      const { request, location, catalog, factsOf, stack } = this.#bench;
+      const { request, location, catalog, lookUps, stack } = this.#bench;
       const own = request.context;
       // Anybody may have pushed to it, so it starts no program of its choosing and reaches no target of its own.
       const spawn: Context['spawn'] = (command, ...rest) =>
@@ -131,15 +132,18 @@ export class Replayer {
           : fail('it is not run for a commit that is not checked out');
       const context = { ...own, spawn, files: await filesAtCommit(own, location.root, hash) };
       const known = new Map(stack.source.targets.map((target) => [target.name, target]));
-      const knownFacts: typeof factsOf =
-        factsOf &&
-        ((target) =>
-          factsOf(known.get(target.name) ?? fail(`the working tree has no target ${target.name}`, 'Pull first.')));
+      const ours = ({ name: target }: TargetDeclaration): TargetDeclaration =>
+        known.get(target) ?? fail(`the working tree has no target ${target}`, 'Pull first.');
+      const ofKnown: typeof lookUps = lookUps && {
+        ...lookUps,
+        factsOf: (target) => lookUps.factsOf(ours(target)),
+        linkTo: (target) => lookUps.linkTo(ours(target)),
+      };
       const load: Loader['load'] = (files, environment) =>
         loadStack({ ...request, context, environment }, location, catalog, {
           files,
           secrets: 'optional',
-          factsOf: environment === request.environment ? knownFacts : undefined,
+          lookUps: environment === request.environment ? ofKnown : undefined,
         });
       const loaded = await load(context.files, request.environment).catch((error: unknown) => {
         if (!(error instanceof UserError)) throw error;

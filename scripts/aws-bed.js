@@ -1,0 +1,42 @@
+/** What the tests and the bench of AWS run against. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { condaPrefix, installFromConda } from './conda.js';
+
+const MOTO = ['moto=5.1.22'];
+
+export const MOTO_SERVER = join(condaPrefix(MOTO), 'bin/moto_server');
+
+export function installAwsBed() {
+  return installFromConda(MOTO);
+}
+
+/** Starts moto on loopback. `reset` wipes its account. */
+export async function startMoto() {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const env = { PATH: process.env.PATH, MOTO_IAM_LOAD_MANAGED_POLICIES: 'true', MOTO_EC2_LOAD_DEFAULT_AMIS: 'false' };
+  const server = spawn(MOTO_SERVER, ['-H', '127.0.0.1', '-p', String(port)], {
+    env,
+    stdio: process.env.MOTO_LOG ? 'inherit' : 'ignore',
+  });
+  const stop = () => void server.kill('SIGKILL');
+  process.once('exit', stop);
+  const url = `http://127.0.0.1:${port}`;
+  const reset = async () => (await fetch(`${url}/moto-api/reset`, { method: 'POST' })).text();
+  while (
+    !(await reset().then(
+      () => true,
+      () => false,
+    ))
+  ) {
+    if (server.exitCode !== null) throw new Error(`moto has exited with ${server.exitCode}`);
+    await sleep(100);
+  }
+  return { url, reset, stop };
+}

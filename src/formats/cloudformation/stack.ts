@@ -1,0 +1,35 @@
+import type { SourceFiles } from '../../model/context.ts';
+import type { Declaration } from '../../model/format.ts';
+import type { ValueMap } from '../../model/value.ts';
+import type { Account } from './account.ts';
+import type { Template } from './template.ts';
+
+/** A template with all that it takes to make a stack of it. */
+export interface StackSource {
+  readonly name: string;
+  readonly template: Template;
+  readonly account: Account;
+  /** What its addresses start with. */
+  readonly scope: readonly string[];
+  readonly params: ValueMap;
+  /** Where nested templates are read from. */
+  readonly files: Pick<SourceFiles, 'text'>;
+  readonly tags?: Readonly<Record<string, string>> | undefined;
+  readonly resistsDestroy?: boolean | undefined;
+  /** Stacks that have to be done first. */
+  readonly after?: readonly StackSource[] | undefined;
+  /** Set if a CDK app has written the template. */
+  readonly app?: App | undefined;
+}
+
+export interface App {
+  readonly assets: readonly Asset[];
+  readonly cdkdBucket: string | undefined;
+  constructOf(logicalId: string): string | undefined;
+}
+
+export interface Asset extends Pick<Declaration, 'type' | 'spec'> {
+  readonly id: string;
+  /** A resource that has this text in its properties uses it. */
+  readonly mark: string;
+}

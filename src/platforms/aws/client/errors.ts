@@ -1,0 +1,60 @@
+import { messageOf } from '../../../model/diagnostic.ts';
+import { Unreachable } from '../../../model/platform.ts';
+
+/** AWS answered, and did not do it. */
+export class Refusal extends Error {
+  readonly code: string;
+  readonly status: number;
+
+  constructor(operation: string, code: string, status: number, message: string) {
+    super(`${operation}: ${message || code}${message && !message.includes(code) ? ` (${code})` : ''}`);
+    this.code = code;
+    this.status = status;
+  }
+}
+
+/** There is no telling whether the call took effect. */
+export class LostReply extends Error {}
+
+const BAD_CREDENTIALS =
+  /^(?:ExpiredToken|InvalidClientTokenId|UnrecognizedClient|InvalidAccessKeyId|InvalidToken|SignatureDoesNotMatch|AuthFailure$|RequestExpired)/;
+
+interface SdkError extends Error {
+  readonly Code?: string;
+  readonly $metadata?: { readonly httpStatusCode?: number };
+}
+
+export function failureOf(operation: string, thrown: unknown): Error {
+  const { name, Code, $metadata } = thrown as SdkError;
+  const [code, status] = [Code ?? name, $metadata?.httpStatusCode];
+  const said = messageOf(thrown).split('\n')[0] || (thrown as NodeJS.ErrnoException).code || name;
+  const message = /^Unknown(?:Error)?$/.test(said) ? `status ${status}` : said;
+  // EC2 also says AuthFailure of an address that is still in use.
+  const isUnsigned = BAD_CREDENTIALS.test(code) && (code !== 'AuthFailure' || status === 401);
+  if (thrown instanceof Unreachable) return thrown;
+  if (/^(?:Credentials|Token)ProviderError$/.test(name) || isUnsigned)
+    return new Unreachable('no-credentials', `AWS credentials are missing, wrong or expired: ${message}`);
+  const isRefused = status !== undefined && status >= 300 && (status < 500 || /SlowDown|LimitExceeded/.test(code));
+  return isRefused ? new Refusal(operation, code, status, message) : new LostReply(`${operation}: ${message}`);
+}
+
+export function isRefusal(error: unknown, code: RegExp): error is Refusal {
+  return error instanceof Refusal && code.test(error.code);
+}
+
+/** A missing key or type is another matter than a missing resource. */
+const MISSING = /^(?!KMS|TypeNotFound)[\w.]*(?:NotFound|NoSuch|NonExistent|DoesNotExist)/;
+
+export function isMissing(error: unknown): boolean {
+  return isRefusal(error, MISSING);
+}
+
+/** Undefined if AWS says that there is no such thing. */
+export async function unlessMissing<T>(answer: Promise<T>): Promise<T | undefined> {
+  try {
+    return await answer;
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,17 @@
+import type { Provider } from '../../provider.ts';
+import { OPEN_SCHEMA } from '../../schemas/schema.ts';
+
+/**
+ * The CDK puts this beside a bucket that has the tag `aws-cdk:auto-delete-objects`. Here the bucket goes by that tag
+ * when it is itself deleted, so that taking this resource away can never empty a bucket that stays.
+ */
+export const autoDeleteObjects: Provider<{ readonly BucketName: string }> = {
+  handles: 'ServiceToken BucketName',
+  schema: OPEN_SCHEMA,
+  unread: '*',
+  resumes: true,
+  idOf: ({ props }) => props.BucketName,
+  create: async () => {},
+  read: async () => ({}),
+  delete: async () => {},
+};
