@@ -8,7 +8,13 @@ import { join } from 'node:path';
  */
 export async function launchableChunks(modules) {
   const { transform } = await import('esbuild');
-  const options = { format: 'cjs', platform: 'node', minify: true, supported: { 'dynamic-import': false } };
+  const options = {
+    format: 'cjs',
+    platform: 'node',
+    minify: true,
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'module.url' },
+  };
   const chunks = [];
   for (const [name, text] of modules)
     chunks.push([name, `(function(module,require){"use strict";${(await transform(text, options)).code}})`]);

@@ -15,7 +15,12 @@ function load(name) {
 function evaluate(filename) {
   const bytecode = `${filename}.${process.version}-${process.platform}-${process.arch}.v8`;
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  const chunk = { exports: {} };
+  const chunk = {
+    exports: {},
+    get url() {
+      return require('node:url').pathToFileURL(filename).href;
+    },
+  };
   new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(chunk, load);
   // A copy, as calling through the bundler's getters is slow.
   return { __esModule: true, ...chunk.exports };

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { TRUEUP } from '../../scripts/project.js';
@@ -25,6 +25,17 @@ const A_FILE = '{ a: { type: host.file, spec: { path: a } } }';
 
 it('runs every chunk from its bytecode', () => {
   expect(new Set(chunksLoaded(TRUEUP, A_FILE).map(({ rejected }) => rejected))).toEqual(new Set([false]));
+});
+
+it('can load every chunk, though a run loads only those that it needs', () => {
+  const copy = scratchFolder();
+  cpSync(dirname(TRUEUP), copy, { recursive: true });
+  const names = readdirSync(copy).filter((name) => /-\w{8}\.js$/.test(name));
+  const count = `console.log(${JSON.stringify(names)}.map((name) => require('./' + name)).length)`;
+  for (const name of readdirSync(copy)) if (name.startsWith('main.js.')) rmSync(join(copy, name));
+  writeFileSync(join(copy, 'main.js'), `(function (module, require) { ${count} })`);
+  expect(names.length).toBeGreaterThan(100);
+  expect(Number(execFileSync(process.execPath, [join(copy, 'trueup.js')]))).toBe(names.length);
 });
 
 it.each([

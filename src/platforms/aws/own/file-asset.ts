@@ -1,6 +1,5 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { glob } from 'tinyglobby';
 import { runProgram } from '../../../support/process.ts';
 import type { Aws } from '../client/aws.ts';
 import { unlessMissing } from '../client/errors.ts';
@@ -38,6 +37,7 @@ async function contentOf(aws: Aws, { folder, path = '', packaging, executable }:
   if (executable) return readFile(resolve(folder, await printedBy(aws, executable, folder)));
   const root = resolve(folder, path);
   if (packaging !== 'zip' || !(await stat(root)).isDirectory()) return readFile(root);
+  const { glob } = await import('tinyglobby');
   const entries: Entry[] = [];
   for (const name of await glob('**', { cwd: root, dot: true, followSymbolicLinks: true })) {
     const [content, { mode }] = await Promise.all([readFile(join(root, name)), stat(join(root, name))]);
