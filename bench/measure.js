@@ -1,10 +1,12 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { once as event } from 'node:events';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { temporaryFolder } from '../scripts/project.js';
 
 /**
- * @typedef {{ seconds: number, megabytes: number }} Sample
+ * @typedef {{ seconds: number, megabytes: number, calls?: number }} Sample
  * @typedef {() => Sample} Job Sets up, times one command, and throws unless the command did its work.
  */
 
@@ -28,17 +30,35 @@ export function timed(command, options) {
   return { seconds, megabytes: (Number(readFileSync(memoryReport(), 'utf8')) * 1024) / 1e6, output };
 }
 
+/** Like `timed`, with the CPU time, for a command that talks to a server in this process. */
+export async function timedAside(command, { expectedStatus = 0, ...options }) {
+  const start = performance.now();
+  const child = spawn('time', ['--quiet', '--format=%M %U %S', `--output=${memoryReport()}`, ...command], options);
+  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), event(child, 'close')]);
+  const seconds = (performance.now() - start) / 1000;
+  check(status === expectedStatus, `"${command.join(' ')}" exited with ${status}:\n${(stderr + stdout).slice(-2000)}`);
+  const [kibibytes, user, system] = readFileSync(memoryReport(), 'utf8').split(' ').map(Number);
+  return { seconds, cpuSeconds: user + system, megabytes: (kibibytes * 1024) / 1e6 };
+}
+
 /**
  * The jobs take turns, so that a change in the machine's load falls on all of them.
  * @param {Job[]} jobs
- * @returns {Sample[]} For each job, its median time and its highest peak.
  */
 export function compare(jobs, runs) {
-  const rounds = Array.from({ length: runs }, () => jobs.map((job) => job()));
-  return jobs.map((_, index) => ({
-    seconds: median(rounds.map((round) => round[index].seconds)),
-    megabytes: Math.max(...rounds.map((round) => round[index].megabytes)),
-  }));
+  return mediansOf(Array.from({ length: runs }, () => jobs.map((job) => job())));
+}
+
+/**
+ * @param {Sample[][]} rounds
+ * @returns {Sample[]} For each job, its median time, its highest peak and its most calls.
+ */
+export function mediansOf(rounds) {
+  return rounds[0].map((first, index) => {
+    const all = (key) => rounds.map((round) => round[index][key]);
+    const highest = (key) => first[key] && Math.max(...all(key));
+    return { seconds: median(all('seconds')), megabytes: highest('megabytes'), calls: highest('calls') };
+  });
 }
 
 function median(numbers) {

@@ -15,7 +15,9 @@ export function measuredLine(row, own, peer) {
   const { faster, within = Infinity, seconds = Infinity, megabytes = Infinity, growth } = row.target;
   const ratio = faster ? peer.seconds / own.seconds : own.seconds / peer.seconds;
   const isLean = own.megabytes < megabytes && (growth === undefined || own.megabytes <= growth * peer.megabytes);
-  const isMet = (faster ? ratio >= faster : ratio <= within) && own.seconds <= seconds && isLean;
+  const { calls = Infinity, callGrowth } = row.target;
+  const isThrifty = (own.calls ?? 0) <= calls && (callGrowth === undefined || own.calls <= callGrowth * peer.calls);
+  const isMet = (faster ? ratio >= faster : ratio <= within) && own.seconds <= seconds && isLean && isThrifty;
   const figures = [
     cost(own),
     `${row.peer.name}: ${cost(peer)}`,
@@ -37,11 +39,22 @@ export function table(lines) {
     .join('\n');
 }
 
-function cost({ seconds, megabytes }) {
-  return `${seconds.toPrecision(3)} s${megabytes === undefined ? '' : `, ${Math.round(megabytes)} MB`}`;
+function cost({ seconds, megabytes, calls }) {
+  return [`${seconds.toPrecision(3)} s`, megabytes && `${Math.round(megabytes)} MB`, calls && `${calls} calls`]
+    .filter(Boolean)
+    .join(', ');
 }
 
-function describeTarget({ faster, within, seconds, megabytes, growth }) {
-  const time = faster ? `${faster}x faster` : `within ${seconds ? `${seconds} s` : `${within}x`}`;
-  return [time, megabytes && `under ${megabytes} MB`, growth && `memory within ${growth}x`].filter(Boolean).join(', ');
+function describeTarget({ faster, within, seconds, megabytes, growth, calls, callGrowth }) {
+  return [
+    faster && `${faster}x faster`,
+    within && `within ${within}x`,
+    seconds && `within ${seconds} s`,
+    megabytes && `under ${megabytes} MB`,
+    growth && `memory within ${growth}x`,
+    calls && `at most ${calls} calls`,
+    callGrowth && `calls within ${callGrowth}x`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }

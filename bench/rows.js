@@ -1,3 +1,4 @@
+import * as aws from './aws.js';
 import { fleetOf } from './fleet.js';
 import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
@@ -14,7 +15,8 @@ const kubePlanOf1000 = kube.emptyPlan(1000);
 const kubeApplyOf1000 = kube.emptyApply(1000);
 
 /**
- * A target is `faster` (at least that many times), `within` (at most that many times the peer's time) or `seconds`.
+ * A target is `faster` (at least that many times), `within` (at most that many times the peer's time) or `seconds`,
+ * and may bound `megabytes` and `calls`.
  * A row has a `job` and its peer's, which take turns, or else one `measure` for both.
  */
 export const ROWS = [
@@ -206,6 +208,46 @@ export const ROWS = [
     target: { within: 1.1, growth: 1.1 },
     isAudited: true,
     needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'aws-deploy',
+    work: 'A CDK app of 50 resources, first deploy, CPU time',
+    measure: aws.firstDeploy,
+    peer: { name: 'bare SDK' },
+    target: { within: 1.5, calls: 220 },
+    needs: aws.AWS_BED,
+  },
+  {
+    id: 'aws-plan',
+    work: 'The same, plan with nothing to do, CPU time',
+    measure: aws.reading('plan'),
+    peer: { name: 'bare SDK' },
+    target: { calls: 150 },
+    needs: aws.AWS_BED,
+  },
+  {
+    id: 'aws-drift',
+    work: 'The same, full drift, CPU time',
+    measure: aws.reading('drift'),
+    peer: { name: 'bare SDK' },
+    target: { calls: 190 },
+    needs: aws.AWS_BED,
+  },
+  {
+    id: 'aws-slow',
+    work: 'The same, first deploy with 100 ms a call and slow creates',
+    measure: aws.slowDeploy,
+    peer: { name: 'critical path' },
+    target: { within: 1.3 },
+    needs: aws.AWS_BED,
+  },
+  {
+    id: 'aws-large',
+    work: '500 resources, first deploy, CPU time',
+    measure: aws.largeDeploy,
+    peer: { name: '50 resources' },
+    target: { within: 10, megabytes: 500, callGrowth: 10 },
+    needs: aws.AWS_BED,
   },
   {
     id: 'version',

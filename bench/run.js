@@ -22,7 +22,8 @@ if (hosts > 0 && !process.env.HOSTS_SSH_CONFIG) {
 } else {
   isolateEnvironment(temporaryFolder('keys'));
   const machine = describeMachine();
-  const lines = rows.map(measure);
+  const lines = [];
+  for (const row of rows) lines.push(await measure(row));
   console.log(`\n${table(lines)}\n\nMedian time and highest peak memory; runs of each command: ${runs}.\n${machine}`);
   process.exitCode = lines.every(({ isMet }) => isMet) ? 0 : 1;
 }
@@ -42,14 +43,13 @@ function readArguments() {
   }
 }
 
-function measure(row) {
+async function measure(row) {
   if (row.needs && !installed.has(row.needs)) return unmeasuredLine(row, `not run: needs ${row.needs.name}`);
   console.error(`Measuring ${row.id}: ${row.work}`);
   try {
     const rounds = row.runs ?? runs + (row.extraRuns ?? 0);
-    const samples =
-      row.needs === CLUSTER_BED ? compareInNewCluster(row, rounds) : compare([row.job, row.peer.job], rounds);
-    return measuredLine(row, ...samples);
+    if (row.needs === CLUSTER_BED) return measuredLine(row, ...compareInNewCluster(row, rounds));
+    return measuredLine(row, ...(row.measure ? await row.measure(rounds) : compare([row.job, row.peer.job], rounds)));
   } catch (error) {
     console.error(error.message);
     return unmeasuredLine(row, 'failed');

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { compare, execute } from '../../bench/measure.js';
 import { measuredLine } from '../../bench/report.js';
 
-const sample = (seconds: number, megabytes = 50) => ({ seconds, megabytes });
+const sample = (seconds: number, megabytes = 50, calls = 10) => ({ seconds, megabytes, calls });
 
 describe('the benchmark', () => {
   it('takes the median time and the highest peak of each job', () => {
@@ -22,6 +22,10 @@ describe('the benchmark', () => {
     [{ seconds: 1 }, sample(1.1), 'missed'],
     [{ within: 2, growth: 1.5 }, sample(100, 75), 'met'],
     [{ within: 2, growth: 1.5 }, sample(100, 76), 'missed'],
+    [{ calls: 20 }, sample(900, 50, 20), 'met'],
+    [{ calls: 20 }, sample(1, 50, 21), 'missed'],
+    [{ within: 2, callGrowth: 10 }, sample(100, 50, 100), 'met'],
+    [{ within: 2, callGrowth: 10 }, sample(100, 50, 101), 'missed'],
   ])('holds %j against %j and a peer of 100 seconds: %s', (target, own, result) => {
     const row = { id: 'row', work: 'work', peer: { name: 'peer' }, target };
     expect(measuredLine(row, own, sample(100)).cells.at(-1)).toBe(result);
