@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { installAnsible } from './ansible.js';
+import { installAwsBed } from './aws-bed.js';
 import { build } from './build.js';
 import { installClusterBed } from './cluster-bed.js';
 import { installFromConda, UV } from './conda.js';
@@ -34,6 +35,7 @@ function allTests() {
   installFromConda(UV);
   installAnsible();
   installGitBed();
+  installAwsBed();
   fillPackageCache();
   const hasHosts = installHostBed();
   const hasCluster = installClusterBed();

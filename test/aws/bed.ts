@@ -13,7 +13,7 @@ import { type Call, DROP, type Hook, refusal, startProxy } from './proxy.js';
 export const ACCOUNT = '123456789012';
 export const REGION = 'us-west-2';
 
-const READ = /^\S+ (?:Get|List|Describe|Lookup|GET|HEAD)/;
+export const isWrite = (call: string) => !/^\S+ (?:Get|List|Describe|Lookup|Assume|GET|HEAD)/.test(call);
 
 /** A fresh account of moto's for each test, behind the proxy. */
 export class Bed {
@@ -25,6 +25,13 @@ export class Bed {
 
   get env() {
     return offlineAws(this.proxy.url);
+  }
+
+  async reset() {
+    await this.moto.reset();
+    this.control = new CloudControl();
+    this.proxy.hooks = [this.control.hook, dlmStandIn()];
+    this.proxy.calls = [];
   }
 
   project(files: Record<string, string> = {}, ...flags: string[]) {
@@ -50,7 +57,7 @@ export class Bed {
   }
 
   async writesOf(work: () => Promise<unknown>) {
-    return (await this.callsOf(work)).filter((name) => !READ.test(name));
+    return (await this.callsOf(work)).filter(isWrite);
   }
 
   /** Has `hook` deal with the next `times` calls whose names match. Gives a way to take it off. */
@@ -163,12 +170,7 @@ export function describeOnAws(name: string, suite: (bed: Bed) => void) {
       bed.proxy = await startProxy(bed.moto.url);
       bed.aws = await connectAws({ settings: {} }, createContext({ cwd: '/', env: offlineAws(bed.moto.url) }));
     });
-    beforeEach(async () => {
-      await bed.moto.reset();
-      bed.control = new CloudControl();
-      bed.proxy.hooks = [bed.control.hook, dlmStandIn()];
-      bed.proxy.calls = [];
-    });
+    beforeEach(() => bed.reset());
     afterAll(() => {
       bed.proxy?.stop();
       bed.moto?.stop();

@@ -1,0 +1,103 @@
+import { expect, it } from 'vitest';
+import { ACCOUNT, describeOnAws, REGION } from './bed.ts';
+import { handleCustomResources } from './handlers.ts';
+import { att, parameter, ref, resource } from './templates.ts';
+
+const ServiceToken = `arn:aws:lambda:${REGION}:${ACCOUNT}:function:handler`;
+const thing = (properties: object = {}) => resource('Custom::Thing', { ServiceToken, ...properties });
+
+describeOnAws('a custom resource', (bed) => {
+  const seen = async () => (await bed.aws.ssm('GetParameter', { Name: '/seen' })).Parameter!.Value;
+  const stack = (properties: object) => ({
+    Thing: thing(properties),
+    Seen: parameter({ 'Fn::Join': [' ', [ref('Thing'), att('Thing', 'Colour')]] }, { Name: '/seen' }),
+  });
+
+  it('is made, changed and deleted by its handler', async () => {
+    const events = handleCustomResources(bed, ({ RequestType }) =>
+      RequestType === 'Create' ? { PhysicalResourceId: 'one', Data: { Colour: 'red' } } : {},
+    );
+    const project = bed.template(stack({ Size: 1, Flags: [true] }));
+    await project.apply();
+    expect(events).toMatchObject([
+      {
+        RequestType: 'Create',
+        ResourceType: 'Custom::Thing',
+        LogicalResourceId: 'Thing',
+        StackId: expect.stringContaining(':stack/app/'),
+        RequestId: expect.any(String),
+        ResourceProperties: { ServiceToken, Size: '1', Flags: ['true'] },
+      },
+    ]);
+    expect([await seen(), await project.plan()]).toEqual(['one red', []]);
+
+    project.declare(stack({ Size: 2 }));
+    await project.apply();
+    // The update gave no attributes, so they stay.
+    expect([await seen(), await project.plan()]).toEqual(['one red', []]);
+    await project.destroy();
+    expect(events.slice(1)).toMatchObject([
+      {
+        RequestType: 'Update',
+        PhysicalResourceId: 'one',
+        OldResourceProperties: { Size: '1' },
+        ResourceProperties: { Size: '2' },
+      },
+      { RequestType: 'Delete', PhysicalResourceId: 'one', ResourceProperties: { Size: '2' } },
+    ]);
+  });
+
+  it('has its old id deleted once its dependants use the new one', async () => {
+    const events = handleCustomResources(bed, ({ RequestType, ResourceProperties: { Size } }) =>
+      RequestType === 'Delete' ? {} : { PhysicalResourceId: `id-${Size as string}`, Data: { Colour: Size } },
+    );
+    const project = bed.template(stack({ Size: 1 }));
+    await project.apply();
+    project.declare(stack({ Size: 2 }));
+    const writes = await bed.writesOf(() => project.apply());
+    expect(events.at(-1)).toMatchObject({
+      RequestType: 'Delete',
+      PhysicalResourceId: 'id-1',
+      ResourceProperties: { Size: '1' },
+    });
+    expect(writes.indexOf('ssm PutParameter')).toBeLessThan(writes.findLastIndex((name) => name.startsWith('lambda')));
+    expect([await seen(), await project.plan()]).toEqual(['id-2 2', []]);
+  });
+
+  it('is reached through a topic', async () => {
+    const events = handleCustomResources(bed, () => ({ PhysicalResourceId: 'one' }));
+    await bed
+      .template({
+        Topic: resource('SNS::Topic'),
+        Thing: resource('CloudFormation::CustomResource', { ServiceToken: ref('Topic') }),
+      })
+      .apply();
+    expect(events).toMatchObject([{ ResourceType: 'AWS::CloudFormation::CustomResource' }]);
+  });
+
+  it("fails with its handler's reason, and is cleaned up", async () => {
+    const events = handleCustomResources(bed, ({ RequestType }) =>
+      RequestType === 'Create' ? { Status: 'FAILED', Reason: 'no room', PhysicalResourceId: 'half' } : {},
+    );
+    const project = bed.template({ Thing: thing() });
+    expect(await project.run('apply', '--yes')).toMatchObject({
+      status: 1,
+      output: expect.stringContaining('no room'),
+    });
+    expect(events.map(({ RequestType }) => RequestType)).toEqual(['Create', 'Delete']);
+    expect(await project.plan()).toEqual(['create Thing@aws (new)']);
+  });
+
+  it('waits no longer than its ServiceTimeout', async () => {
+    handleCustomResources(bed, () => undefined);
+    const { output } = await bed.template({ Thing: thing({ ServiceTimeout: 1 }) }).run('apply', '--yes');
+    expect(output).toContain('has not answered within 1 seconds');
+  });
+
+  it('is asked once though the reply to the call is lost', async () => {
+    const events = handleCustomResources(bed, () => ({ PhysicalResourceId: 'one' }));
+    bed.loseReply(/invocations/);
+    await bed.template({ Thing: thing() }).apply();
+    expect(events).toHaveLength(1);
+  });
+});
