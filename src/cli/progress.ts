@@ -66,7 +66,10 @@ export class ProgressDisplay implements Progress {
     if (result === 'interrupted' || (isHalted && this.#hasHalted)) return;
     this.#hasHalted ||= isHalted === true;
     if (isHalted) return this.#say('red', result, 'the rest', detail);
-    const name = step.resource || step.identity === undefined ? step.address : `${step.address} (${step.identity})`;
+    const which = step.resource
+      ? undefined
+      : (step.identity ?? (step.reason === 'superseded' ? 'the old one' : undefined));
+    const name = which === undefined ? step.address : `${step.address} (${which})`;
     const took = Date.now() - start > NOTABLE_MS ? ` (${secondsSince(start)})` : '';
     if (result === 'done') this.#say('green', DONE[change.action], printable(name) + took, detail);
     else this.#say(result === 'failed' ? 'red' : 'dim', result, printable(name) + took, detail);

@@ -53,7 +53,7 @@ export class Bed {
   async callsOf(work: () => Promise<unknown>) {
     const from = this.proxy.calls.length;
     await work();
-    return this.proxy.calls.slice(from).map(({ name }) => name);
+    return this.proxy.calls.slice(from).map(({ name }): string => name);
   }
 
   async writesOf(work: () => Promise<unknown>) {

@@ -45,6 +45,15 @@ describeOnAws('a CDK project', (bed) => {
     expect(await project.output('Seen')).toBe(`home,saved,config,flag200000${ACCOUNT}${REGION}`);
   });
 
+  it('is refused for a look-up that finds nothing', async () => {
+    const project = cdkApp(
+      bed,
+      `cdk.aws_ec2.Vpc.fromLookup(new cdk.Stack(app, 'Shop', { env }), 'Vpc', { vpcId: 'vpc-1' });`,
+    );
+    const { status, stderr } = await project.run('apply', '--yes');
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/cannot look up vpc-provider:.*vpc-1/)]);
+  });
+
   it('has its look-ups answered and saved', async () => {
     const { aws } = bed;
     const VpcId = (await aws.ec2('CreateVpc', { CidrBlock: '10.9.0.0/16' })).Vpc!.VpcId;

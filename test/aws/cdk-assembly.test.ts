@@ -51,7 +51,8 @@ describeOnAws('a cloud assembly', (bed) => {
       });
     });
     await project.apply();
-    expect.soft(await misread(project)).toEqual([]);
+    // moto's CreateFunction ignores LoggingConfig.
+    expect.soft(await misread(project)).toEqual([expect.stringMatching(/^Api\w+ LoggingConfig.LogGroup /)]);
     expect([await project.plan(), await project.drift()]).toEqual([[], []]);
     expect(await survivorsOfDestroy(project)).toEqual([]);
   });

@@ -5,7 +5,7 @@ import { TRUEUP } from '../../scripts/project.js';
 import { runUntilCrash } from '../engine/crashing-store.ts';
 import { type AwsProject, describeOnAws, isWrite } from './bed.ts';
 import { FAMILIES, plain } from './families.ts';
-import { DROP } from './proxy.js';
+import { DROP, refusal } from './proxy.js';
 import { misread, survivorsOfDestroy } from './records.ts';
 import { ref, resource, tags } from './templates.ts';
 
@@ -78,6 +78,11 @@ describeOnAws('no orphan and no duplicate', (bed) => {
     const usual = creates(await bed.writesOf(() => calm.apply()));
     await bed.reset();
 
+    // moto's GetDeployment fails with a 500 for one that is gone.
+    bed.on(/^apigateway GET .*deployments\/./, async (call, next) => {
+      const reply = await next();
+      return reply !== DROP && reply.status === 500 ? refusal(call, 'NotFoundException', undefined, 404) : reply;
+    });
     const lost = new Set<string>();
     bed.on(/./, async ({ name }, next) => {
       const reply = await next();

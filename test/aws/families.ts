@@ -345,6 +345,7 @@ const network: Family = (more) => ({
   }),
   Restrict: resource('Custom::VpcRestrictDefaultSG', {
     ServiceToken: 'unused',
+    Account: ref('AWS::AccountId'),
     DefaultSecurityGroupId: att('Vpc', 'DefaultSecurityGroup'),
   }),
 });

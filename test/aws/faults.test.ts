@@ -44,6 +44,12 @@ describeOnAws('faults of AWS', (bed) => {
     expect([writes, project.read('app.json')]).toEqual([[], source]);
   });
 
+  it('a page in place of an answer is named by its status', async () => {
+    bed.on(/CreateQueue|CreateRole/, () => ({ status: 502, body: '<!doctype html><title>Bad Gateway</html>' }));
+    const { stderr } = await bed.template({ ...JOBS, Role: role() }).run('apply', '--yes');
+    expect(stderr.match(/Create\w+: .*/g)?.toSorted()).toEqual(['CreateQueue: status 502', 'CreateRole: status 502']);
+  });
+
   it('another account, or another region, is blocked', async () => {
     const project = bed.template(JOBS);
     await project.apply();

@@ -90,8 +90,9 @@ describeOnAws('the template language', (bed) => {
       `${PREAMBLE}Outputs:\n${outputs.join('')}  Dropped: { Condition: IsSmall, Value: !Ref Absent }`,
     );
     await project.apply();
-    const { outputs: found } = await project.json<{ outputs: object }>('output');
-    expect(found).toEqual(Object.fromEntries(VALUES.map(([, value], index) => [`V${index}`, value])));
+    expect(await project.json('output')).toEqual(
+      Object.fromEntries(VALUES.map(([, value], index) => [`V${index}`, value])),
+    );
     expect(await project.plan()).toEqual([]);
   });
 

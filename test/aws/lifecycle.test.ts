@@ -5,7 +5,7 @@ import { allow, att, parameter, policy, ref, resource, role, table } from './tem
 
 describeOnAws('the life of a resource', (bed) => {
   const topics = async () =>
-    (await bed.aws.sns('ListTopics')).Topics!.map(({ TopicArn }) => TopicArn!.split(':').at(-1)).toSorted();
+    (await bed.aws.sns('ListTopics')).Topics!.map(({ TopicArn }) => TopicArn!.split(':').at(-1)!).toSorted();
   const tables = async () => (await bed.aws.dynamoDb('ListTables')).TableNames!;
   const topic = (TopicName: string, policies: object = {}) => ({
     News: resource('SNS::Topic', { TopicName }, policies),
@@ -26,7 +26,7 @@ describeOnAws('the life of a resource', (bed) => {
     let output = '';
     const writes = await bed.writesOf(async () => ({ output } = await project.apply()));
     expect(writes).toEqual(['sns CreateTopic', 'ssm PutParameter', 'sns DeleteTopic']);
-    expect(output).toMatch(/arn:aws:sns:\S+:old.*arn:aws:sns:\S+:new/);
+    expect(output).toMatch(/arn:aws:sns:\S+:new replaces arn:aws:sns:\S+:old[^]*deleted +News@aws \(the old one\)/);
     expect([await topics(), await project.plan()]).toEqual([['new'], []]);
   });
 

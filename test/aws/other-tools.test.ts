@@ -73,10 +73,8 @@ describeOnAws('a stack that another tool deploys', (bed) => {
       expect(project.read('app.json')).toContain('"VisibilityTimeout": 90');
 
       project.declare({ ...template(), Resources: { ...template(3).Resources, More: parameter('more') } });
-      for (const flags of [[], ['--adopt']]) {
-        const { status, output } = await project.run('apply', '--yes', ...flags);
-        expect([status, output.includes(manager), output.includes(`--from-${tool}`)]).toEqual([1, true, true]);
-      }
+      const { status, output } = await project.run('apply', '--yes');
+      expect([status, output.includes(manager), output.includes(`--from-${tool}`)]).toEqual([1, true, true]);
       await project.run('destroy', '--yes');
     });
     expect(writes).toEqual([]);
@@ -93,6 +91,12 @@ describeOnAws('a stack that another tool deploys', (bed) => {
     expect(await queues()).toEqual(before);
     await project.destroy();
     expect(await queues()).toEqual([]);
+  });
+
+  it.each(TOOLS)('%s: apply with --adopt writes to what is there, and makes nothing anew', async (_, deploy) => {
+    const project = await deploy();
+    project.declare(template(3));
+    expect(await bed.writesOf(() => project.apply('--adopt'))).toEqual(['sqs SetQueueAttributes']);
   });
 
   it('a change of the template that CloudFormation has not deployed is no drift', async () => {

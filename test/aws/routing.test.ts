@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { describeOnAws } from './bed.ts';
+import { describeOnAws, isWrite, templateText } from './bed.ts';
 import { att, parameter, resource } from './templates.ts';
 
 const GROUP = 'AWS::Logs::LogGroup';
@@ -86,6 +86,19 @@ describeOnAws('routing', (bed) => {
       Prefix: 'tmp/',
     });
     expect(await refusal({ Emptier })).toMatch(/would drop Prefix.*its provider opts out of Cloud Control/);
+  });
+
+  it('fails likewise for a nested stack, unless the drop is allowed', async () => {
+    const project = bed.template({
+      Inner: resource('CloudFormation::Stack', { TemplateURL: 'inner.json', TimeoutInMinutes: 5 }),
+    });
+    project.write('inner.json', templateText(logs()));
+    const override = '--allow-unsupported-properties AWS::CloudFormation::Stack:TimeoutInMinutes';
+    expect((await project.run('apply', '--yes')).stderr).toMatch(
+      new RegExp(`Inner: .*would drop TimeoutInMinutes.*opts out[^]*${override}`),
+    );
+    expect(bed.proxy.calls.map(({ name }) => name).filter(isWrite)).toEqual([]);
+    expect((await project.apply(...override.split(' '))).stderr).toContain('deployed without TimeoutInMinutes');
   });
 
   it('refuses a type that nothing can make, unless it is allowed', async () => {

@@ -52,7 +52,7 @@ outputs:
     });
     synthesize(project, (app) => {
       const stack = new cdk.Stack(app, 'Backend');
-      new cdk.CfnOutput(stack, 'Topic', { value: new cdk.aws_sns.Topic(stack, 'News').topicName });
+      return new cdk.CfnOutput(stack, 'Topic', { value: new cdk.aws_sns.Topic(stack, 'News').topicName });
     });
     await project.apply();
     const [QueueUrl, topic] = (await project.output('both')).split(' ');
@@ -63,9 +63,9 @@ outputs:
   });
 
   it('is checked offline', async () => {
-    const project = bed.project(stackFile(RESOURCES.replace('outputs.Arn', 'outputs.Ran')));
+    const project = bed.project(stackFile(RESOURCES.replace('outputs.Arn', 'outputs.Arm')));
     const calls = await bed.callsOf(async () => {
-      expect((await project.run('validate')).stderr).toMatch(/Ran[^]*Arn/);
+      expect((await project.run('validate')).stderr).toMatch(/Arm[^]*Arn/);
       await bed.template({ Jobs: resource('SQS::Queue') }).must('validate');
     });
     expect(calls).toEqual([]);
@@ -76,7 +76,7 @@ describeOnAws('the credentials of a target', (bed) => {
   const signers = () =>
     bed.proxy.calls
       .filter(({ name }) => name === 'sqs CreateQueue')
-      .map(({ headers }) => /Credential=(\w+)\/\d+\/([\w-]+)/.exec(headers.authorization!)!.slice(1));
+      .map(({ headers }) => /Credential=(\w+)\/\d+\/([\w-]+)/.exec(headers.authorization)!.slice(1));
 
   /** The SDK reads its files by the environment of the process, so this is one of its own. */
   function applyWithProfiles(project: AwsProject, env: object = {}) {
@@ -94,7 +94,10 @@ describeOnAws('the credentials of a target', (bed) => {
   it('come from a profile, with its region', async () => {
     await applyWithProfiles(bed.project(stackFile(RESOURCES, ', profile: shop')));
     await applyWithProfiles(bed.project(stackFile(RESOURCES)), { AWS_PROFILE: 'shop' });
-    expect(signers()).toEqual(Array(2).fill(['SHOP', 'eu-west-1']));
+    expect(signers()).toEqual([
+      ['SHOP', 'eu-west-1'],
+      ['SHOP', 'eu-west-1'],
+    ]);
   });
 
   it('are missing, which is said', async () => {

@@ -50,7 +50,9 @@ function addRepository(stack: Cdk.Stack, imageScanOnPush: boolean) {
 export async function tour(account: string, env: Record<string, string>, aws: Aws) {
   const project = new AwsProject({}, env, ['-f', 'cdk.out']);
   const stackName = `trueup-tour-${randomUUID().slice(0, 8)}`;
-  onTestFinished(async () => void (await project.run('destroy', '--yes')), 1_800_000);
+  onTestFinished(async () => {
+    await project.run('destroy', '--yes');
+  }, 1_800_000);
 
   for (const isChanged of [false, true]) {
     synthesize(project, (app) => {
@@ -63,7 +65,7 @@ export async function tour(account: string, env: Record<string, string>, aws: Aw
   }
 
   await aws.sqs('TagQueue', { QueueUrl: await project.output('Queue'), Tags: { by: 'hand' } });
-  await expect.poll(() => project.drift(), { interval: 5000 }).toEqual([expect.stringMatching(/^Jobs\w+ Tags/), expect.stringMatching(/^Jobs\w+ Tags/)]);
+  await expect.poll(() => project.drift(), { interval: 5000 }).toEqual([expect.stringMatching(/^Jobs\w+ Tags/)]);
   await project.apply();
   await expect.poll(() => project.drift(), { interval: 5000 }).toEqual([]);
   expect(await survivorsOfDestroy(project)).toEqual([]);

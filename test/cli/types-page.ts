@@ -9,7 +9,8 @@ const INTRODUCTION = `<!-- Generated from the types' own definitions. To bring i
 # Types
 
 What goes under a resource's \`spec\`, by its \`type\`. Any value may be an expression. The keys beside \`spec\` are in
-[the stack file](stack-file.md). An output is read as \`\${{ resources.ID.outputs.NAME }}\`.`;
+[the stack file](stack-file.md). \`AWS::\` types have [their own page](aws.md).
+An output is read as \`\${{ resources.ID.outputs.NAME }}\`.`;
 
 const WORDS: Readonly<Record<string, string>> = { string: 'text', integer: 'number', object: 'map', array: 'list' };
 

@@ -20,7 +20,7 @@ describeFormat('a CloudFormation template', {
           DependsOn: Motd
           Properties:
             Type: String
-            Value: !Ref AWS::StackName
+            Value: !Select [0, !Cidr [10.0.0.0/16, 1, 8]]
     `,
   },
   addresses: ['Motd@aws', 'Stamp@aws'],

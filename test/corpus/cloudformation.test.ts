@@ -13,6 +13,12 @@ const PARAMETERS: Record<string, string[]> = {
   'rds-replica.json': ['DBUser=admin1'],
 };
 
+/** Its AuthorizeSecurityGroupIngress forgets the description of a rule about a group, and its CreateService this block. */
+const IGNORED_BY_MOTO: Record<string, RegExp> = {
+  'fargate-cluster.json': /^EcsSecurityGroupIngress\w+ Description /,
+  'fargate-service.json': /^Service DeploymentConfiguration\./,
+};
+
 function projectOf(bed: Bed, file: string, ...flags: string[]) {
   const params = (PARAMETERS[file] ?? []).flatMap((param) => ['--param', param]);
   return bed.project({ [file]: readFileSync(join(FOLDER, file), 'utf8') }, '-f', file, ...params, ...flags);
@@ -34,6 +40,14 @@ function makeUpForMoto(bed: Bed) {
       .toBeDefined();
     return next();
   });
+  // It writes an access log for each call at once, so the log bucket would never be empty.
+  bed.on(/^s3 DELETE \/demo-logs[\w-]+\/$/, async ({ url }, next) => {
+    const bucket = { Bucket: url.replaceAll('/', '') };
+    const { Versions = [] } = await bed.aws.s3('ListObjectVersions', bucket);
+    for (const { Key, VersionId } of Versions)
+      await bed.aws.s3('DeleteObject', { ...bucket, Key, VersionId, BypassGovernanceRetention: true });
+    return next();
+  });
   bed.backDatabases();
 }
 
@@ -49,7 +63,7 @@ describeOnAws('public templates', (bed) => {
       await cluster?.apply();
       const project = projectOf(bed, file);
       await project.apply();
-      expect.soft(await misread(project)).toEqual([]);
+      expect.soft((await misread(project)).filter((field) => !IGNORED_BY_MOTO[file]?.test(field))).toEqual([]);
       expect(await project.plan()).toEqual([]);
       expect(await project.drift()).toEqual([]);
 

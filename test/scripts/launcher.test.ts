@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { TRUEUP } from '../../scripts/project.js';
+import { ROOT, TRUEUP } from '../../scripts/project.js';
 import { scratchFolder } from '../scratch.ts';
 
 const SPY = `const vm = require('node:vm');
@@ -30,6 +30,7 @@ it('runs every chunk from its bytecode', () => {
 it('can load every chunk, though a run loads only those that it needs', () => {
   const copy = scratchFolder();
   cpSync(dirname(TRUEUP), copy, { recursive: true });
+  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
   const names = readdirSync(copy).filter((name) => /-\w{8}\.js$/.test(name));
   const count = `console.log(${JSON.stringify(names)}.map((name) => require('./' + name)).length)`;
   for (const name of readdirSync(copy)) if (name.startsWith('main.js.')) rmSync(join(copy, name));

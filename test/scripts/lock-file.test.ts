@@ -5,5 +5,7 @@ import { ROOT } from '../../scripts/project.js';
 
 it('locks every package by its digest and not by an address, so that any registry or mirror will do', () => {
   const { '': _, ...packages } = JSON.parse(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).packages;
-  expect(Object.keys(packages).filter((name) => packages[name].resolved || !packages[name].integrity)).toEqual([]);
+  // A bundled package comes inside another, whose digest covers it.
+  const isLocked = (name: string) => packages[name].integrity || packages[name].inBundle;
+  expect(Object.keys(packages).filter((name) => packages[name].resolved || !isLocked(name))).toEqual([]);
 });

@@ -5,13 +5,20 @@ import { describe, expect, it } from 'vitest';
 import { ROOT } from '../../scripts/project.js';
 import { scratchFolder } from '../scratch.ts';
 
-const HARNESS = ['package.json', 'vitest.config.ts', 'scripts/project.js', 'test/needs.ts', 'test/setup.ts'];
+const HARNESS = [
+  'package.json',
+  'vitest.config.ts',
+  'scripts',
+  'src/platforms/aws/schemas',
+  'test/needs.ts',
+  'test/setup.ts',
+];
 const MUST_NOT_LOAD = `throw new Error('this suite was loaded');`;
 
 /** Runs one suite in a project that has this one's test harness. */
 function runSuite(path: string, text: string, variables: Record<string, string> = {}) {
   const cwd = scratchFolder({ [path]: text });
-  for (const file of HARNESS) cpSync(join(ROOT, file), join(cwd, file));
+  for (const file of HARNESS) cpSync(join(ROOT, file), join(cwd, file), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
   const env = { PATH: process.env.PATH, NO_COLOR: '1', ...variables };
   const vitest = ['node_modules/vitest/vitest.mjs', 'run', '--no-cache'];
@@ -53,13 +60,19 @@ describe('a suite that needs the corpus', () => {
   });
 });
 
-it("hides the user's state keys and clusters from tests", () => {
+it("hides the user's state keys, clusters and accounts from tests", () => {
   const text = `import { expect, it } from 'vitest';
     it('has keys of its own', () => {
       expect(process.env.XDG_CONFIG_HOME).toContain('trueup-config-');
       expect(process.env.TRUEUP_STATE_KEY).toBeUndefined();
       expect(process.env.KUBECONFIG).toContain('trueup-config-');
+      expect([process.env.AWS_PROFILE, process.env.AWS_ENDPOINT_URL]).toEqual([undefined, 'http://127.0.0.1:1']);
     });`;
-  const user = { XDG_CONFIG_HOME: scratchFolder(), TRUEUP_STATE_KEY: 'the key', KUBECONFIG: 'theirs' };
+  const user = {
+    XDG_CONFIG_HOME: scratchFolder(),
+    TRUEUP_STATE_KEY: 'the key',
+    KUBECONFIG: 'theirs',
+    AWS_PROFILE: 'prod',
+  };
   expect(runSuite('test/a.test.ts', text, user)).toEqual(ended(0, '1 passed'));
 });

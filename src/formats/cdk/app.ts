@@ -3,9 +3,10 @@ import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Context, SourceFiles } from '../../model/context.ts';
-import { fail, messageOf } from '../../model/diagnostic.ts';
+import { fail, messageOf, UserError } from '../../model/diagnostic.ts';
 import type { Plain, PlainMap } from '../../model/value.ts';
 import { stringifyJson } from '../../support/json.ts';
+import { diagnosticsOf } from '../../support/problems.ts';
 import { runProgram } from '../../support/process.ts';
 import { diskFiles } from '../../support/source-files.ts';
 import type { Account } from '../cloudformation/account.ts';
@@ -79,13 +80,18 @@ export async function synthesize(app: App, account: Account, context: Context): 
         const { missing } = synthesized.assembly;
         if (missing.length === 0 || aws === undefined || missing.some(({ key }) => Object.hasOwn(found, key)))
           return synthesized;
-        await Promise.all(
+        const answers = await Promise.allSettled(
           missing.map(async (request) => {
             const { value, isMadeUp } = await lookUp(aws, request);
             found[request.key] = value;
             if (!isMadeUp) lasting[request.key] = value;
           }),
         );
+        // One that fails may have been asked with the made-up answer to another, and is then not asked again.
+        const failures = answers.flatMap((answer) =>
+          answer.status === 'rejected' ? diagnosticsOf(answer.reason) : [],
+        );
+        if (failures.length === answers.length) throw new UserError(failures);
         if (Object.keys(lasting).length > 0)
           await writeFile(join(app.folder, 'cdk.context.json'), `${stringifyJson({ ...app.saved, ...lasting }, 2)}\n`);
       }

@@ -1,8 +1,10 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import { isList, isMap, type Plain, UNKNOWN } from '../../model/value.ts';
+import { unviable } from '../../platforms/aws/lifecycle/route.ts';
 import { words } from '../../platforms/aws/schemas/schema.ts';
 import { refuseTransform, truthOf } from './evaluate.ts';
+import { NESTED_STACK } from './references.ts';
 import type { Scope } from './scope.ts';
 
 const MAPS = words('Parameters Mappings Conditions Rules Resources Outputs');
@@ -16,6 +18,25 @@ export function checkKeys(scope: Scope, path: FieldPath, entry: Plain | undefine
       fail(`there is no key "${key}" here`, didYouMean(key, known) ?? `Use one of: ${known.join(', ')}.`);
     }, [...path, key]);
   }
+}
+
+const NESTED_DROPS = {
+  NotificationARNs: 'trueup sends no notifications of a stack',
+  TimeoutInMinutes: 'each resource has its own deadline, which --timeout sets',
+};
+
+/** A nested stack is taken apart here, so Cloud Control cannot be given what that drops. */
+export function checkNestedProperties(scope: Scope, path: FieldPath): void {
+  checkKeys(scope, path, scope.nodeAt(path), ['TemplateURL', 'Parameters', 'Tags', ...Object.keys(NESTED_DROPS)]);
+  const allowed = scope.request.options?.allowUnsupportedProperties ?? [];
+  const drops = Object.entries(NESTED_DROPS)
+    .filter(([name]) => scope.valueAt([...path, name]) !== undefined)
+    .map(([name, reason]) => ({ name, path: [name], reason, isAllowed: allowed.includes(`${NESTED_STACK}:${name}`) }));
+  for (const { name, reason } of drops.filter(({ isAllowed }) => isAllowed))
+    scope.warn([...path, name], `it is deployed without ${name} (${reason})`, `Remove ${name}.`);
+  const refused = drops.filter(({ isAllowed }) => !isAllowed);
+  const problem = unviable(NESTED_STACK, refused, true);
+  if (refused.length > 0) scope.report(() => fail(problem.message, problem.hint), [...path, ...problem.path]);
 }
 
 /** Reports what is wrong with a template as a whole. Says whether its resources are worth looking at. */

@@ -3,14 +3,11 @@ import { didYouMean, fail } from '../../model/diagnostic.ts';
 import type { Declaration } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { isList, isMap, type PlainMap, referencesOf, Unknown } from '../../model/value.ts';
-import { words } from '../../platforms/aws/schemas/schema.ts';
-import { checkKeys, checkTemplate } from './checks.ts';
+import { checkNestedProperties, checkTemplate } from './checks.ts';
 import { textOf } from './functions.ts';
 import { NESTED_STACK } from './references.ts';
 import { checkedEntry, declarationOf, policyOf, type Tags } from './resources.ts';
 import type { Scope } from './scope.ts';
-
-const NESTED_PROPERTIES = words('TemplateURL Parameters Tags TimeoutInMinutes NotificationARNs');
 
 /** A declaration whose order is still being added to. */
 export interface Draft {
@@ -98,9 +95,7 @@ function nestedDrafts(
   onDelete: string | undefined,
 ): Draft[] {
   const path = ['Resources', id, 'Properties'];
-  checkKeys(scope, path, entry.Properties, NESTED_PROPERTIES);
-  if (scope.nodeAt([...path, 'NotificationARNs']) !== undefined)
-    scope.warn([...path, 'NotificationARNs'], 'trueup sends no notifications of a stack', 'Remove NotificationARNs.');
+  checkNestedProperties(scope, path);
   const child = scope.child(id);
   if (child instanceof Unknown || scope.holds(entry) instanceof Unknown) {
     outline.incomplete.push({ scope: scope.prefix, id });

@@ -1,5 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/aws/scratch-account/tour.ts'], testTimeout: 3_600_000, expect: { poll: { timeout: 180_000 } } },
+  test: {
+    include: ['test/aws/scratch-account/tour.ts'],
+    testTimeout: 3_600_000,
+    expect: { poll: { timeout: 180_000 } },
+  },
 });

@@ -14,7 +14,14 @@ export class Refusal extends Error {
 }
 
 /** There is no telling whether the call took effect. */
-export class LostReply extends Error {}
+export class LostReply extends Error {
+  readonly operation: string;
+
+  constructor(operation: string, message: string) {
+    super(`${operation}: ${message}`);
+    this.operation = operation;
+  }
+}
 
 const BAD_CREDENTIALS =
   /^(?:ExpiredToken|InvalidClientTokenId|UnrecognizedClient|InvalidAccessKeyId|InvalidToken|SignatureDoesNotMatch|AuthFailure$|RequestExpired)/;
@@ -28,14 +35,16 @@ export function failureOf(operation: string, thrown: unknown): Error {
   const { name, Code, $metadata } = thrown as SdkError;
   const [code, status] = [Code ?? name, $metadata?.httpStatusCode];
   const said = messageOf(thrown).split('\n')[0] || (thrown as NodeJS.ErrnoException).code || name;
-  const message = /^Unknown(?:Error)?$/.test(said) ? `status ${status}` : said;
+  // A proxy or a gateway answers with a page, which the SDK fails to parse.
+  const isMute = /^Unknown(?:Error)?$/.test(said) || /Deserialization error/.test(messageOf(thrown));
+  const message = isMute ? `status ${status}` : said;
   // EC2 also says AuthFailure of an address that is still in use.
   const isUnsigned = BAD_CREDENTIALS.test(code) && (code !== 'AuthFailure' || status === 401);
   if (thrown instanceof Unreachable) return thrown;
   if (/^(?:Credentials|Token)ProviderError$/.test(name) || isUnsigned)
     return new Unreachable('no-credentials', `AWS credentials are missing, wrong or expired: ${message}`);
   const isRefused = status !== undefined && status >= 300 && (status < 500 || /SlowDown|LimitExceeded/.test(code));
-  return isRefused ? new Refusal(operation, code, status, message) : new LostReply(`${operation}: ${message}`);
+  return isRefused ? new Refusal(operation, code, status, message) : new LostReply(operation, message);
 }
 
 export function isRefusal(error: unknown, code: RegExp): error is Refusal {

@@ -14,15 +14,18 @@ import { withReferencesResolved } from './references.ts';
 import { dropsIn } from './route.ts';
 import type { Visit } from './visit.ts';
 
+/** Of one operation. */
 const TRIES = 4;
 
 /** After a lost reply `work` is told so, looks at what has happened, and does what is left. */
 export async function despiteLostReplies<T>(work: (isAgain: boolean) => Promise<T>): Promise<T> {
-  for (let tried = 1; ; tried++) {
+  for (const lost: string[] = []; ; ) {
     try {
-      return await work(tried > 1);
+      return await work(lost.length > 0);
     } catch (error) {
-      if (!(error instanceof LostReply) || tried === TRIES) throw error;
+      if (!(error instanceof LostReply)) throw error;
+      lost.push(error.operation);
+      if (lost.filter((operation) => operation === error.operation).length === TRIES) throw error;
     }
   }
 }

@@ -30,7 +30,9 @@ export async function deleteResource(
   let obstacle: Refusal | undefined;
   const attempt = async (): Promise<true | undefined> => {
     try {
-      await despiteLostReplies(() => visit.provider.delete(visit.call()));
+      await despiteLostReplies(async (isAgain) => {
+        if (!isAgain || (await visit.look())) await visit.provider.delete(visit.call());
+      });
     } catch (error) {
       if (isMissing(error)) return true;
       if (!isRefusal(error, IN_USE)) throw error;

@@ -48,7 +48,7 @@ function flagName({ path }: Pick<Drop, 'path'>): string {
   return path.filter((segment) => typeof segment === 'string').join('.');
 }
 
-function overrideFor({ type }: AwsKind, drops: readonly Drop[]): string {
+function overrideFor(type: string, drops: readonly Drop[]): string {
   return `--allow-unsupported-properties ${[...new Set(drops.map((drop) => `${type}:${flagName(drop)}`))].join()}`;
 }
 
@@ -74,11 +74,16 @@ export function routeOf(kind: AwsKind, properties: ValueMap, recorded?: Route): 
   const refused = dropsIn(kind, properties).filter(({ isAllowed }) => !isAllowed);
   if (refused[0] === undefined) return 'sdk';
   if (native.schema === undefined && hasHandlers(type)) return 'cc-api';
-  const why = native.schema ? 'its provider opts out of Cloud Control' : 'Cloud Control cannot provision the type';
-  throw new InvalidSpec(
-    refused[0].path,
+  throw unviable(type, refused, native.schema !== undefined);
+}
+
+/** The native provider would drop something, and Cloud Control is no way out. */
+export function unviable(type: string, refused: readonly Drop[], optsOut: boolean): InvalidSpec {
+  const why = optsOut ? 'its provider opts out of Cloud Control' : 'Cloud Control cannot provision the type';
+  return new InvalidSpec(
+    refused[0]?.path ?? [],
     `the native provider of ${type} would drop ${listed(refused)}, and ${why}`,
-    `To deploy without, give ${overrideFor(kind, refused)}. The service may still refuse the rest.`,
+    `To deploy without, give ${overrideFor(type, refused)}. The service may still refuse the rest.`,
   );
 }
 
@@ -88,7 +93,7 @@ export function routingCautions(kind: AwsKind, properties: ValueMap): SpecProble
   const refused = drops.filter(({ isAllowed }) => !isAllowed);
   if (refused[0]) {
     const message = `it goes through Cloud Control, as the native provider would drop ${listed(refused)}`;
-    return [{ path: refused[0].path, message, hint: `To deploy without, give ${overrideFor(kind, refused)}.` }];
+    return [{ path: refused[0].path, message, hint: `To deploy without, give ${overrideFor(kind.type, refused)}.` }];
   }
   const hint =
     'Leave out --allow-unsupported-properties to have it sent. One that is on Cloud Control already gets it.';

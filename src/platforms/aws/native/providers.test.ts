@@ -42,7 +42,7 @@ async function requestsFor(provider: Provider, props: PlainMap) {
   const services = mapValues(SERVICES, (_, service) => async (operation: string, input: object = {}) => {
     const Class = (modules[service as ServiceName] as Record<string, CommandClass>)[`${operation}Command`]!;
     sent.push(operation, (commandFor(Class, operation, input) as unknown as { input: unknown }).input);
-    return { Body: { transformToString: () => '{}' } };
+    return { Body: { transformToString: () => '{"a":"${key}"}' } };
   });
   const aws = {
     ...services,

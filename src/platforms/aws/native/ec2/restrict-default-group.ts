@@ -1,6 +1,6 @@
 import { isRefusal } from '../../client/errors.ts';
+import { ownSchema } from '../../own/types.ts';
 import type { Call, Provider } from '../../provider.ts';
-import { OPEN_SCHEMA } from '../../schemas/schema.ts';
 import {
   ALL_TRAFFIC,
   type Direction,
@@ -38,16 +38,18 @@ async function restrict(on: Call<Restriction>): Promise<void> {
 /** What the CDK's handler does: it takes the two rules of a VPC's default group away, and puts them back at the end. */
 export const restrictDefaultGroup: Provider<Restriction> = {
   handles: 'ServiceToken DefaultSecurityGroupId Account',
-  schema: OPEN_SCHEMA,
+  schema: ownSchema({ ServiceToken: 'text', DefaultSecurityGroupId: 'text', Account: 'text' }),
   fixed: 'DefaultSecurityGroupId',
   unread: '*',
   resumes: true,
   idOf: ({ props }) => props.DefaultSecurityGroupId,
   create: restrict,
-  read: async (on) =>
-    (await stillOpen(on)).some(([, rules]) => rules.length > 0)
-      ? { outdated: 'the default group has a default rule again' }
-      : {},
+  async read(on) {
+    // A group that has gone with its VPC has no rules either.
+    await on.aws.ec2('DescribeSecurityGroups', { GroupIds: [on.id] });
+    const isOpen = (await stillOpen(on)).some(([, rules]) => rules.length > 0);
+    return { outdated: isOpen && 'the default group has a default rule again' };
+  },
   update: restrict,
   async delete({ aws, props: { DefaultSecurityGroupId: GroupId } }) {
     for (const [direction, rule] of defaultRules(GroupId)) {

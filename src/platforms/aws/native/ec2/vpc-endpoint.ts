@@ -23,7 +23,12 @@ export const vpcEndpoint: Provider<Endpoint> = {
   async create({ aws, props, token }) {
     // The API would switch it on, where CloudFormation does not.
     const PrivateDnsEnabled = props.PrivateDnsEnabled ?? (props.VpcEndpointType === 'Interface' ? false : undefined);
-    const request = { ...tagged('vpc-endpoint', props), PrivateDnsEnabled, ClientToken: token };
+    const request = {
+      VpcEndpointType: 'Gateway',
+      ...tagged('vpc-endpoint', props),
+      PrivateDnsEnabled,
+      ClientToken: token,
+    };
     return (await aws.ec2('CreateVpcEndpoint', request)).VpcEndpoint?.VpcEndpointId;
   },
   async read({ aws, id }) {

@@ -1,5 +1,5 @@
+import { ownSchema } from '../../own/types.ts';
 import type { Provider } from '../../provider.ts';
-import { OPEN_SCHEMA } from '../../schemas/schema.ts';
 
 /**
  * The CDK puts this beside a bucket that has the tag `aws-cdk:auto-delete-objects`. Here the bucket goes by that tag
@@ -7,7 +7,7 @@ import { OPEN_SCHEMA } from '../../schemas/schema.ts';
  */
 export const autoDeleteObjects: Provider<{ readonly BucketName: string }> = {
   handles: 'ServiceToken BucketName',
-  schema: OPEN_SCHEMA,
+  schema: ownSchema({ ServiceToken: 'text', BucketName: 'text' }),
   unread: '*',
   resumes: true,
   idOf: ({ props }) => props.BucketName,
