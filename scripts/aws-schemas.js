@@ -12,6 +12,31 @@ const SPEC = join(ROOT, 'node_modules/@aws-cdk/aws-service-spec/db.json.gz');
 const SCALARS = { string: 'text', 'date-time': 'text', integer: 'number', number: 'number', boolean: 'boolean' };
 const TAG = { properties: { Key: { type: { type: 'string' } }, Value: { type: { type: 'string' } } } };
 
+/** Where the sources are silent, or differ from what CloudFormation and Cloud Control do. */
+const CORRECTIONS = {
+  'AWS::ApiGateway::Model': { identifier: ['RestApiId', 'Name'] },
+  'AWS::ApiGateway::RequestValidator': { identifier: ['RestApiId', 'RequestValidatorId'] },
+  'AWS::AppConfig::Deployment': { ref: ['DeploymentNumber'] },
+  'AWS::ApplicationAutoScaling::ScalingPolicy': { ref: ['Arn'] },
+  'AWS::AutoScaling::LifecycleHook': { ref: ['LifecycleHookName'] },
+  'AWS::AutoScaling::ScheduledAction': { ref: ['ScheduledActionName'] },
+  'AWS::Backup::BackupSelection': { ref: ['SelectionId'] },
+  'AWS::EC2::VPCCidrBlock': {
+    ref: ['Id'],
+    attributes: { Id: 'text', Ipv6AddressAttribute: 'text', IpSource: 'text', Ipv6CidrBlock: 'text' },
+  },
+  'AWS::Glue::Connection': { ref: ['Name'] },
+  'AWS::Glue::Table': { ref: ['Name'] },
+  'AWS::Logs::MetricFilter': { ref: ['FilterName'] },
+  'AWS::S3Tables::Namespace': { ref: ['Namespace'] },
+  'AWS::S3Tables::Table': { ref: ['TableName'] },
+  // Their names have rules that their schemas do not state, so the handler makes one up.
+  'AWS::ECS::CapacityProvider': { naming: undefined },
+  'AWS::Glue::Database': { naming: undefined },
+  'AWS::OpenSearchService::Domain': { naming: undefined },
+  'AWS::S3Express::DirectoryBucket': { naming: undefined },
+};
+
 export function distilAwsSchemas() {
   const changed = (file) => statSync(file).ctimeMs;
   const inputs = [SPEC, FACTS_FILE, import.meta.filename];
@@ -22,7 +47,7 @@ export function distilAwsSchemas() {
   const facts = readFacts();
   const lines = resource.entities.map((entity) => {
     const name = entity.cloudFormationType;
-    return `${name} ${JSON.stringify(distil(entity, definitions, facts.get(name)))}`;
+    return `${name} ${JSON.stringify({ ...distil(entity, definitions, facts.get(name)), ...CORRECTIONS[name] })}`;
   });
   const draft = `${DISTILLED}.${process.pid}`;
   writeFileSync(draft, `\n${lines.join('\n')}\n`);

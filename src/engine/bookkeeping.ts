@@ -26,7 +26,7 @@ export function recordOnly(change: Change, { stack, options }: Plan, state: Stat
   const cleared: Entry[] = owed.length > 0 ? [{ op: 'result', clear: owed }] : [];
   if (JSON.stringify(put) === JSON.stringify(record)) return cleared;
   const moved = record && record.address !== address ? followRename(state, record.address, address) : [];
-  return [...moved, { op: 'result', drop: record?.key, put }, ...cleared];
+  return [...moved, { op: 'result', drop: record?.key, supersede: change.displaces, put }, ...cleared];
 }
 
 /** Protection is recorded even while the resource can go no further. */

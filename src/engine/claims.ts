@@ -24,6 +24,11 @@ export interface Claimant {
   readonly certainty: 'sure' | 'unread' | 'waiting';
 }
 
+/** For an object whose name was made up, which a declaration may come to spell out. */
+function idKey(place: Place, type: string, id: string | undefined): string {
+  return `${place.key}\0${type}\0${id}`;
+}
+
 /** Which declaration each record and each live object belongs to. */
 export class Claims {
   readonly #planning: Planning;
@@ -67,12 +72,17 @@ export class Claims {
     const key = objectKey(place, identity, live);
     const other = this.#sighted.get(key);
     if (other) throw new UserError([duplicateProblem(resource.declaration, other.declaration, identity)]);
-    this.#sighted.set(key, resource);
+    this.#note(resource, identity, place, live);
     if (claimed) return claimed;
 
     const { matching } = this.#planning;
     const isSame = (record: ResourceRecord): boolean => record.identity === identity && isPinOf(place, record.pin);
-    const alias = live.status === 'present' ? matching.claim(this.#aliasIndex().get(key)) : undefined;
+    const alias =
+      live.status === 'present'
+        ? matching.claim(
+            this.#aliasIndex().get(key) ?? this.#aliasIndex().get(idKey(place, resource.declaration.type, live.id)),
+          )
+        : undefined;
     return alias ?? matching.claimAt(resource.declaration.address.text, isSame);
   }
 
@@ -90,7 +100,6 @@ export class Claims {
 
   /** An object that any declaration names is never deleted, so one that could not be read gets the benefit of the doubt. */
   claimantOf(record: ResourceRecord, place: Place, live: Observation): Claimant | undefined {
-    if (record.identity === undefined) return undefined;
     this.#unseenByIdentity ??= groupBy(this.#unseen, ({ identity }) =>
       identity instanceof Unknown ? Unknown : identity,
     );
@@ -102,6 +111,10 @@ export class Claims {
         );
     this.#surveyedTargets.add(record.target);
     for (const neighbour of neighbours) this.#look(neighbour);
+    const claimant = (resource: Resource | undefined, certainty: Claimant['certainty']): Claimant | undefined =>
+      resource && { address: resource.declaration.address.text, certainty };
+    if (record.identity === undefined) return claimant(this.#sighted.get(idKey(place, record.type, record.id)), 'sure');
+
     const unread = namesakes.find((unseen) => isPinOf(place, unseen.record?.pin ?? place.pin) && !this.#look(unseen));
     const unnamed = this.#unseenByIdentity
       .get(Unknown)
@@ -109,9 +122,6 @@ export class Claims {
         ({ resource: { declaration, kind } }) =>
           declaration.address.target === record.target && (!isFoundById(kind) || declaration.type === record.type),
       );
-
-    const claimant = (resource: Resource | undefined, certainty: Claimant['certainty']): Claimant | undefined =>
-      resource && { address: resource.declaration.address.text, certainty };
     return (
       claimant(this.#sighted.get(objectKey(place, record.identity, live)), 'sure') ??
       claimant(unread?.resource, 'unread') ??
@@ -125,20 +135,31 @@ export class Claims {
     const sought = { kind: resource.kind, identity, record, spec: resource.resolved.spec };
     const { result, place } = read(this.#planning, destination, sought);
     if (result.status === 'not-observed') return false;
-    this.#sighted.set(objectKey(place, identity, result), resource);
+    this.#note(resource, identity, place, result);
     return true;
+  }
+
+  #note(resource: Resource, identity: string, place: Place, live: Observation): void {
+    this.#sighted.set(objectKey(place, identity, live), resource);
+    if (live.status === 'present' && live.id !== undefined && isFoundById(resource.kind))
+      this.#sighted.set(idKey(place, resource.declaration.type, live.id), resource);
   }
 
   /** The unclaimed records by the objects that they lead to: a target may have been renamed, or a path respelt. */
   #aliasIndex(): Map<string, ResourceRecord> {
     if (this.#aliases) return this.#aliases;
     this.#aliases = new Map();
-    for (const record of this.#planning.matching.unclaimed) {
+    const { matching, stack } = this.#planning;
+    for (const record of matching.unclaimed) {
       const kind = this.#planning.catalog.kind(record);
-      if (kind === undefined || record.identity === undefined || record.superseded) continue;
-      const answer = readRecorded(this.#planning, kind, record);
-      if (answer?.result.status === 'present')
-        this.#aliases.set(objectKey(answer.place, record.identity, answer.result), record);
+      const { identity, type, id } = record;
+      // One with no name is its address's for as long as that is declared.
+      const isSpokenFor =
+        identity === undefined && (id === undefined || stack.resources.has(matching.addressOf(record)));
+      if (kind === undefined || isSpokenFor || record.superseded) continue;
+      const { place, result } = readRecorded(this.#planning, kind, record) ?? {};
+      if (place && result?.status === 'present')
+        this.#aliases.set(identity === undefined ? idKey(place, type, id) : objectKey(place, identity, result), record);
     }
     return this.#aliases;
   }

@@ -51,11 +51,12 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
   const { record, lifecycle } = situation;
   if (record?.unfinished) {
     const writes = fields.filter(({ isDeclared }) => isDeclared);
-    return fields.some(isSourceChanged)
+    const hasFailed = situation.live.status === 'present' && situation.live.attempt === 'failed';
+    return hasFailed || fields.some(isSourceChanged)
       ? {
           action: 'replace',
           reason: 'unfinished',
-          detail: 'an earlier run left it half made, to another spec',
+          detail: `an earlier run left it half made, ${hasFailed ? 'and it has failed' : 'to another spec'}`,
           fields,
           writes,
         }
@@ -116,6 +117,12 @@ function withoutWrites(situation: Situation, drifted: readonly Comparison[]): Ve
   if (disturbedBy)
     return { action: 'update', reason: 'outdated', detail: `${disturbedBy} may make it outdated`, conditional: true };
   if (record === undefined) return { action: 'adopt', reason: 'exists', detail: 'it already exists' };
+  if (record.superseded)
+    return {
+      action: 'adopt',
+      reason: 'exists',
+      detail: `${record.id} was being replaced, and is what the source wants again`,
+    };
   if (again) return { action: 'update', reason: 'propagated', detail: again };
   if (record.address !== address) return { action: 'move', reason: 'renamed', detail: `it was ${record.address}` };
   return drifted.length > 0 ? left(situation, `${nameFields(drifted)} changed live`) : AGREED;

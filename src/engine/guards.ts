@@ -126,9 +126,16 @@ function againstOwner({ action, detail }: Decision, situation: Situation, { adop
   return undefined;
 }
 
-function againstType(decision: Decision, { kind: { type }, live, resolved }: Situation): Verdict | undefined {
+function againstType(decision: Decision, situation: Situation): Verdict | undefined {
+  const {
+    kind: { type },
+    live,
+    resolved,
+    isDisplaced,
+  } = situation;
   if (type.kind === 'task' || isRepeat(decision) || (live.status !== 'present' && live.status !== 'absent'))
     return undefined;
-  const refusal = type.review?.(decision.action as 'create' | 'update' | 'replace' | 'delete', live, resolved?.spec);
+  const action = isDisplaced ? 'replace' : (decision.action as 'create' | 'update' | 'replace' | 'delete');
+  const refusal = type.review?.(action, live, resolved?.spec, situation.lastSpec);
   return refusal === undefined ? undefined : blocked('refused', refusal);
 }

@@ -14,10 +14,12 @@ export function nameKey(target: string, identity: string): string {
 export class Matching {
   readonly #byName = new Map<string, ResourceRecord>();
   readonly #byAddress = new Map<string, ResourceRecord[]>();
+  readonly #superseded = new Map<string, ResourceRecord[]>();
   readonly #addresses = new Map<ResourceRecord, string>();
   readonly #unclaimed: Set<ResourceRecord>;
   /** The addresses and names that open intents are about. */
   readonly #unsettled = new Set<string>();
+  #madeParts: Set<string> | undefined;
 
   constructor(stack: Stack, state: State) {
     this.#unclaimed = new Set(state.records.values());
@@ -29,9 +31,9 @@ export class Matching {
     for (const record of state.records.values()) {
       const address = follow(record.address);
       this.#addresses.set(record, address);
-      if (record.superseded) continue;
-      addTo(this.#byAddress, address, record);
-      if (record.identity !== undefined) this.#byName.set(nameKey(record.target, record.identity), record);
+      addTo(record.superseded ? this.#superseded : this.#byAddress, address, record);
+      if (record.identity !== undefined && !record.superseded)
+        this.#byName.set(nameKey(record.target, record.identity), record);
     }
   }
 
@@ -55,6 +57,24 @@ export class Matching {
 
   claimAt(address: string, fits: (record: ResourceRecord) => boolean): ResourceRecord | undefined {
     return this.claim(this.#byAddress.get(address)?.find((record) => this.#unclaimed.has(record) && fits(record)));
+  }
+
+  /** Whether it was made by trueup, as a part of another resource. */
+  hasMade(part: string): boolean {
+    this.#madeParts ??= new Set(
+      [...this.#addresses.keys()].flatMap(({ standing, parts = [] }) => (standing === 'created' ? parts : [])),
+    );
+    return this.#madeParts.has(part);
+  }
+
+  /** The objects that were being replaced at an address, and have not been deleted yet. */
+  supersededAt(address: string): readonly ResourceRecord[] {
+    return this.#superseded.get(address) ?? [];
+  }
+
+  exchange(claimed: ResourceRecord | undefined, other: ResourceRecord): void {
+    if (claimed) this.#unclaimed.add(claimed);
+    this.#unclaimed.delete(other);
   }
 
   /** Whether a change of it was cut short, and what came of that is still not known. */
@@ -108,15 +128,14 @@ export function stackFacts(stack: Stack, state: State): (target: string) => Stac
     ranks ??= new Map([...declaredNames(stack).keys()].map((each, index) => [each, index]));
     return (declaredAs(key)?.declaration.absent === false ? ranks.get(key) : undefined) ?? Number.NaN;
   };
-  let parts: Set<string> | undefined;
-  const gatherParts = (): Set<string> =>
-    new Set([
-      ...[...state.records.values()].flatMap((record) => record.parts ?? []),
-      ...stack.source.declarations.flatMap(({ legacy }) => legacy?.object?.parts ?? []),
-    ]);
+  // Gathered now, so that a write sees what the plan saw though a record has been dropped since.
+  const parts = new Set([
+    ...[...state.records.values()].flatMap((record) => record.parts ?? []),
+    ...stack.source.declarations.flatMap(({ legacy }) => legacy?.object?.parts ?? []),
+  ]);
   return (target) => ({
     precedes: (identity, other) => rankOf(nameKey(target, identity)) < rankOf(nameKey(target, other)),
-    names: (identity) => (names ??= gather()).has(nameKey(target, identity)) || (parts ??= gatherParts()).has(identity),
+    names: (identity) => (names ??= gather()).has(nameKey(target, identity)) || parts.has(identity),
     wants: (identity) => declaredAs(nameKey(target, identity))?.declaration.absent === false,
   });
 }

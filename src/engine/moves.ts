@@ -44,6 +44,7 @@ export function moveProblems({ moves, declarations, switchedOff, incomplete }: S
   );
   const seen = new Set<string>();
   return moves.flatMap((move) => {
+    if (move.isImplied) return [];
     const [from, to] = [selectorText(move.from), selectorText(move.to)];
     const refuse = (message: string, hint: string): Diagnostic[] => [problem(message, hint, move.locate())];
     if (seen.has(from)) return refuse(`"${from}" is moved twice`, 'Keep one entry for it.');

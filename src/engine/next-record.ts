@@ -39,6 +39,7 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
     within: live?.status === 'present' || live?.status === 'absent' ? live.within : from?.within,
     id: news.id ?? from?.id,
     standing,
+    group: resource?.declaration.group,
     lifecycle: resource && lifecycleRecord(resource.declaration.lifecycle),
     dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
     parts: news.parts ?? from?.parts,

@@ -18,7 +18,7 @@ import { isFoundById } from './catalog.ts';
 import { isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
 import { type News, nextRecord } from './next-record.ts';
-import type { Change, Situation } from './plan.ts';
+import { type Change, isInTheWay, type Situation } from './plan.ts';
 import { checkpointOf, handleOf } from './records.ts';
 import { againMark, againMarks } from './repeats.ts';
 import { retrying } from './retry.ts';
@@ -29,6 +29,7 @@ export interface Means {
   readonly keys: Keys;
   readonly link: Connection;
   readonly facts: StackFacts;
+  readonly shares: (part: string) => boolean;
   readonly signal: AbortSignal;
   readonly acceptsLive: boolean;
   readonly patience: Patience;
@@ -61,14 +62,15 @@ export class Performance {
 
   /** Gives the record that it leaves, if any. */
   async perform(): Promise<ResourceRecord | undefined> {
-    const { action, record } = this.#change;
+    const { action, record, displaces } = this.#change;
     const { kind, live } = this.#situation;
     const { type } = kind;
     if (type.kind === 'task') return this.#run(type);
     if (action === 'update') return this.#update(type, live as Present);
     if (action === 'delete') return this.#delete(type, live as Present);
-    if (action === 'create' || live.status !== 'present') return this.#create(type, { drop: record?.key });
-    if (isFoundById(kind)) {
+    if (action === 'create' || live.status !== 'present')
+      return this.#create(type, { drop: record?.key, supersede: displaces });
+    if (isFoundById(kind) && !isInTheWay(this.#change)) {
       const made = await this.#create(type, { supersede: record?.key });
       if (live.id && made.id) this.#means.notice(`${made.id} replaces ${live.id}`);
       return made;
@@ -129,7 +131,7 @@ export class Performance {
       action: 'update',
       record: this.#record(news),
       writes: writes.map(({ field }) => field.key),
-      effects: { drop: record ? undefined : displaced?.key, ...this.#signals() },
+      effects: { drop: record ? undefined : displaced?.key, supersede: this.#change.displaces, ...this.#signals() },
     };
     const spec = specToWrite(this.#spec, live.value, this.#change);
     const changed = writes.map(({ field }) => field.path);
@@ -178,6 +180,7 @@ export class Performance {
       declaredAbsent,
       absentSpec,
       isReplaced: this.#change.reason === 'superseded',
+      lastSpec: this.#situation.lastSpec,
     };
     await this.#attempt(intent, (operation) => type.delete(link, request, operation));
     return this.#conclude(intent, declaredAbsent ? tombstone : undefined);
@@ -239,11 +242,14 @@ export class Performance {
       this.#checkpoint = value;
     };
     await ledger.record([{ op: 'intent', intent }]);
-    const waits = patience.waits || (intent.action === 'delete' && this.#change.action === 'replace');
+    // The second half of a replacement relies on the first.
+    const isFirstHalf = this.#change.action === 'replace' && (intent.action === 'delete' || !!intent.effects.supersede);
+    const waits = patience.waits || isFirstHalf;
     const operation = {
       names: facts.names,
       wants: facts.wants,
       precedes: facts.precedes,
+      shares: this.#means.shares,
       notice,
       checkpoint,
       waits,

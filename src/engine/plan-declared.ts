@@ -2,7 +2,7 @@ import { sha256 } from '../model/bytes.ts';
 import { type Origin, UserError } from '../model/diagnostic.ts';
 import type { Legacy } from '../model/format.ts';
 import type { Observation, Probe } from '../model/resource-type.ts';
-import { canonical, type PlainMap, referencesOf, UNKNOWN, Unknown } from '../model/value.ts';
+import { canonical, type OutputLookup, type PlainMap, referencesOf, UNKNOWN, Unknown } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { baselineRecord, legacyOf, legacyRecord } from './baseline.ts';
 import { isFoundById } from './catalog.ts';
@@ -25,6 +25,7 @@ import {
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type Planning, reach, read, retargeted, strayed, unobserved } from './planning.ts';
 import { handleOf, keptOf, lifecycleOf } from './records.ts';
+import { reinstated } from './reinstate.ts';
 import { againMarks } from './repeats.ts';
 import { located, outputsOf, problemsIn, type Resolved, resolveSpec } from './resolve.ts';
 import type { Resource } from './stack.ts';
@@ -39,6 +40,7 @@ interface Subject {
   readonly resolved: Resolved;
   readonly identity: string | undefined;
   readonly record: ResourceRecord | undefined;
+  readonly displaces?: string | undefined;
 }
 
 /** What one pass of the planner finds out only at its end, and the next takes into account. Both are by address. */
@@ -78,8 +80,14 @@ export class DeclaredPlanner {
     let resolved = resource.resolved;
     let destination: Destination | undefined;
     let invalid: UserError | undefined;
+    const unknown: string[] = [];
+    const lookup: OutputLookup = (other, name) => {
+      const value = planning.lookup(other, name);
+      if (value instanceof Unknown) unknown.push(other);
+      return value;
+    };
     try {
-      if (resource.isDeferred) resolved = resolveSpec(declaration, kind, planning.stack.root, planning.lookup);
+      if (resource.isDeferred) resolved = resolveSpec(declaration, kind, planning.stack.root, lookup);
       if (!declaration.obstacle)
         destination = planning.destinations.declared(declaration.address.target, kind.platform);
     } catch (error) {
@@ -87,7 +95,9 @@ export class DeclaredPlanner {
       invalid = error;
     }
     const identity = typeof resolved.identity === 'string' ? resolved.identity : undefined;
-    const subject = { resource, resolved, identity, record: this.claims.claim(resource, resolved.identity) };
+    const claimed = this.claims.claim(resource, resolved.identity);
+    const former = reinstated(planning, resource, resolved, claimed);
+    const subject = { resource, resolved, identity, record: former ?? claimed, displaces: former && claimed?.key };
 
     if (!isSelected(planning, address)) {
       this.claims.passOver(resource, resolved.identity, subject.record, destination);
@@ -96,7 +106,7 @@ export class DeclaredPlanner {
     }
     const obstacle = invalid
       ? blocked('invalid', problemsIn(invalid, declaration))
-      : this.#obstacle(subject, destination);
+      : (this.#obstacle(subject, destination) ?? leftOutAmong(unknown, planning));
     const planned = obstacle
       ? this.#stopped(subject, obstacle, invalid?.diagnostics[0]?.origin ?? refusedAt(declaration))
       : this.#observe(subject, destination as Destination);
@@ -187,12 +197,19 @@ export class DeclaredPlanner {
       trigger: this.#triggerOf(resource, record),
       disturbedBy: this.#disturbance(resource, resolved, record),
       broughtBy: live.status === 'absent' && identity !== undefined && !replaces ? spreading?.address : undefined,
+      isOwn: !record && live.status === 'present' && live.parts?.some((part) => planning.matching.hasMade(part)),
       again: this.#repeatOf(declaration.address.text, record),
       isCheck: declaration.isCheck,
       doneBy: declaration.doneBy,
       requested: planning.options.requested?.has(declaration.address.text),
     };
-    const matched = { resource, resolved, identity, record: replaces ? undefined : record };
+    const matched = {
+      resource,
+      resolved,
+      identity,
+      record: replaces ? undefined : record,
+      displaces: subject.displaces,
+    };
     const found = { situation, place, replaces, isBaseline: standIn !== undefined };
     const change = this.#decide(matched, found, destination);
     return legacy && !planning.options.asIs && !planning.options.adopt ? overrule(change, leftTo(legacy)) : change;
@@ -309,7 +326,7 @@ export class DeclaredPlanner {
 type Found = Pick<Change, 'situation' | 'place' | 'replaces' | 'isBaseline' | 'origin'>;
 
 /** Spelt out, since Node 20 gives each object that extends a spread a shape of its own, at several times the cost. */
-function changeOf({ resource, identity, record }: Subject, decision: Decision, found: Found): Change {
+function changeOf({ resource, identity, record, displaces }: Subject, decision: Decision, found: Found): Change {
   const { address, type } = resource.declaration;
   const { action, reason, detail, fields, writes, drift, conditional } = decision;
   const { situation, place, replaces, isBaseline, origin } = found;
@@ -330,9 +347,16 @@ function changeOf({ resource, identity, record }: Subject, decision: Decision, f
     situation,
     place,
     replaces,
+    displaces,
     isBaseline,
     origin,
   };
+}
+
+/** Nothing in this run will give the value. */
+function leftOutAmong(needed: readonly string[], planning: Planning): Verdict | undefined {
+  const other = planning.options.asIs ? undefined : needed.find((address) => !isSelected(planning, address));
+  return other ? blocked('dependency', `it needs a value of ${other}, which is left out of this plan`) : undefined;
 }
 
 function leftTo({ manager, tool }: Legacy): Verdict {

@@ -3,6 +3,7 @@ import type { Guard } from '../model/format.ts';
 import { type Lifecycle, POLICIES } from '../model/lifecycle.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { cached, groupBy } from '../support/collections.ts';
+import { isFoundById } from './catalog.ts';
 import type { Claimant, Claims } from './claims.ts';
 import { decideDeletion } from './decide-object.ts';
 import { guard, isDeletable, overrule, whenReplaced } from './guards.ts';
@@ -71,8 +72,28 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const claimant = answer && claims?.claimantOf(record, answer.place, answer.result);
   if (claimant?.certainty === 'sure') return forget('kept', `${claimant.address} declares it now`);
 
-  const situation: Situation = { address, kind, lifecycle, resolved: undefined, absent: false, record, live };
-  const guardedDecision = guard(decideDeletion(situation, cause, options.prefer, keys), situation, state, options);
+  const isDisplaced = cause.reason === 'superseded' && !record.superseded && isFoundById(kind);
+  const lastSpec = options.destroy && successor?.declaration.type === type ? successor.resolved.spec : undefined;
+  const situation: Situation = {
+    address,
+    kind,
+    lifecycle,
+    resolved: undefined,
+    absent: false,
+    record,
+    live,
+    isDisplaced,
+    lastSpec,
+  };
+  const deletion = decideDeletion(situation, cause, options.prefer, keys);
+  // The two types may be views of one object, and nothing here could tell.
+  const guardedDecision =
+    isDisplaced && successor?.declaration.type !== type
+      ? overrule(
+          deletion,
+          blocked('refused', `it is a ${type}, and its type cannot change; give the new one another id`),
+        )
+      : guard(deletion, situation, state, options);
   const decision = answer
     ? weighLosses(planning, guardedDecision, situation, answer.place.destination)
     : guardedDecision;
@@ -86,7 +107,11 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
 function causeOf(record: ResourceRecord, successor: Resource | undefined, destroy: boolean | undefined): Verdict {
   if (destroy) return { action: 'delete', reason: 'destroyed', detail: 'the stack is being destroyed' };
   if (successor || record.superseded)
-    return { action: 'delete', reason: 'superseded', detail: 'another object takes its place' };
+    return {
+      action: 'delete',
+      reason: 'superseded',
+      detail: `another object takes ${record.id ? `the place of ${record.id}` : 'its place'}`,
+    };
   return { action: 'delete', reason: 'undeclared', detail: 'it is no longer declared' };
 }
 
@@ -161,6 +186,6 @@ function sweeping(stack: Stack, recorded: string): Verdict | undefined {
   if (address.target !== LOCAL_TARGET && !stack.targets.has(address.target))
     return refuse(`target ${address.target} is no longer declared`);
   if (include !== '' && !includes.has(include)) return refuse(`include ${include} is no longer in effect`);
-  if (isSwitchedOff(address)) return refuse('its "when" no longer holds');
+  if (isSwitchedOff(address)) return refuse('its condition no longer holds');
   return items.has(address.item) ? refuse(`it is no longer declared for target ${address.target}`) : undefined;
 }

@@ -90,6 +90,10 @@ export interface Situation {
   readonly lifecycle: Lifecycle;
   /** Undefined when the declaration has disappeared. */
   readonly resolved: Resolved | undefined;
+  /** Under `destroy`: what the source still says of it. */
+  readonly lastSpec?: ValueMap | undefined;
+  /** It goes because its declaration has taken up another object, and no replacement was approved for that. */
+  readonly isDisplaced?: boolean | undefined;
   readonly absent: boolean;
   readonly record: ResourceRecord | undefined;
   /** `unread` takes live to be as recorded: offline, or for a task that cannot be probed yet. */
@@ -138,6 +142,8 @@ export interface Change extends Decision {
   readonly isBaseline?: boolean | undefined;
   /** The removal of the old object, which this change is shown together with as one `replace`. */
   readonly replaces?: Change | undefined;
+  /** Its record is of an object that was being replaced, and this is the key of the one that it supersedes in turn. */
+  readonly displaces?: string | undefined;
   /** With `replaces`: the step that makes the new object. */
   readonly makes?: Change | undefined;
 }
@@ -195,6 +201,11 @@ export function isWrite(action: Action): boolean {
 /** An object that is applied again with nothing to write. Only its hooks run. */
 export function isRepeat({ action, reason }: Verdict): boolean {
   return action === 'update' && reason === 'propagated';
+}
+
+/** The object of a failed create has the name that the next one needs, so it goes before that is made. */
+export function isInTheWay({ record, identity }: Pick<Change, 'record' | 'identity'>): boolean {
+  return record?.unfinished !== undefined && identity !== undefined && record.identity === identity;
 }
 
 export function isWork({ action }: Verdict): boolean {

@@ -5,7 +5,7 @@ import { isFoundById } from './catalog.ts';
 import type { Claims } from './claims.ts';
 import { isDeletable, whenReplaced } from './guards.ts';
 import { currentAddresses, declaredNames, nameKey } from './matching.ts';
-import { bare, blocked, type Change, type Plan, type Situation, type Verdict } from './plan.ts';
+import { bare, blocked, type Change, isInTheWay, type Plan, type Situation, type Verdict } from './plan.ts';
 import { DeclaredPlanner, type Hindsight } from './plan-declared.ts';
 import { planRemoval } from './plan-removal.ts';
 import { isSelected, type PlanInputs, type Planning, startPlanning } from './planning.ts';
@@ -80,7 +80,9 @@ function replacedObjects(declared: Map<string, Change>, claims: Claims): Removal
       return [{ change: change.replaces, successor, goesFirst: true }];
     }
     const situation = change.situation as Situation;
-    return isFoundById(situation.kind) ? [{ change: supersededBy(change, situation, claims), successor }] : [];
+    return isFoundById(situation.kind) && !isInTheWay(change)
+      ? [{ change: supersededBy(change, situation, claims), successor }]
+      : [];
   });
 }
 

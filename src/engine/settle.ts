@@ -35,7 +35,7 @@ function settle(planning: Planning, intent: Intent): Omit<Result, 'op'> | undefi
   if (action === 'delete') return live.status === 'absent' ? effects : {};
   if (action === 'update') return live.status === 'present' ? settleUpdate(planning, kind, intent, live) : {};
   // The create is taken up again with its token, in case the target is still at work on it.
-  if (live.status === 'absent' || live.attempt === 'unfinished') {
+  if (live.status === 'absent' || live.attempt === 'unfinished' || live.attempt === 'failed') {
     return {
       drop: effects.drop,
       supersede: effects.supersede,
@@ -68,7 +68,7 @@ function settleUpdate(
   });
   const landed = Object.entries(record.fields).filter(([key]) => !missed.includes(key));
   const put = asFound(planning, kind, { ...record, fields: Object.fromEntries([...landed, ...kept]) }, live);
-  return { drop: effects.drop, fire: effects.fire, put };
+  return { drop: effects.drop, supersede: effects.supersede, fire: effects.fire, put };
 }
 
 /** Whether the object has the value that was meant for a field. Undefined if the target never tells. */

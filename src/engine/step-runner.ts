@@ -4,12 +4,14 @@ import type { OutputLookup, PlainMap } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { Overwritten } from '../state/history.ts';
 import type { Ledger } from '../state/ledger.ts';
+import type { State } from '../state/state.ts';
 import { cached } from '../support/collections.ts';
 import { Limiter } from '../support/limiter.ts';
 import { Appearances } from './appearances.ts';
 import { recordOnly } from './bookkeeping.ts';
 import type { Catalog } from './catalog.ts';
 import type { Keys } from './compare.ts';
+import { DeclaredParts } from './declared-parts.ts';
 import { decide, guard } from './guards.ts';
 import { resolveHook, runHook } from './hooks.ts';
 import { staysWithin } from './limit.ts';
@@ -51,6 +53,7 @@ export class StepRunner {
   readonly #execution: Execution;
   readonly #appearances: Appearances;
   readonly #hooks: StepHooks;
+  readonly #parts: DeclaredParts;
   readonly #published = new Map<string, Outputs>();
   readonly #limiters = new Map<string, Limiter>();
 
@@ -59,6 +62,7 @@ export class StepRunner {
     this.outputs = lookupIn(this.#published, keys.secrets, plan.outputs);
     this.#execution = execution;
     this.#appearances = new Appearances(plan, { observer, factsOf, cipher: keys.cipher, signal });
+    this.#parts = new DeclaredParts(plan);
     this.#hooks = new StepHooks(plan, ledger, (hook, step) => this.#runHook(hook, step));
   }
 
@@ -70,6 +74,7 @@ export class StepRunner {
       !ledger.state.records.get(step.record?.key ?? '')?.superseded;
     if (isStillInUse) return { change: step, result: 'unneeded' };
     if (!isWrite(step.action)) return this.#note(step, 'done');
+    if (step.reason === 'superseded' && hasComeBack(step.record, ledger.state)) return this.#note(step, 'unneeded');
 
     const { kind } = step.situation as Situation;
     const { key: place } = step.place as Place;
@@ -123,7 +128,7 @@ export class StepRunner {
         ? this.#probe(step, resolved.spec as PlainMap)
         : this.#appearances.lookAgain(step, resolved))) ?? planned.live;
     const isBrought = hasAppeared(step, live);
-    const isOwn = isBrought && kind.type.kind === 'object' && kind.type.ownsWhatIsBrought;
+    const isOwn = planned.isOwn || (isBrought && kind.type.kind === 'object' && kind.type.ownsWhatIsBrought);
     const situation = { ...planned, resolved, trigger, live, isOwn, disturbedBy: undefined, broughtBy: undefined };
     // What the run itself has brought is no live edit, so it makes no conflict.
     const prefer = isBrought ? 'source' : plan.options.prefer;
@@ -166,10 +171,12 @@ export class StepRunner {
       patience,
       link: await observer.link(destination),
       facts: factsOf(destination.name),
+      shares: (part) => this.#parts.isOthers(part, step),
       acceptsLive: plan.options.prefer === 'live',
       notice: (text) => progress.notice(step, text),
     });
     const record = await performance.perform();
+    if (step.resource) this.#parts.set(step, record?.parts);
     await this.#hooks.after(step);
     return async () => {
       this.#publish(change, await performance.awaitReadiness(record), performance.outputs);
@@ -205,6 +212,15 @@ export class StepRunner {
     });
     this.#published.set(address, outputsOf(resource.kind, situation.resolved, current, 'nothing'));
   }
+}
+
+/** A later write has given the declaration this very object again. */
+function hasComeBack(old: ResourceRecord | undefined, { records }: State): boolean {
+  if (old?.id === undefined) return false;
+  const same = ['id', 'identity', 'type', 'address'] as const;
+  return [...records.values()].some(
+    (now) => now.key !== old.key && !now.superseded && same.every((key) => now[key] === old[key]),
+  );
 }
 
 function hasAppeared(planned: Change, live: Situation['live'] | undefined): boolean {

@@ -65,7 +65,7 @@ export function arrangeSteps(
 
     const isMade = successor.change.action === 'create' || successor.change.action === 'replace';
     const stall = refusal ?? (step.removal?.goesFirst && step.change.action === 'blocked' && verdictOf(step.change));
-    if (stall && isMade) stalls.set(successor.change.address, stall);
+    if (stall && (isMade || step.change.situation?.isDisplaced)) stalls.set(successor.change.address, stall);
     const isOne =
       step.change.action === (isMade ? 'delete' : 'blocked') && (isMade || successor.change.action === 'blocked');
     if (isOne && !replaced.has(successor)) replaced.set(successor, step);

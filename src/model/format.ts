@@ -69,6 +69,8 @@ export interface LoadRequest {
   readonly linkTo?: ((target: TargetDeclaration) => Promise<Connection>) | undefined;
   /** The outputs of the template whose state lies beside this stack's, if it makes that stack on the target with that pin. */
   readonly outputsOf?: ((stackName: string, pin: string) => Promise<ValueMap | undefined>) | undefined;
+  /** The groups of this stack's state, and of those beside it. */
+  readonly recordedGroups?: (() => Promise<readonly RecordedGroup[]>) | undefined;
 }
 
 export interface Facts {
@@ -149,8 +151,24 @@ export interface Declaration {
   readonly obstacle?: Obstacle | undefined;
   /** Another tool deploys it. That counts where there is no record. */
   readonly legacy?: Legacy | undefined;
+  readonly group?: Group | undefined;
   /** A foreign format's own keys, for the rules that it brings. */
   readonly written?: ValueMap | undefined;
+}
+
+/** Resources that the target knows together under one name, as a template's stack. Their records keep it. */
+export interface Group {
+  readonly name: string;
+  /** What the addresses in it start with. */
+  readonly scope: readonly string[];
+}
+
+/** Where a state has a group. */
+export interface RecordedGroup extends Group {
+  readonly target: string;
+  readonly pin: string | undefined;
+  /** The folder of the state, unless it is this stack's own. */
+  readonly elsewhere: string | undefined;
 }
 
 /** What another tool knows of a declaration. It stands in for a record, until `import` makes it one. */
@@ -161,6 +179,8 @@ export interface Legacy {
   readonly manager: string;
   /** Left out if it has not made the object yet. */
   readonly object?: LegacyObject | undefined;
+  /** What the manager deploys and the source does not declare, in words. */
+  readonly strays?: readonly string[] | undefined;
 }
 
 export interface LegacyObject {
@@ -199,6 +219,8 @@ export interface TargetDeclaration {
 export interface Move {
   readonly from: AddressParts;
   readonly to: AddressParts;
+  /** Nobody has written it, so it is no mistake if `from` is still declared, and then does nothing. */
+  readonly isImplied?: boolean | undefined;
   locate(): Origin;
 }
 

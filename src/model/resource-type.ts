@@ -122,11 +122,12 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
 
   /** Whether the changes before it could make it `outdated`. Then it is read again after them. */
   isWatchful?(spec: ValueMap): boolean;
-  /** Says why a planned action cannot be done, which blocks it. Pure. */
+  /** Says why a planned action cannot be done, which blocks it. Pure. `replace` with no spec: it gives way to one that exists. */
   review?(
     action: 'create' | 'update' | 'replace' | 'delete',
     live: Present | Absent,
     spec?: ValueMap,
+    lastSpec?: DeleteRequest['lastSpec'],
   ): string | undefined;
   /** Before a replacement deletes the old object: throws if the new one would be refused. Changes nothing. */
   rehearse?(link: Link, spec: PlainMap): Promise<void>;
@@ -226,7 +227,7 @@ export interface Present extends Seen {
   /** What its declaration asks to have deleted with it, for the plan to say. */
   readonly takesAlong?: string | undefined;
   /** For a `pending` request: the token or checkpoint proves that the create made it, and says how far it got. */
-  readonly attempt?: 'finished' | 'unfinished' | undefined;
+  readonly attempt?: 'finished' | 'unfinished' | 'failed' | undefined;
   readonly changedAt?: string | undefined;
   /** Only where the target says so. Never a guess. */
   readonly changedBy?: string | undefined;
@@ -293,14 +294,18 @@ export interface DeleteRequest extends Handle {
   readonly absentSpec?: PlainMap | undefined;
   /** Another object has taken its place. */
   readonly isReplaced?: boolean | undefined;
+  /** Under `destroy`: what the source says of it now, which may not have been applied. It may have unknown parts. */
+  readonly lastSpec?: ValueMap | undefined;
 }
 
 export interface Operation extends StackFacts {
   /** Resolves once `value` is durable, encrypted. It comes back in `pending` and `CreateRequest` after a crash. */
   checkpoint(value: Plain): Promise<void>;
+  /** Whether another declared resource has this among its `parts`, so that it must stay. */
+  readonly shares?: ((part: string) => boolean) | undefined;
   /** Tells the user something that is no failure. */
   notice(text: string): void;
-  /** False under `--no-wait`. A delete that makes way for a new object always waits. */
+  /** False under `--no-wait`. The first half of a replacement always waits. */
   readonly waits: boolean;
   /** For each wait. */
   readonly timeoutMs: number;

@@ -6,7 +6,7 @@ import { indent, listText, type Paint, printable } from './text.ts';
 
 export function subjectText(changes: Entry['changes'], paint: Paint): string {
   const [{ type, identity }] = changes;
-  const what = identity === undefined ? type : `${type} ${identity}`;
+  const what = identity?.startsWith(`${type} `) ? identity : [type, identity].filter(Boolean).join(' ');
   const where = changes.length > 1 ? `  on ${changes.length} targets` : '';
   return `${paint('bold', printable(addressText(changes)))}  ${paint('dim', printable(what))}${where}`;
 }

@@ -1,3 +1,4 @@
+import type { Group } from '../model/format.ts';
 import type { Lifecycle } from '../model/lifecycle.ts';
 import type { Plain, PlainMap } from '../model/value.ts';
 import type { Sealed } from './cipher.ts';
@@ -20,6 +21,7 @@ export interface ResourceRecord {
   readonly id?: string | undefined;
   /** `absent` remembers that a declared absence was reached, so that the object's return is drift. */
   readonly standing: 'created' | 'adopted' | 'absent';
+  readonly group?: Group | undefined;
   /** Only what differs from the defaults. */
   readonly lifecycle?: Partial<Lifecycle> | undefined;
   /** Addresses, which order deletions once the declarations are gone. */

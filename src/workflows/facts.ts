@@ -9,7 +9,7 @@ import { isPlain } from '../model/value.ts';
 /** The ways in which a source that is loading may ask its targets. */
 export type LookUps = { readonly [Key in 'factsOf' | 'linkTo']: NonNullable<LoadRequest[Key]> } & Pick<
   LoadRequest,
-  'outputsOf'
+  'outputsOf' | 'recordedGroups'
 >;
 
 /** The facts of targets that `chosen` leaves out are not asked for. */

@@ -15,6 +15,8 @@ export interface Takeover {
   readonly taken: readonly Change[];
   /** If there is any, nothing is taken over: half a stack would leave two tools at work on it. */
   readonly refused: readonly LeftOut[];
+  /** What the other tool has deployed and the source does not declare. */
+  readonly leftOut: readonly LeftOut[];
 }
 
 export async function prepareTakeover(
@@ -41,7 +43,11 @@ export async function prepareTakeover(
   const managers = new Set(
     plan.changes.filter(isTheirs).flatMap(({ resource }) => resource?.declaration.legacy?.manager ?? []),
   );
-  return { plan, managers: [...managers], taken, refused };
+  const strays = new Set(
+    plan.changes.filter(isTheirs).map(({ resource }) => resource?.declaration.legacy?.strays ?? []),
+  );
+  const leftOut = [...strays].flat().map((what) => ({ what, reason: 'the source does not declare it' }));
+  return { plan, managers: [...managers], taken, refused, leftOut };
 }
 
 /** Changes nothing live. From now on the objects count as trueup's own, to be deleted when their declarations go. */

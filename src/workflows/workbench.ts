@@ -17,7 +17,7 @@ import { diskFiles } from '../support/source-files.ts';
 import { type LookUps, lookUpsOn } from './facts.ts';
 import { type Loading, loadStack } from './load.ts';
 import { type Location, locate, type StackRequest } from './locate.ts';
-import { neighbourOutputs } from './neighbours.ts';
+import { neighbourOutputs, recordedGroups } from './neighbours.ts';
 import { rulebookOf } from './rules.ts';
 
 export interface Opening {
@@ -73,6 +73,7 @@ export class Workbench {
       : {
           ...lookUpsOn(observer, catalog, location.root, opening.targets),
           outputsOf: neighbourOutputs(request, location),
+          recordedGroups: recordedGroups(request, location),
         };
     try {
       const stack = await loadStack(request, location, catalog, { secrets, lookUps });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { describeOnAws } from './bed.ts';
 import { json } from './proxy.js';
-import { resource, tags } from './templates.ts';
+import { allow, policy, resource, tags, trust } from './templates.ts';
 
 const TEMPLATE = `# The shop's queues.
 Parameters:
@@ -158,4 +158,43 @@ describeOnAws('drift and capture of a template', (bed) => {
     bed.refuse(/^cloudtrail/, 'AccessDeniedException');
     expect(await project.drift()).toEqual(['Jobs VisibilityTimeout']);
   });
+
+  it('takes a new tag for no version of one that has gone', async () => {
+    const project = await deployed();
+    await bed.aws.sqs('UntagQueue', { QueueUrl: await urlOf(), TagKeys: ['owner'] });
+    await tag({ ticket: 'OPS-12' });
+    await project.capture();
+    expect(project.read('app.yaml')).toContain('Default: data');
+    expect([project.read('app.yaml').includes('owner'), await project.plan()]).toEqual([false, []]);
+  });
+
+  it.each(['arn:aws:s3:::a', '!Sub arn:${AWS::Partition}:s3:::a', '!Ref Arn'])(
+    'makes a list of %s when a policy gets a second',
+    async (written) => {
+      const project = await deployed(`Parameters:
+  Arn: { Type: String, Default: "arn:aws:s3:::a" }
+Resources:
+  Role:
+    Type: AWS::IAM::Role
+    Properties:
+      RoleName: worker
+      AssumeRolePolicyDocument: ${JSON.stringify(trust('lambda.amazonaws.com'))}
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: ${written}
+`);
+      const PolicyDocument = policy(allow('s3:GetObject', ['arn:aws:s3:::a', 'arn:aws:s3:::b']));
+      await bed.aws.iam('PutRolePolicy', { RoleName: 'worker', PolicyName: 'own', PolicyDocument });
+      await project.capture();
+      expect(project.read('app.yaml').split('Resource:')[1]).toBe(
+        `\n                  - ${written}\n                  - arn:aws:s3:::b\n`,
+      );
+      expect(await project.plan()).toEqual([]);
+    },
+  );
 });

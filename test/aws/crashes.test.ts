@@ -72,6 +72,25 @@ describeOnAws('no orphan and no duplicate', (bed) => {
     expect(wasCut).toBe(true);
   });
 
+  it.each([
+    ['with a name', (size: number) => resource('Kinesis::Stream', { ShardCount: size })],
+    ['with none', (Size: number) => resource('EC2::Volume', { AvailabilityZone: 'us-west-2a', Size })],
+  ])('when Cloud Control never answers a create %s, and the source then changes or goes', async (_, sized) => {
+    for (const [command, left] of [
+      ['apply', 1],
+      ['destroy', 0],
+    ] as const) {
+      await bed.reset();
+      const project = bed.template({ Thing: sized(1) });
+      const stop = bed.loseReply(/CreateResource/, Infinity);
+      await project.run('apply', '--yes');
+      stop();
+      project.declare({ Thing: sized(2) });
+      await project.must(command, '--yes');
+      expect(bed.control.objects.size).toBe(left);
+    }
+  });
+
   it.each(Object.entries(FAMILIES))('%s: when the reply to each write is lost once', async (_, family) => {
     const creates = (writes: string[]) => writes.filter((name) => /Create|Allocate|Register|POST/.test(name)).length;
     const calm = bed.template(plain(family));

@@ -1,7 +1,8 @@
 import { expect, it } from 'vitest';
 import { ACCOUNT, describeOnAws, REGION } from './bed.ts';
 import { handleCustomResources } from './handlers.ts';
-import { att, parameter, ref, resource } from './templates.ts';
+import { refusal } from './proxy.js';
+import { att, parameter, ref, resource, role } from './templates.ts';
 
 const ServiceToken = `arn:aws:lambda:${REGION}:${ACCOUNT}:function:handler`;
 const thing = (properties: object = {}) => resource('Custom::Thing', { ServiceToken, ...properties });
@@ -92,6 +93,38 @@ describeOnAws('a custom resource', (bed) => {
     handleCustomResources(bed, () => undefined);
     const { output } = await bed.template({ Thing: thing({ ServiceTimeout: 1 }) }).run('apply', '--yes');
     expect(output).toContain('has not answered within 1 seconds');
+  });
+
+  it('is not asked again for an update whose answer came too late', async () => {
+    const events = handleCustomResources(bed, () => ({ PhysicalResourceId: `id-${events.length}` }));
+    const project = bed.template({ Thing: thing({ Size: 1 }) });
+    await project.apply();
+    project.declare({ Thing: thing({ Size: 2 }) });
+    const stop = bed.on(/^s3 GET .*custom-resources/, (call, next) =>
+      events.length > 1 ? refusal(call, 'AccessDenied', 'no', 403) : next(),
+    );
+    await project.run('apply', '--yes');
+    stop();
+    await project.apply();
+    expect(events.map(({ RequestType, PhysicalResourceId }) => `${RequestType} ${PhysicalResourceId}`)).toEqual([
+      'Create undefined',
+      'Update id-1',
+      'Delete id-1',
+    ]);
+  });
+
+  it('gets a secure reference as it is written, and is not asked before a new role has settled', async () => {
+    const events = handleCustomResources(bed, () => ({ PhysicalResourceId: 'one' }));
+    await bed.aws.ssm('PutParameter', { Name: '/colour', Type: 'String', Value: 'red' });
+    const properties = {
+      Role: ref('Role'),
+      Colour: '{{resolve:ssm:/colour}}',
+      Token: '{{resolve:secretsmanager:token}}',
+    };
+    await bed.template({ Role: role(), Thing: thing(properties) }).apply();
+    expect(events[0]!.ResourceProperties).toMatchObject({ Colour: 'red', Token: properties.Token });
+    const at = (name: RegExp) => bed.proxy.calls.find((call) => name.test(call.name))!.at;
+    expect(at(/invocations/) - at(/CreateRole/)).toBeGreaterThan(9000);
   });
 
   it('is asked once though the reply to the call is lost', async () => {

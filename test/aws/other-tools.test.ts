@@ -99,6 +99,14 @@ describeOnAws('a stack that another tool deploys', (bed) => {
     expect(await bed.writesOf(() => project.apply('--adopt'))).toEqual(['sqs SetQueueAttributes']);
   });
 
+  it.each(TOOLS)('%s: import names what the source lacks', async (tool, deploy) => {
+    const project = await deploy();
+    project.declare({ Jobs: template(1).Resources.Jobs });
+    expect((await project.must('import', `--from-${tool}`, '--dry-run')).stderr).toContain(
+      'Seen (AWS::SSM::Parameter /seen) is left out',
+    );
+  });
+
   it('a change of the template that CloudFormation has not deployed is no drift', async () => {
     const project = await byCloudFormation();
     project.declare(template(3));

@@ -68,11 +68,10 @@ describeOnAws('reported cases', (bed) => {
 
   it('destroying the Glue table a|b leaves the table a', async () => {
     const type = 'AWS::Glue::Table';
-    bed.control.alsoHandled.add(type);
     bed.control.behaviours[type] = { created: (model) => ({ ...model, Id: 'a|b', Name: 'a|b' }) };
     for (const id of ['a', 'shop|a']) bed.control.objects.set(`${type} ${id}`, { TableInput: { Name: 'a' } });
     const Table = resource('Glue::Table', { CatalogId: '1', DatabaseName: 'shop', TableInput: { Name: 'a|b' } });
-    const project = bed.template({ Table }, '--allow-unsupported-types', type);
+    const project = bed.template({ Table });
     await project.apply();
     expect(bed.control.of(type)).toHaveLength(3);
     await project.destroy();

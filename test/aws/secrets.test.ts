@@ -90,6 +90,25 @@ describeOnAws('a secret reaches the resource, and neither the state nor the outp
     await expectHidden(project);
   });
 
+  it('when the NoEcho parameter has a default, which capture leaves', async () => {
+    const Parameters = { Token: { Type: 'String', NoEcho: true, Default: 'change-me' } };
+    await expectHidden(bed.template({ Parameters, Resources: withValue(ref('Token')) }), 'change-me');
+  });
+
+  it('and a live edit of it is drift, where a rotation is none', async () => {
+    await store(SECRET);
+    const project = bed.template(withValue('{{resolve:ssm-secure:/token}}'));
+    await project.apply();
+    await store(OTHER);
+    expect([await project.drift(), await project.plan()]).toEqual([[], ['update Fn@aws (outdated)']]);
+    await bed.aws.lambda('UpdateFunctionConfiguration', {
+      FunctionName: 'fn',
+      Environment: { Variables: { TOKEN: 'correct-horse-typed' } },
+    });
+    expect(await project.drift()).toEqual(['Fn Environment.Variables.TOKEN']);
+    expect(await traces(project)).not.toContain('correct-horse');
+  });
+
   it('when AWS quotes it in an error', async () => {
     await store(SECRET);
     bed.refuse(/^lambda POST/, 'InvalidParameterValueException', `${SECRET} is not allowed`);

@@ -1,4 +1,4 @@
-import { problem } from '../../model/diagnostic.ts';
+import { problem, warning } from '../../model/diagnostic.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { count, printable } from '../../report/text.ts';
 import { prepareTakeover, recordTakeover } from '../../workflows/take-over.ts';
@@ -23,7 +23,7 @@ export function takeOver(invocation: Invocation, tool: Tool): Promise<number> {
   const { flags, terminal } = invocation;
   return Workbench.with(invocation.request, invocation.opening(flags.dryRun ? undefined : 'import'), async (bench) => {
     const takeover = await whileBusy(terminal, 'Reading the targets', prepareTakeover(bench, tool, flags.target));
-    const { managers, refused } = takeover;
+    const { managers, refused, leftOut } = takeover;
     const imported = takeover.taken.map(({ address, type, target, situation, drift }) => ({
       address,
       type,
@@ -36,6 +36,8 @@ export function takeOver(invocation: Invocation, tool: Tool): Promise<number> {
     );
     if (!flags.json) terminal.print(lines);
     else if (!flags.yes && !flags.dryRun) terminal.note(lines);
+    const advice = "Declare it under that logical id before you take the stack over, or it stays the other tool's.";
+    terminal.report(leftOut.map(({ what, reason }) => warning(`${what} is left out: ${reason}`, advice)));
     terminal.report(refused.map(({ what, reason }) => problem(`${what}: ${reason}`)));
 
     const decide = async (): Promise<'refused' | 'nothing' | 'dry-run' | 'declined' | 'written'> => {
@@ -55,7 +57,10 @@ export function takeOver(invocation: Invocation, tool: Tool): Promise<number> {
       'dry-run': [`Would take over ${resources}.`],
       written: [terminal.paint('bold', `Took over ${resources}. Nothing was changed in AWS.`), ...AFTERWARDS[tool]],
     };
-    invocation.result({ formatVersion: FORMAT_VERSION, status, imported, refused }, () => ['', ...endings[status]]);
+    invocation.result({ formatVersion: FORMAT_VERSION, status, imported, leftOut, refused }, () => [
+      '',
+      ...endings[status],
+    ]);
     return status === 'refused' || status === 'declined' ? 1 : 0;
   });
 }

@@ -1,8 +1,10 @@
 import type { AddressParts } from '../../model/address.ts';
 import { didYouMean, fail } from '../../model/diagnostic.ts';
-import type { Declaration } from '../../model/format.ts';
+import type { Declaration, Guard } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { isList, isMap, type PlainMap, referencesOf, Unknown } from '../../model/value.ts';
+import { holdsData } from '../../platforms/aws/schemas/kinds.ts';
+import { OPEN_SCHEMA, schemaOf } from '../../platforms/aws/schemas/schema.ts';
 import { checkNestedProperties, checkTemplate } from './checks.ts';
 import { textOf } from './functions.ts';
 import { NESTED_STACK } from './references.ts';
@@ -23,6 +25,8 @@ export interface Draft {
 export interface Outline {
   readonly includes: string[];
   readonly incomplete: AddressParts[];
+  readonly switchedOff: AddressParts[];
+  readonly guards: Guard[];
   count: number;
 }
 
@@ -56,6 +60,7 @@ export function draftsOf(scope: Scope, outline: Outline, tags: Tags, onDelete?: 
       if (++outline.count > LIMITS.resources)
         fail(`the stack would pass the limit of ${LIMITS.resources} resources`, 'Split it into several.');
       const entry = checkedEntry(scope, id, written);
+      if (scope.holds(entry) === false) switchOff(scope, id, entry.Type, outline);
       if (scope.holds(entry) === false || entry.Type === 'AWS::CDK::Metadata') return [];
       if (entry.Type === NESTED_STACK) return nestedDrafts(scope, id, entry, outline, tags, onDelete);
       return [
@@ -84,6 +89,13 @@ export function draftsOf(scope: Scope, outline: Outline, tags: Tags, onDelete?: 
     }, path);
   }
   return [...groups.values()].flat();
+}
+
+/** Parameters are given anew in each run, so one that is forgotten must not be enough to delete data. */
+function switchOff(scope: Scope, id: string, type: string, outline: Outline): void {
+  const under = scope.addressOf(id);
+  if (holdsData(type, schemaOf(type) ?? OPEN_SCHEMA)) outline.switchedOff.push(under);
+  if (policyOf(scope, id, 'DeletionPolicy')?.startsWith('Retain')) outline.guards.push({ under, onRemove: 'keep' });
 }
 
 function nestedDrafts(

@@ -62,7 +62,7 @@ export function importedValue(name: string, spot: Spot): Value {
     (each) => each.name === name && (scope.isPast || !peers.some((peer) => peer.name === each.stack)),
   );
   if (found === undefined)
-    return scope.lacking(
+    return scope.awaiting(
       `no stack exports "${name}"`,
       didYouMean(
         name,

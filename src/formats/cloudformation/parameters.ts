@@ -18,6 +18,7 @@ import {
 import { isDynamic } from '../../platforms/aws/schemas/conform.ts';
 import { computed, located, type Spot, strictly } from './evaluate.ts';
 import { textOf } from './functions.ts';
+import { javaPattern } from './java-pattern.ts';
 import type { Scope } from './scope.ts';
 
 /** Where a parameter gets its value. */
@@ -122,6 +123,12 @@ export class Parameters {
       const value = reveal(this.valueOf(name, spot));
       if (hasUnknown(value) || this.isLookedUp(name)) return;
       const entry = this.#entry(name);
+      if (typeof entry.AllowedPattern === 'string' && !javaPattern(entry.AllowedPattern))
+        scope.warn(
+          spot.path,
+          `the AllowedPattern of ${name} is not checked`,
+          'It uses a construct that only Java has.',
+        );
       const breach = [value as string | string[]]
         .flat()
         .map((item) => breachOf(entry, this.typeOf(name), item))
@@ -202,23 +209,7 @@ function breachOf(
     return text.trim() === '' || Number.isNaN(Number(text))
       ? 'must be a number'
       : range(Number(text), MinValue, MaxValue, '');
-  if (typeof AllowedPattern === 'string' && !patternOf(AllowedPattern).test(text))
+  if (typeof AllowedPattern === 'string' && javaPattern(AllowedPattern)?.test(text) === false)
     return `must match ${AllowedPattern}`;
   return range(text.length, MinLength, MaxLength, ' characters long');
-}
-
-/** Patterns are Java's, whose inline flag and `\p` classes need a hand. */
-function patternOf(java: string): RegExp {
-  const source = java
-    .replace(/^\(\?i\)/, '')
-    .replace(/\\A/g, '^')
-    .replace(/\\[zZ]/g, '$');
-  try {
-    return new RegExp(`^(?:${source})$`, `${java.startsWith('(?i)') ? 'i' : ''}${source.includes('\\p{') ? 'u' : ''}`);
-  } catch {
-    return fail(
-      'its AllowedPattern is no regular expression that trueup can read',
-      'Write it without the constructs that only Java has.',
-    );
-  }
 }

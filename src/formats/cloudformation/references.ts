@@ -1,5 +1,5 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
-import { isMap, Secret, UNKNOWN, Unknown, type Value } from '../../model/value.ts';
+import { contains, isMap, type Plain, Secret, UNKNOWN, Unknown, type Value } from '../../model/value.ts';
 import { partitionOf } from '../../platforms/aws/client/settings.ts';
 import { NO_ECHO } from '../../platforms/aws/own/types.ts';
 import { isCustom } from '../../platforms/aws/schemas/kinds.ts';
@@ -51,11 +51,26 @@ export function attributeOf(id: string, attribute: string, spot: Spot): Value {
       didYouMean(attribute, names) ?? (names.length > 0 ? `It has: ${names.join(', ')}.` : 'It has none: use Ref.'),
     );
   }
+  const blocks = type === 'AWS::EC2::VPC' && attribute === 'Ipv6CidrBlocks' ? ipv6BlocksOf(id, scope) : [];
+  if (blocks.length > 0) return blocks.map((block) => attributeOf(block, 'Ipv6CidrBlock', spot));
   const { text } = scope.addressOf(id);
   const value = outputs(text, attribute);
   if (!isCustom(type)) return value;
   scope.asked.add(id);
   return outputs(text, NO_ECHO) === true ? new Secret(value) : value;
+}
+
+/** A VPC gets these after it has been made, so what it said of itself then does not have them. */
+function ipv6BlocksOf(vpc: string, scope: Scope): string[] {
+  const isItsBlock = ([, entry]: [string, Plain]): boolean => {
+    const { Type, Properties } = isMap(entry) ? entry : {};
+    if (Type !== 'AWS::EC2::VPCCidrBlock' || !isMap(Properties) || scope.holds(entry) === false) return false;
+    const isIpv6 = Object.keys(Properties).some((key) => key.includes('Ipv6'));
+    return isIpv6 && contains(Properties.VpcId, (part) => part === vpc || part === `${vpc}.VpcId`);
+  };
+  return Object.entries(scope.section('Resources'))
+    .filter(isItsBlock)
+    .map(([id]) => id);
 }
 
 /** Of a resource that may be referred to from here. */

@@ -64,8 +64,12 @@ class Rewriting {
   }
 
   value(node: Plain | undefined, written: Plain | undefined, wanted: Plain | undefined, spot: Spot): Plain | undefined {
-    if (isSame(current(node, spot), wanted)) return written;
+    const now = current(node, spot);
+    if (isSame(now, wanted)) return written;
     const [name, argument] = callIn(node) ?? [];
+    // In a policy, one thing may come to be a list of several.
+    if (isList(wanted) && typeof now === 'string' && parsedDocument(now) === now && name !== 'Fn::If')
+      return wanted.map((item) => (isSame(now, item) ? node : literal(undefined, item)) as Plain);
     if (name !== undefined && (wanted !== undefined || name === 'Fn::If')) {
       const isLong = isMap(written) && Object.hasOwn(written, name);
       const own = isLong ? (written[name] as Plain) : (written as Plain);
@@ -100,7 +104,8 @@ class Rewriting {
     const isEven = free.size === same.filter((index) => index === undefined).length;
     const pairs = wanted.map((item, position) => {
       const best = Math.max(0, ...[...free].map((index) => sharedFields(values[index], item)));
-      return same[position] ?? take((value) => (best > 0 ? sharedFields(value, item) === best : isEven));
+      const isAnother = isMap(item) && Object.keys(item).length > 1;
+      return same[position] ?? take((value) => (best > 0 ? sharedFields(value, item) === best : isEven && !isAnother));
     });
     const items = wanted.map((item, position) => {
       const index = pairs[position];
@@ -155,6 +160,8 @@ class Rewriting {
   #parameter(name: string, wanted: Plain, spot: Spot): void {
     const { parameters, request } = spot.scope;
     if (!parameters.has(name)) fail(`it comes from ${name}, which has no place for another value`, BY_HAND);
+    if (parameters.isHidden(name))
+      fail(`it comes from parameter ${name}, which is NoEcho`, 'Give it the live value with --param.');
     if (parameters.isLookedUp(name)) fail(`parameter ${name} takes it from Parameter Store`, 'Change it there.');
     const setting = parameters.settingOf(name);
     const value = isList(wanted) ? (wanted as string[]).join() : wanted;

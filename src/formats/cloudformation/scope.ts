@@ -1,7 +1,7 @@
 import { Address } from '../../model/address.ts';
 import { type Diagnostic, didYouMean, fail, problem, warning } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
-import type { LoadRequest } from '../../model/format.ts';
+import type { LoadRequest, Obstacle } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { contains, isMap, member, type Plain, type PlainMap, UNKNOWN, Unknown, type Value } from '../../model/value.ts';
 import type { Aws } from '../../platforms/aws/client/aws.ts';
@@ -48,6 +48,8 @@ export class Scope {
   /** The exports of other sources that it imports, and the custom resources whose attributes it uses. */
   readonly imports: Set<string> = new Set();
   readonly asked: Set<string> = new Set();
+  /** What keeps its stack from being planned, though the rest of the source can be. */
+  obstacle: Obstacle | undefined;
   readonly #pass: Pass;
   readonly #sections = new Map<string, Expansion>();
   readonly #conditions = new Map<string, boolean | Unknown>();
@@ -248,6 +250,13 @@ export class Scope {
     const { secrets } = this.request;
     if (secrets === 'required' && !this.account.obstacle) fail(message, hint);
     if (secrets === 'skipped') this.warn(['Parameters'], message, hint);
+    return UNKNOWN;
+  }
+
+  /** A value of another stack is missing. Under an include, another include may be about to make it. */
+  awaiting(message: string, hint: string): Unknown {
+    if (this.request.parent === undefined || this.request.secrets !== 'required') return this.lacking(message, hint);
+    this.root.obstacle ??= { reason: 'no-binding', detail: `${message}; apply again once it is there` };
     return UNKNOWN;
   }
 

@@ -13,6 +13,7 @@ import { deployedStack, type Sighting } from './legacy/find.ts';
 import { withLegacies } from './legacy/legacies.ts';
 import { type Pass, Scope } from './scope.ts';
 import type { StackSource } from './stack.ts';
+import { whereaboutsOf } from './whereabouts.ts';
 
 export interface Gathered {
   readonly stacks: readonly StackSource[];
@@ -30,6 +31,7 @@ export async function sourceOf(
   const sightings = await Promise.all(stacks.map(deployedStack));
   const answers = new Answers();
   const declared = await answers.settle(() => declare(request, answers, stacks, sightings));
+  const { moves, diagnostics: misplaced } = await whereaboutsOf(request, stacks, declared.declarations);
   const refused =
     environment === undefined || parent
       ? []
@@ -42,6 +44,7 @@ export async function sourceOf(
   const diagnostics = [
     ...refused,
     ...given,
+    ...misplaced,
     ...sightings.flatMap(({ warnings = [] }) => warnings),
     ...declared.diagnostics,
   ];
@@ -57,15 +60,17 @@ export async function sourceOf(
         ? (stacks[0]?.name as string)
         : relative(homeOf(real, context.cwd), real) || '.',
     targets,
-    moves: [],
+    moves,
     environments: [],
-    switchedOff: [],
     incomplete: [...whole, ...declared.incomplete],
     diagnostics,
   };
 }
 
-type Declared = Pick<Source, 'declarations' | 'outputs' | 'includes' | 'incomplete' | 'diagnostics'>;
+type Declared = Pick<
+  Source,
+  'declarations' | 'outputs' | 'includes' | 'incomplete' | 'switchedOff' | 'guards' | 'diagnostics'
+>;
 
 function declare(
   request: LoadRequest,
@@ -78,6 +83,8 @@ function declare(
   const outline: Outline = {
     includes: stacks.map(({ scope }) => scope.join('/')).filter(Boolean),
     incomplete: [],
+    switchedOff: [],
+    guards: [],
     count: 0,
   };
 
@@ -94,11 +101,13 @@ function declare(
     for (const earlier of stack.after ?? []) orderAfter(own, drafts.get(earlier) ?? []);
 
   const obstacles = new Map(stacks.map((stack, index) => [stack, sightings[index]?.obstacle]));
+  const groups = new Map(stacks.map((stack) => [stack, { name: stack.name, scope: stack.scope }]));
   const declarations = withLegacies(pass, [...drafts.values()].flat()).map(
     ({ scope, declaration, after }): Declaration => ({
       ...declaration,
       dependsOn: [...after],
-      obstacle: declaration.obstacle ?? obstacles.get(scope.stack),
+      group: groups.get(scope.stack),
+      obstacle: declaration.obstacle ?? obstacles.get(scope.stack) ?? scope.root.obstacle,
     }),
   );
   // An output goes by its own name, unless several stacks have one of that name.
@@ -110,6 +119,8 @@ function declare(
     outputs: Object.fromEntries(named),
     includes: outline.includes,
     incomplete: outline.incomplete,
+    switchedOff: outline.switchedOff,
+    guards: outline.guards,
     diagnostics: pass.problems.all,
   };
 }

@@ -84,7 +84,18 @@ export class Template {
   /** Candidates, best first. Undefined removes what is there. */
   write(path: FieldPath, value: Plain | undefined): Edit[][] {
     const candidates = value === undefined ? this.#positions().remove(path) : this.#positions().set(path, value);
-    return candidates.map((splices) => splices.map((splice) => ({ file: this.file, ...splice })));
+    const edits = candidates.map((splices) => splices.map((splice) => ({ file: this.file, ...splice })));
+    return edits.flatMap((splices) => {
+      const short = splices.map((splice) => ({ ...splice, text: this.#withShortTags(splice.text) }));
+      return short.some(({ text }, index) => text !== splices[index]?.text) ? [short, splices] : [splices];
+    });
+  }
+
+  /** A function that has moved into a list is written anew, in the long form. */
+  #withShortTags(text: string): string {
+    return text.replace(/^( *- )(?:Fn::)?(\w+): (?=[^\s!])/gm, (whole, dash: string, name: string) =>
+      KEYS.has(`!${name}`) && this.#text.includes(`!${name} `) ? `${dash}!${name} ` : whole,
+    );
   }
 
   #has(path: FieldPath): boolean {

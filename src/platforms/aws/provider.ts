@@ -51,6 +51,8 @@ export interface Provider<Known = object> {
   readonly overwrites?: true;
   /** It stays when its declaration goes. */
   readonly isKept?: true;
+  /** One that exists and has no record is another stack's, and is not adopted unasked. */
+  readonly isExclusive?: true;
   readonly facets?: readonly Facet<Known>[];
   readonly tags?: Tagging<Known>;
 
@@ -66,6 +68,12 @@ export interface Provider<Known = object> {
   update?(on: Call<Known>): Promise<unknown>;
   delete(on: Call<Known>): Promise<unknown>;
 
+  /** Puts other spellings that CloudFormation takes into the schema's. */
+  respell?(properties: ValueMap): ValueMap;
+  /** The parts of objects that it accounts for, as `partOf` names them. */
+  parts?(properties: Props<Known>, id: string): readonly string[];
+  /** A create may have been sent, and only sending it again can tell. */
+  isInDoubt?(on: Call<Known>): boolean;
   /** What `Ref` gives, if not the id. */
   ref?(model: PlainMap, id: string): string;
   /** Whether this change of a property needs a new object, though others would not. */
@@ -138,12 +146,16 @@ export interface Call<Known = object> {
   readonly progress: PlainMap;
   /** What `remember` was last given. It is kept with the record, encrypted. */
   readonly memory: PlainMap;
-  /** The properties with their dynamic references unresolved. */
+  /** The properties with their dynamic references unresolved. Under `destroy`, as the source has them now. */
   readonly written: PlainMap;
+  /** It was there before trueup, so what cannot be read of it is not known to differ. */
+  readonly isAdopted: boolean;
   /** Whether any of these properties has to be written. */
   changed(this: void, ...properties: string[]): boolean;
   /** Whether another resource of the stack accounts for this part of an object. */
   isPart(this: void, part: string): boolean;
+  /** Whether another resource that is still declared does, so that it must stay. */
+  isShared(this: void, part: string): boolean;
   checkpoint(this: void, progress: PlainMap): Promise<void>;
   remember(this: void, memory: PlainMap): void;
   /** Asks until it gets an answer, or the deadline passes. */

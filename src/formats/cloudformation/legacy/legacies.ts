@@ -26,6 +26,7 @@ import { type Route, routeOf } from '../../../platforms/aws/lifecycle/route.ts';
 import { DIRECTIVES } from '../../../platforms/aws/provider.ts';
 import { isDynamic } from '../../../platforms/aws/schemas/conform.ts';
 import { isCustom } from '../../../platforms/aws/schemas/kinds.ts';
+import { cached } from '../../../support/collections.ts';
 import { Problems } from '../../../support/problems.ts';
 import type { Draft } from '../declare.ts';
 import { specOf } from '../resources.ts';
@@ -51,6 +52,14 @@ export function withLegacies(pass: Pass, drafts: readonly Draft[]): readonly Dra
   const ids = new Map(drafts.map((draft) => [draft.declaration.address.text, resourceOf(draft)?.id]));
   const byId: OutputLookup = (address, name) => (name === 'Ref' ? ids.get(address) : undefined) ?? UNKNOWN;
 
+  const strays = new Map<string | undefined, string[]>();
+  for (const scope of new Set(drafts.map((draft) => draft.scope))) {
+    const found = cached(strays, scope.root.deployed?.manager, () => []);
+    for (const [name, { type, id }] of scope.deployed?.resources ?? [])
+      if (type !== 'AWS::CDK::Metadata' && scope.nodeAt(['Resources', name, 'Type']) !== type)
+        found.push(`${name} (${type} ${id})`);
+  }
+
   return drafts.map((draft) => {
     const { scope, logicalId = '', declaration, tags } = draft;
     const { tool, manager } = scope.root.deployed ?? {};
@@ -65,7 +74,10 @@ export function withLegacies(pass: Pass, drafts: readonly Draft[]): readonly Dra
       : (then?.report(() => specOf(then, logicalId, declaration.type, tags)) ?? declaration.spec);
     const known = scope.report(() => split(reveal(resolve(spec, byId)) as ValueMap).properties) ?? {};
     const object = resource && objectOf(draft, resource, spec, known);
-    return { ...draft, declaration: { ...declaration, legacy: { tool, manager, object } } };
+    return {
+      ...draft,
+      declaration: { ...declaration, legacy: { tool, manager, object, strays: strays.get(manager) } },
+    };
   });
 }
 
@@ -103,5 +115,5 @@ function objectOf(
   const memory = isCustom(type) ? ({ data: isMasked ? {} : (attributes ?? {}), lacksData } as PlainMap) : undefined;
   const kept: Kept = { route, memory };
   const outputs = properties && attributes && !isMasked ? attributes : undefined;
-  return { id, spec, data: stored(kept), outputs, parts: partsOf(type, id, known) };
+  return { id, spec, data: stored(kept), outputs, parts: partsOf(kind, id, known) };
 }

@@ -7,10 +7,11 @@ interface Backoff {
   readonly longestMs: number;
 }
 
-const THROTTLED: Backoff = { tries: 12, firstMs: 250, longestMs: 8000 };
+/** API Gateway makes and deletes one API in 30 seconds, so this lasts some minutes. */
+const THROTTLED: Backoff = { tries: 30, firstMs: 250, longestMs: 8000 };
 const IAM_DELAY: Backoff = { tries: 26, firstMs: 250, longestMs: 2000 };
-const NOT_VISIBLE_YET: Backoff = { tries: 6, firstMs: 250, longestMs: 2000 };
-/** The name of a deleted queue is free after a minute. */
+const NOT_VISIBLE_YET: Backoff = { tries: 14, firstMs: 250, longestMs: 4000 };
+/** The name of a deleted queue or secret is free after a minute. */
 const NAME_RESTS: Backoff = { tries: 20, firstMs: 1000, longestMs: 8000 };
 const UNANSWERED: Backoff = { tries: 4, firstMs: 100, longestMs: 2000 };
 
@@ -24,9 +25,9 @@ const BUSY_WORDS =
 const TOO_FRESH = new RegExp(
   [
     'cannot be assumed',
-    '(?:unable|not able|not authorized|failed) to assume',
+    '(?:unable|not able|authorized|failed|required|Scheduler) to assume',
     'could not (?:be assumed|assume)',
-    'invalid principals?',
+    'invalid principals?|principal was invalid',
     'invalid (?:iam )?instance profile',
     'execution role does not have permissions?',
     'role (?:defined|provided).* (?:does not|cannot)',
@@ -41,9 +42,21 @@ const TOO_FRESH = new RegExp(
     'KMS key is invalid for CreateGrant',
     'ensure (?:that )?the role (?:can perform|has)',
     'trust (?:policy|relationship)',
+    'while reading from provided stream',
+    'required permissions for: ENHANCED_MONITORING',
+    'could not deliver test message',
+    'could not successfully write to CloudWatch Logs',
+    'is not a valid role to allow',
+    'ServiceAccessDeniedException',
+    'role validation failed',
   ].join('|'),
   'i',
 );
+
+/** What the write needs has only just been made or set. */
+const NOT_YET = /^Invalid\w+\.NotFound$|^NoSuch(?:Bucket|Entity)/;
+const NOT_YET_WORDS =
+  /Versioning must be 'Enabled'|does not have an associated load balancer|^(?:EnableKeyRotation|DisableKey): .*NotFound/;
 
 /** Whether a failure is that of a call which came too soon after a change to IAM. */
 export function isTooFresh(message: string): boolean {
@@ -58,8 +71,9 @@ function backoffFor(operation: string, error: unknown): Backoff | undefined {
   const { code, status, message } = error;
   if (status === 429 || THROTTLING.test(code) || BUSY.test(code) || BUSY_WORDS.test(message)) return THROTTLED;
   if (isRead || /^(?:Delete|Detach|Disassociate|Release|Revoke|Remove)/.test(operation)) return undefined;
-  if (code.includes('QueueDeletedRecently')) return NAME_RESTS;
-  if (/^Invalid\w+\.NotFound$|^NoSuch(?:Bucket|Entity)/.test(code)) return NOT_VISIBLE_YET;
+  if (code.includes('QueueDeletedRecently') || /^CreateSecret: .*scheduled for deletion/.test(message))
+    return NAME_RESTS;
+  if (NOT_YET.test(code) || NOT_YET_WORDS.test(message)) return NOT_VISIBLE_YET;
   return isTooFresh(message) ? IAM_DELAY : undefined;
 }
 

@@ -2,7 +2,7 @@ import { messageOf } from '../../../model/diagnostic.ts';
 import { Unfinished, Untouched } from '../../../model/resource-type.ts';
 import { equal, type PlainMap } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
-import { isRefusal, Refusal } from '../client/errors.ts';
+import { isRefusal, Refusal, unlessMissing } from '../client/errors.ts';
 import { withRetries } from '../client/retry.ts';
 import type { AwsKind } from '../lifecycle/kind.ts';
 import type { Call, Provider } from '../provider.ts';
@@ -18,8 +18,13 @@ interface Progress {
   readonly StatusMessage?: string | undefined;
 }
 
-/** Where `Ref` is neither the identifier nor what the schema says. */
-const REFS: Readonly<Record<string, readonly string[]>> = { 'AWS::Backup::BackupSelection': ['SelectionId'] };
+/** How far a create has got. */
+type Making = {
+  readonly attempt?: number;
+  /** Until Cloud Control has answered: what it takes to send the request again. Secrets are not kept for that. */
+  readonly sent?: { readonly token: string; readonly properties?: PlainMap };
+  readonly request?: string;
+};
 
 /** After these, the identifier in the answer is of somebody else's object. */
 const NOT_OURS = /^(?:AlreadyExists|ResourceConflict)$/;
@@ -27,12 +32,16 @@ const NOT_OURS = /^(?:AlreadyExists|ResourceConflict)$/;
 const providers = new WeakMap<AwsKind, Provider>();
 
 export function cloudControl(kind: AwsKind): Provider {
-  const { type, schema } = kind;
+  const { schema } = kind;
   return cached(providers, kind, () => ({
     handles: '',
     resumes: true,
-    ref: (model, id) => joined(REFS[type] ?? schema.ref ?? [], model) ?? id,
-    find: async (on) => (on.token ? (await begun(on))?.Identifier : joined(schema.identifier, on.props as PlainMap)),
+    ref: (model, id) => joined(schema.ref ?? [], model) ?? id,
+    find: async (on) =>
+      on.progress.request === undefined && (!on.token || on.progress.sent)
+        ? joined(schema.identifier, on.props as PlainMap)
+        : (await begun(on))?.Identifier,
+    isInDoubt: ({ progress }) => (progress as Making).sent?.properties !== undefined,
     create,
     // A few types have no read handler, and are taken to be as they were written.
     read: (on) =>
@@ -87,20 +96,27 @@ function refusalOf(operation: string, { ErrorCode = 'Cancelled', StatusMessage =
 }
 
 async function create(on: Call): Promise<string> {
-  const { aws, type: TypeName, props, token } = on;
-  let { attempt = 0, request } = on.progress as { attempt?: number; request?: string };
+  const { aws, type: TypeName } = on;
+  const { sent } = on.progress as Making;
+  const [token, properties] = [sent?.token ?? on.token, sent?.properties ?? (on.props as PlainMap)];
+  let { attempt = 0, request } = on.progress as Making;
   let id: string | undefined;
   async function once(): Promise<string> {
-    const sent = { TypeName, DesiredState: props, ClientToken: `${token}-${attempt}` };
+    const wanted = { TypeName, DesiredState: properties, ClientToken: `${token}-${attempt}` };
+    if (!request)
+      await on.checkpoint({
+        attempt,
+        sent: aws.context.secrets.foundIn(properties) ? { token } : { token, properties },
+      });
     const first = request
       ? await statusOf(on, request)
-      : ((await aws.cloudControl('CreateResource', sent)).ProgressEvent ?? {});
+      : ((await aws.cloudControl('CreateResource', wanted)).ProgressEvent ?? {});
     const isInherited = request !== undefined;
     request = first.RequestToken ?? '';
     await on.checkpoint({ attempt, request });
     const last = await ended(on, first, (seen) => (id = seen));
     if (last.OperationStatus === 'SUCCESS') return id as string;
-    if (id && !NOT_OURS.test(last.ErrorCode ?? '')) await remove(on, id);
+    if (id && !NOT_OURS.test(last.ErrorCode ?? '')) await cleanUp({ ...on, id });
     [id, request] = [undefined, undefined];
     await on.checkpoint({ attempt: ++attempt });
     if (isInherited) return once();
@@ -112,6 +128,13 @@ async function create(on: Call): Promise<string> {
     if (id) throw new Unfinished(messageOf(error), id);
     throw error instanceof Refusal && request === undefined ? new Untouched(error.message) : error;
   }
+}
+
+/** A failed create may name an object that it never made, and not every handler says "not found" of that. */
+async function cleanUp(on: Call): Promise<void> {
+  await remove(on, on.id).catch(async (error: unknown) => {
+    if (await unlessMissing(modelOf(on))) throw error;
+  });
 }
 
 async function update({ schema }: AwsKind, on: Call): Promise<void> {

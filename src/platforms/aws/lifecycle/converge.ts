@@ -2,14 +2,15 @@ import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.
 import type { Written } from '../../../model/resource-type.ts';
 import type { PlainMap, Value } from '../../../model/value.ts';
 import { LostReply } from '../client/errors.ts';
-import type { Answer } from '../provider.ts';
 import { declaredAs } from '../schemas/conform.ts';
 import { words } from '../schemas/schema.ts';
+import { noteIamWrite } from './iam-delay.ts';
 import { anchorsOf, stored, withoutSecrets } from './kept.ts';
 import { picked } from './kind.ts';
+import { digestsOf } from './referring.ts';
 import { partsOf } from './parts.ts';
 import { versionOf, viewerOf } from './read.ts';
-import { completed, type Depth, isOwnTag, tagsIn } from './reading.ts';
+import { type Depth, isOwnTag, type Reading, tagsIn } from './reading.ts';
 import { withReferencesResolved } from './references.ts';
 import { dropsIn } from './route.ts';
 import type { Visit } from './visit.ts';
@@ -39,7 +40,7 @@ export async function aimAt(visit: Visit, written: PlainMap, wanted: PlainMap = 
   const { kind, aws } = visit;
   const drops = visit.kept.route === 'sdk' ? dropsIn(kind, written).map(({ path }) => path) : [];
   const dropped = drops.length > 0 ? [...new Set(drops.map(([name]) => name as string))] : undefined;
-  const resolved = await withReferencesResolved(aws, without(wanted, drops));
+  const resolved = await withReferencesResolved(aws, without(wanted, drops), kind.type);
   visit.written = written;
   visit.props = declaredAs(kind.schema, resolved) as PlainMap;
   visit.kept = { ...visit.kept, dropped };
@@ -72,16 +73,11 @@ export async function writeTags(visit: Visit): Promise<void> {
   if (set.length > 0) await provider.tags.add(on, set);
 }
 
-/** Reads back what has been written. `left` is what a person had added and is still there: no baseline takes it in. */
-export async function concluded(
-  visit: Visit,
-  main: Answer,
-  depth: Depth,
-  left: readonly FieldPath[] = [],
-): Promise<Written> {
+/** What a write has come to. `left` is still there and is none of AWS's defaults, so no baseline takes it in. */
+export function concluded(visit: Visit, reading: Reading, depth: Depth, left: readonly FieldPath[] = []): Written {
   const { kind, aws, id, written, props, kept: before } = visit;
   const { secrets } = aws.context;
-  const reading = await completed(visit, main, depth);
+  if (kind.type.startsWith('AWS::IAM::')) noteIamWrite(aws);
   const applied = withoutSecrets(kind, written, secrets);
   visit.kept = { ...visit.kept, applied, anchors: anchorsOf(kind, props, secrets), id: undefined, progress: undefined };
   const unread = picked(
@@ -93,7 +89,12 @@ export async function concluded(
     { ...unread, ...viewerOf(visit).extras(reading.properties) },
   );
   visit.kept = { ...visit.kept, baseline: withoutSecrets(kind, extras as PlainMap, secrets) };
-  const kept = { ...visit.kept, fingerprint: versionOf(visit, reading), writtenAt: aws.context.now().toISOString() };
+  const kept = {
+    ...visit.kept,
+    resolved: digestsOf(applied, reading),
+    fingerprint: versionOf(visit, reading),
+    writtenAt: aws.context.now().toISOString(),
+  };
   const value = viewerOf(visit).view(reading.properties);
-  return { id, value, outputs: reading.attributes, data: stored(kept), parts: partsOf(kind.type, id, props) };
+  return { id, value, outputs: reading.attributes, data: stored(kept), parts: partsOf(kind, id, props) };
 }

@@ -55,15 +55,15 @@ export async function createResource(
       if (found) visit.live = (await completed(visit, found, depth)).properties;
       else await make(visit, isResumed);
       await writeFacets(visit, true);
-      return concluded(visit, await visit.settled(operation.waits), depth);
+      return concluded(visit, await completed(visit, await visit.settled(operation.waits), depth), depth);
     });
   } catch (error) {
     throw visit.id === '' || error instanceof Untouched ? error : new Unfinished(messageOf(error), visit.id);
   }
 }
 
-export async function untouchedIfItFails(isUntouched: boolean, work: () => Promise<void>): Promise<void> {
-  await work().catch((error: unknown) => Promise.reject(isUntouched ? new Untouched(messageOf(error)) : error));
+export function untouchedIfItFails<T>(isUntouched: boolean, work: () => Promise<T>): Promise<T> {
+  return work().catch((error: unknown) => Promise.reject(isUntouched ? new Untouched(messageOf(error)) : error));
 }
 
 /** Many a create would silently take over what has that name. One that was just made up needs no such look. */

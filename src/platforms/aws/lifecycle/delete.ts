@@ -1,32 +1,55 @@
-import type { DeleteRequest, Operation } from '../../../model/resource-type.ts';
+import { type DeleteRequest, type Operation, Untouched } from '../../../model/resource-type.ts';
 import type { Aws } from '../client/aws.ts';
-import { isMissing, isRefusal, type Refusal } from '../client/errors.ts';
+import { isMissing, Refusal } from '../client/errors.ts';
 import { despiteLostReplies } from './converge.ts';
 import { untouchedIfItFails } from './create.ts';
-import type { Kept } from './kept.ts';
-import type { AwsKind } from './kind.ts';
-import { takeSnapshot, wantsSnapshot } from './snapshots.ts';
+import { type Kept, withoutSecrets } from './kept.ts';
+import { type AwsKind, split } from './kind.ts';
+import { canSnapshot, takeSnapshot, wantsSnapshot, withPoliciesOf } from './snapshots.ts';
 import { asPlanned } from './update.ts';
 import { Overdue, Visit } from './visit.ts';
 
 /** What was deleted before it lingers, as the network interfaces of a function do for many minutes. */
 const IN_USE = /^(?:DependencyViolation|InvalidIPAddress\.InUse|AuthFailure|ResourceInUse|ClusterContains)/;
+const IN_USE_WORDS =
+  /since it has targets|has dependencies|has a dependent object|DependencyViolation|is (?:currently )?in use/;
 
 export async function deleteResource(
   kind: AwsKind,
   aws: Aws,
-  request: DeleteRequest,
+  { id, data, live, isReplaced = false, lastSpec }: DeleteRequest,
   operation: Operation,
 ): Promise<void> {
-  const visit = new Visit(kind, aws, request.id, request.data as unknown as Kept, operation);
-  let isGone = false;
-  await untouchedIfItFails(true, async () => {
-    isGone = (await asPlanned(visit, request.live)) === undefined;
-  });
-  if (isGone) return;
-  if (request.live.attempt === undefined && wantsSnapshot(kind.type, visit.kept, request.isReplaced ?? false))
-    await takeSnapshot(visit);
+  const visit = new Visit(kind, aws, id, data as unknown as Kept, operation);
+  if (visit.id === '') {
+    if (!(await finishDoubtfulCreate(visit))) return;
+  } else if (!(await untouchedIfItFails(true, () => asPlanned(visit, live)))) return;
 
+  if (lastSpec) visit.written = withoutSecrets(kind, split(lastSpec).properties, aws.context.secrets);
+  const isSaved = live.attempt === undefined || canSnapshot(kind.type);
+  if (isSaved && wantsSnapshot(kind.type, withPoliciesOf(lastSpec, visit.kept), isReplaced)) {
+    await takeSnapshot(visit).catch((error: unknown) => {
+      // One that has never come up has nothing to save, and refuses to.
+      if (live.attempt === undefined || !(error instanceof Refusal && /State|NotFound/.test(error.code))) throw error;
+    });
+  }
+  await deleteOnceUnused(visit);
+  if (visit.provider.settles && operation.waits)
+    await visit.until('to be gone', async () => ((await visit.look()) ? undefined : true));
+}
+
+/** The same request again gives the id of what the first has made. Says whether there is anything. */
+async function finishDoubtfulCreate(visit: Visit): Promise<boolean> {
+  try {
+    visit.id = (await visit.provider.create(visit.call())) as string;
+    return true;
+  } catch (error) {
+    if (error instanceof Untouched) return false;
+    throw error;
+  }
+}
+
+async function deleteOnceUnused(visit: Visit): Promise<void> {
   let obstacle: Refusal | undefined;
   const attempt = async (): Promise<true | undefined> => {
     try {
@@ -35,7 +58,7 @@ export async function deleteResource(
       });
     } catch (error) {
       if (isMissing(error)) return true;
-      if (!isRefusal(error, IN_USE)) throw error;
+      if (!(error instanceof Refusal && (IN_USE.test(error.code) || IN_USE_WORDS.test(error.message)))) throw error;
       if (obstacle === undefined) visit.notice(`waiting until it is no longer in use: ${error.message}`);
       obstacle = error;
       return undefined;
@@ -45,6 +68,4 @@ export async function deleteResource(
   await visit.until('to fall out of use', attempt).catch((error: unknown) => {
     throw error instanceof Overdue && obstacle ? new Error(`${error.message}: ${obstacle.message}`) : error;
   });
-  if (visit.provider.settles && operation.waits)
-    await visit.until('to be gone', async () => ((await visit.look()) ? undefined : true));
 }

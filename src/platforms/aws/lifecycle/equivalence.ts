@@ -1,4 +1,5 @@
 import { equal, isList, isMap, type Plain } from '../../../model/value.ts';
+import { canonicalBlock } from '../cidr.ts';
 import { parsedDocument } from '../schemas/conform.ts';
 
 export function isEmpty(value: Plain | undefined): boolean {
@@ -20,7 +21,16 @@ export function meansSame(declared: Plain, live: Plain, isInDocument: boolean): 
   const [a, b] = [String(declared), String(live)];
   if (a === b) return true;
   if (ACCOUNT_ROOT.exec(b)?.[1] === a) return true;
-  return !isInDocument && (isArnOf(a, b) || isArnOf(b, a) || equal(parsedDocument(a), parsedDocument(b)));
+  // API Gateway spells out the API in its own policy.
+  if (isInDocument) return a.startsWith('execute-api:/') && b.replace(/^arn:[\w-]+:(execute-api:)[^/]+/, '$1') === a;
+  const isSameLogGroup = a.includes(':log-group:') && a === `${b}:*`;
+  return (
+    isSameLogGroup ||
+    canonicalBlock(a) === b ||
+    isArnOf(a, b) ||
+    isArnOf(b, a) ||
+    equal(parsedDocument(a), parsedDocument(b))
+  );
 }
 
 function isArnOf(arn: string, name: string): boolean {

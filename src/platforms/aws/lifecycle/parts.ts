@@ -1,4 +1,5 @@
 import { member, type Value, type ValueMap } from '../../../model/value.ts';
+import type { AwsKind } from './kind.ts';
 
 /** A property of another resource, or with `item` one entry of its list. */
 export function partOf(type: string, id: string, property: string, item = ''): string {
@@ -29,7 +30,6 @@ const whole =
 /** The types that alter another resource. */
 const PARTS: Readonly<Record<string, Parts>> = {
   'AWS::ApplicationAutoScaling::ScalableTarget': ({ ResourceId }) => texts(ResourceId).map(scaled),
-  'AWS::EC2::EIPAssociation': whole('AWS::EC2::EIP', 'AllocationId', 'InstanceId'),
   'AWS::EC2::SecurityGroupEgress': itself,
   'AWS::EC2::SecurityGroupIngress': itself,
   'AWS::ECS::ClusterCapacityProviderAssociations': whole(
@@ -52,6 +52,7 @@ export function scaled(resourceId: string): string {
   return `scaled ${resourceId}`;
 }
 
-export function partsOf(type: string, id: string, properties: ValueMap): string[] | undefined {
-  return member(PARTS, type)?.(properties, id);
+export function partsOf({ type, native }: AwsKind, id: string, properties: ValueMap): string[] | undefined {
+  const parts = [...(member(PARTS, type)?.(properties, id) ?? []), ...(native?.parts?.(properties, id) ?? [])];
+  return parts.length > 0 ? parts : undefined;
 }

@@ -4,14 +4,14 @@ import type { Observation, Present, ReadRequest, StackFacts } from '../../../mod
 import { equal, type PlainMap, type Value, type ValueMap } from '../../../model/value.ts';
 import { Limiter } from '../../../support/limiter.ts';
 import type { Aws } from '../client/aws.ts';
-import { declaredAs } from '../schemas/conform.ts';
 import { isUnder } from '../schemas/schema.ts';
 import { lastEditOf } from './authors.ts';
 import { fingerprintOf, type Kept, stored, withoutSecrets } from './kept.ts';
 import { type AwsKind, dotted, isAmong, picked, split } from './kind.ts';
 import { partsOf } from './parts.ts';
 import { type Depth, foundId, type Reading, readingOf } from './reading.ts';
-import { hasReferences, withReferencesResolved } from './references.ts';
+import { withReferencesResolved } from './references.ts';
+import { checkReferences } from './referring.ts';
 import { placesOf, routeOf } from './route.ts';
 import { Viewer } from './view.ts';
 import { Visit } from './visit.ts';
@@ -27,6 +27,7 @@ export interface Sighting {
   readonly added: readonly FieldPath[];
   /** Properties that need writing though they seem to agree. */
   readonly stale: readonly string[];
+  readonly isAdopted: boolean;
 }
 
 export const sightings: WeakMap<Present, Sighting> = new WeakMap();
@@ -53,17 +54,22 @@ async function observe(kind: AwsKind, aws: Aws, request: ReadRequest, facts: Sta
   visit.token = pending?.token ?? '';
   if (kept.anchors === undefined) {
     const naming = picked(applied, (name) => kind.namedBy.some(({ property }) => property === name));
-    visit.props = { ...applied, ...(await withReferencesResolved(aws, naming)) };
+    visit.props = { ...applied, ...(await withReferencesResolved(aws, naming, kind.type)) };
   }
 
   const properties = isThorough ? 'all' : Object.keys({ ...request.recorded(), ...applied, ...declared });
   const depth: Depth = { properties, isFirst: recorded?.applied === undefined || pending !== undefined };
   const reading = await locate(visit, depth, pending !== undefined);
-  if (reading === undefined) return ABSENT;
-  const present = await presentOf(visit, reading, depth, declared);
-  if (pending) return Object.assign(present, { attempt: 'unfinished' } as const);
+  if (reading === undefined) {
+    const isInDoubt = pending && visit.provider.isInDoubt?.(visit.call());
+    return isInDoubt ? { status: 'present', value: {}, attempt: 'unfinished', data: stored(kept) } : ABSENT;
+  }
+  const present = await presentOf(visit, reading, depth, declared, recorded === undefined);
+  if (pending) return Object.assign(present, { attempt: reading.answer.failure ? 'failed' : 'unfinished' } as const);
   if (recorded === undefined && reading.owner)
     Object.assign(present, { manager: `CloudFormation stack ${reading.owner}` });
+  if (recorded === undefined && kind.native?.isExclusive)
+    Object.assign(present, { manager: 'another stack of that name' });
   return isThorough && hasMoved(visit, present) ? Object.assign(present, await lastEditOf(visit, reading)) : present;
 }
 
@@ -103,11 +109,12 @@ async function presentOf(
   reading: Reading,
   depth: Depth,
   declared: ValueMap | undefined,
+  isAdopted: boolean,
 ): Promise<Present> {
   const { kind, kept, id } = visit;
   const { applied = {}, route } = kept;
   const viewer = viewerOf(visit);
-  const value = viewer.view(reading.properties);
+  const { value, behind } = await checkReferences(visit, reading, viewer.view(reading.properties), declared);
   const steered = reading.controlled.map(formatPath);
   const added = viewer
     .added(value, declared ?? applied)
@@ -115,7 +122,6 @@ async function presentOf(
   const isShown = ([name]: FieldPath): boolean =>
     route === 'sdk' || depth.properties === 'all' || name === kind.schema.tags?.property;
 
-  const behind = await behindReferences(visit, reading);
   const undelivered = declared && routeOf(kind, declared, route) !== route ? (kept.dropped ?? []) : [];
   const stale = [...behind, ...undelivered.filter((name) => declared?.[name] !== undefined)];
   const why = behind.length > 0 ? 'differs from what its dynamic reference gives now' : 'has not been sent yet';
@@ -131,14 +137,14 @@ async function presentOf(
       id: undefined,
       progress: undefined,
     }),
-    parts: partsOf(kind.type, id, visit.props),
+    parts: partsOf(kind, id, visit.props),
     added: added.filter(isShown),
     controlled: reading.controlled,
     outdated: reading.answer.outdated || (stale.length > 0 ? `${stale[0]} ${why}` : undefined),
     ready: visit.provider.settles ? !reading.answer.busy && !reading.answer.failure : undefined,
     isFixed: (path, wanted) => isFixed(visit, value, path, wanted),
   };
-  sightings.set(present, { depth, reading, added, stale });
+  sightings.set(present, { depth, reading, added, stale, isAdopted });
   return present;
 }
 
@@ -148,23 +154,6 @@ function firstBaseline(visit: Visit, { properties }: Reading): PlainMap {
   const isTaken = (name: string): boolean =>
     kept.route === 'sdk' ? kind.needsBaseline.includes(name) : name !== kind.schema.tags?.property;
   return withoutSecrets(kind, picked(viewerOf(visit).extras(properties), isTaken), aws.context.secrets);
-}
-
-/** The properties that agree but for the value of a dynamic reference. Asking for those also makes their secrets known. */
-async function behindReferences({ kind, aws, kept }: Visit, { properties }: Reading): Promise<string[]> {
-  const unread = kept.route === 'sdk' ? kind.unread : kind.schema.writeOnly;
-  const referring = picked(kept.applied ?? {}, (name, value) => hasReferences(value) && !isAmong(name, unread));
-  if (Object.keys(referring).length === 0) return [];
-  // What it refers to may be gone, and the resource must still be there to be deleted or pointed elsewhere.
-  const resolved = await withReferencesResolved(aws, referring).then(
-    (values) => declaredAs(kind.schema, values) as PlainMap,
-    () => referring,
-  );
-  const agrees = (model: PlainMap, name: string): boolean =>
-    equal(new Viewer(kind, kept.route, model, kept.baseline).essence(properties)[name], model[name]);
-  return Object.keys(referring).filter(
-    (name) => !isAmong(name, kind.createOnly) && agrees(referring, name) && !agrees(resolved, name),
-  );
 }
 
 function isFixed({ kind, kept }: Visit, live: PlainMap, path: FieldPath, wanted: Value | undefined): boolean {

@@ -65,9 +65,7 @@ export async function completed(visit: Visit, main: Answer, depth: Depth): Promi
   };
   const owner = tagsIn(whole[tagged]).find(({ Key }) => Key === 'aws:cloudformation:stack-name')?.Value;
   const attributes = attributesOf(visit, answer, whole);
-  const ids = [visit.id, attributes.AllocationId].filter((id) => typeof id === 'string');
-  const isPart = (name: string, item?: string): boolean =>
-    ids.some((id) => on.isPart(partOf(kind.type, id, name, item)));
+  const isPart = (name: string, item?: string): boolean => on.isPart(partOf(kind.type, visit.id, name, item));
   const properties = mapValues(whole, (value, name) => {
     if (name === tagged && isMap(value)) return picked(value, (key) => !isOwnTag(key));
     if (!isList(value)) return value;

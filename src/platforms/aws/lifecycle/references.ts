@@ -1,6 +1,7 @@
 import { contains, isMap, mapLeaves, member, type Plain, type PlainMap } from '../../../model/value.ts';
 import type { Aws } from '../client/aws.ts';
 import { isDynamic, parsedDocument } from '../schemas/conform.ts';
+import { isCustom } from '../schemas/kinds.ts';
 
 const REFERENCE = /\{\{resolve:([^{}]*)\}\}/g;
 
@@ -8,11 +9,16 @@ export function hasReferences(value: Plain | undefined): boolean {
   return contains(value, isDynamic);
 }
 
-/** With each `{{resolve:...}}` replaced by its value. Those that are secret become known to the run. */
-export async function withReferencesResolved(aws: Aws, properties: PlainMap): Promise<PlainMap> {
+/**
+ * With each `{{resolve:...}}` replaced by its value. Those that are secret become known to the run.
+ * As in CloudFormation, a custom resource gets secure ones as they are: many a handler logs its request.
+ */
+export async function withReferencesResolved(aws: Aws, properties: PlainMap, type: string): Promise<PlainMap> {
   const values = new Map<string, string>();
   contains(properties, (part) => {
-    if (isDynamic(part)) for (const [, reference = ''] of part.matchAll(REFERENCE)) values.set(reference, '');
+    if (isDynamic(part))
+      for (const [, reference = ''] of part.matchAll(REFERENCE))
+        if (!isCustom(type) || reference.startsWith('ssm:')) values.set(reference, '');
     return false;
   });
   if (values.size === 0) return properties;
@@ -20,7 +26,7 @@ export async function withReferencesResolved(aws: Aws, properties: PlainMap): Pr
     Array.from(values.keys(), async (reference) => values.set(reference, await valueOf(aws, reference))),
   );
   return mapLeaves(properties, (leaf) =>
-    isDynamic(leaf) ? leaf.replace(REFERENCE, (_, reference: string) => values.get(reference) as string) : leaf,
+    isDynamic(leaf) ? leaf.replace(REFERENCE, (whole, reference: string) => values.get(reference) ?? whole) : leaf,
   ) as PlainMap;
 }
 

@@ -20,7 +20,7 @@ import { type AwsKind, dotted, isAmong, split } from './kind.ts';
 import { listTraits } from './lists.ts';
 import { readResources, sightings } from './read.ts';
 import { routeOf, routingCautions } from './route.ts';
-import { canSnapshot, wantsSnapshot } from './snapshots.ts';
+import { canSnapshot, wantsSnapshot, withPoliciesOf } from './snapshots.ts';
 import { updateResource } from './update.ts';
 
 const MINUTE_MS = 60_000;
@@ -57,12 +57,13 @@ export function resourceType(kind: AwsKind): ObjectType<Aws> {
     traits: (path) => traitsOf(kind, path),
     prepare: (spec) => prepare(kind, spec),
     cautions: (spec) => routingCautions(kind, split(spec).properties),
-    nameOf: (spec) => [kind.nameIn(spec)].map((name) => name && `${type.replace(/^\w+::/, '')} ${name}`)[0],
+    nameOf: (spec) => [kind.nameIn(spec)].map((name) => name && `${type} ${name}`)[0],
     read: (aws, requests, facts) => readResources(kind, aws, requests, facts),
     create: (aws, request, operation) => createResource(kind, aws, request, operation),
     update: (aws, request, operation) => updateResource(kind, aws, request, operation),
     delete: (aws, request, operation) => deleteResource(kind, aws, request, operation),
-    review: (action, live, spec) => (live.status === 'present' ? objection(kind, action, live, spec) : undefined),
+    review: (action, live, spec, lastSpec) =>
+      live.status === 'present' ? objection(kind, action, live, spec ?? lastSpec) : undefined,
   };
 }
 
@@ -109,7 +110,7 @@ function traitsOf(kind: AwsKind, path: FieldPath): FieldTraits {
 function prepare(kind: AwsKind, spec: ValueMap): ValueMap {
   const { schema, type } = kind;
   const { properties: given, directives } = split(spec);
-  const properties = isCustom(type) ? given : declaredAs(schema, given);
+  const properties = isCustom(type) ? given : declaredAs(schema, kind.native?.respell?.(given) ?? given);
   const allowed = kind.optedIn(kind.options.allowUnsupportedProperties);
   const slip = strangersIn(schema, properties).find(
     ({ path, suggestion }) => suggestion && !isAmong(dotted(path), allowed),
@@ -131,14 +132,17 @@ function objection(kind: AwsKind, action: string, live: Present, spec: ValueMap 
     action === 'create' ? undefined : native?.objection?.(live.value, wanted, sightings.get(live)?.reading.answer.note);
   if (own !== undefined || (action !== 'replace' && action !== 'delete')) return own;
 
-  if (action === 'replace' && wanted) {
-    const name = kind.nameIn(wanted);
+  if (live.attempt !== undefined) return undefined;
+
+  if (action === 'replace') {
+    const name = wanted && kind.nameIn(wanted);
     if (name !== undefined && name === kind.nameIn({ ...kept.applied, ...live.value }) && !native?.overwrites)
       return `it has to be replaced, and the new one is made first, which the fixed name ${name} does not allow; give it another name`;
-    if (holdsData(type, schema) && live.attempt === undefined && !options.forceStatefulRecreation)
-      return `it has to be replaced, and the new one starts without the data of ${live.id}; give --force-stateful-recreation to accept that`;
+    if (holdsData(type, schema) && !options.forceStatefulRecreation)
+      return `it has to be replaced, and what takes its place does not have the data of ${live.id}; give --force-stateful-recreation to accept that`;
   }
-  return wantsSnapshot(type, kept, action === 'replace') && !canSnapshot(type)
+  return wantsSnapshot(type, action === 'delete' ? withPoliciesOf(spec, kept) : kept, action === 'replace') &&
+    !canSnapshot(type)
     ? `its policy asks for a snapshot, which trueup cannot take of a ${type}; take one, and set the policy to Delete or Retain`
     : undefined;
 }

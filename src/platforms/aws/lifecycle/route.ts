@@ -59,6 +59,12 @@ function listed(drops: readonly Drop[]): string {
 /** Once on Cloud Control it stays there. Throws `InvalidSpec` if no route can take it. */
 export function routeOf(kind: AwsKind, properties: ValueMap, recorded?: Route): Route {
   const { type, native, schema, options } = kind;
+  if (type === 'AWS::Scheduler::Schedule' && (properties.GroupName ?? 'default') !== 'default')
+    throw new InvalidSpec(
+      ['GroupName'],
+      'Cloud Control finds a schedule only in the default group, and would lose this one',
+      'Leave GroupName out.',
+    );
   if (recorded === 'cc-api') return recorded;
   if (native === undefined) {
     if ((schema !== OPEN_SCHEMA && hasHandlers(type)) || options.allowUnsupportedTypes?.includes(type)) return 'cc-api';

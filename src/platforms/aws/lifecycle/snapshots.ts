@@ -1,6 +1,7 @@
-import { member } from '../../../model/value.ts';
+import { member, type ValueMap } from '../../../model/value.ts';
 import type { Aws } from '../client/aws.ts';
 import type { Kept } from './kept.ts';
+import { split } from './kind.ts';
 import type { Visit } from './visit.ts';
 
 /** Starts one, and gives its name and a way to ask for its state. */
@@ -35,6 +36,11 @@ const SNAPSHOTTERS: Readonly<Record<string, Snapshotter>> = {
 
 export function canSnapshot(type: string): boolean {
   return Object.hasOwn(SNAPSHOTTERS, type);
+}
+
+/** `destroy` goes by the policies that the source has now. */
+export function withPoliciesOf(lastSpec: ValueMap | undefined, kept: Kept): Kept {
+  return { ...kept, directives: { ...kept.directives, ...split(lastSpec ?? {}).directives } };
 }
 
 /** A database with storage of its own gets one unless it says otherwise. */

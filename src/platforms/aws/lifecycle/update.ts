@@ -10,6 +10,7 @@ import { untouchedIfItFails } from './create.ts';
 import type { Kept } from './kept.ts';
 import { type AwsKind, dotted, split } from './kind.ts';
 import { type Sighting, sightings, versionOf } from './read.ts';
+import { readBack } from './read-back.ts';
 import { type Reading, readingOf } from './reading.ts';
 import { routeOf } from './route.ts';
 import { Visit } from './visit.ts';
@@ -30,8 +31,9 @@ export async function updateResource(
   operation: Operation,
 ): Promise<Written> {
   const { properties, directives } = split(request.spec);
-  const { depth, added, stale } = sightings.get(request.live) as Sighting;
+  const { depth, added, stale, isAdopted } = sightings.get(request.live) as Sighting;
   const visit = new Visit(kind, aws, request.id, { ...(request.data as unknown as Kept), directives }, operation);
+  visit.isAdopted = isAdopted;
   const changed = new Set(request.changed.map(formatPath));
   const left = added.filter((path) => !changed.has(formatPath(path)));
   const written = withoutLeft(properties, left);
@@ -56,7 +58,7 @@ export async function updateResource(
     ...(provider.facets ?? []).flatMap((facet) => (facet.write ? words(facet.properties) : [])),
   ];
   const isDue = visit.changes.length === 0 || visit.changes.some(([name]) => !separate.includes(name as string));
-  const before = visit.id;
+  const [before, former] = [visit.id, visit.live];
   return despiteLostReplies(async (isAgain) => {
     const now = isAgain ? await readingOf(visit, depth) : undefined;
     if (now) visit.live = { ...now.attributes, ...now.properties };
@@ -64,8 +66,9 @@ export async function updateResource(
     if (made instanceof Successor) visit.id = made.id;
     await writeFacets(visit, false);
     await writeTags(visit);
-    const result = await concluded(visit, await visit.settled(operation.waits), { ...depth, isFirst: false }, left);
-    return { ...result, isAnother: visit.id !== before };
+    const again = { ...depth, isFirst: false };
+    const { reading, lagging } = await readBack(visit, former, again, operation.waits);
+    return { ...concluded(visit, reading, again, [...left, ...lagging]), isAnother: visit.id !== before };
   });
 }
 

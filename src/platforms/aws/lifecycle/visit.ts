@@ -11,8 +11,8 @@ import type { AwsKind } from './kind.ts';
 
 const READ_PATIENCE_MS = 30_000;
 const WARNING_MS = 300_000;
-/** A new object may not show at once. */
-const LOOKS_FOR_NEW = 8;
+/** A new object may not show at once: SQS allows itself a minute, and EC2 is known to take longer. */
+const APPEARANCE_MS = 120_000;
 
 export class Overdue extends Error {}
 
@@ -28,6 +28,7 @@ export class Visit {
   props: PlainMap;
   live: PlainMap = {};
   changes: readonly FieldPath[] = [];
+  isAdopted = false;
   readonly #facts: StackFacts;
   readonly #operation: Operation | undefined;
   readonly #start = Date.now();
@@ -50,6 +51,7 @@ export class Visit {
 
   call(overrides: Partial<Call> = {}): Call {
     const { aws, id, props, live, changes, token, written, kept } = this;
+    const isShared = (part: string): boolean => this.#operation?.shares?.(part) ?? false;
     return {
       aws,
       type: this.kind.type,
@@ -64,7 +66,9 @@ export class Visit {
       progress: kept.progress ?? {},
       memory: kept.memory ?? {},
       changed: (...names) => changes.some(([name]) => names.includes(name as string)),
-      isPart: this.#facts.names,
+      isAdopted: this.isAdopted,
+      isPart: (part) => this.#facts.names(part) || isShared(part),
+      isShared,
       checkpoint: (progress) => this.checkpoint({ progress }),
       remember: (memory) => void (this.kept = { ...this.kept, memory }),
       until: (what, ask) => this.until(what, ask),
@@ -84,10 +88,10 @@ export class Visit {
 
   /** Unless it `waits`, any state will do. A failure that is older than the write to come is no concern of it. */
   settled(waits = true, mindsFailure = true): Promise<Answer> {
-    let misses = 0;
+    const since = Date.now();
     return this.until('to be ready', async () => {
       const answer = await this.look();
-      if (answer === undefined && ++misses === LOOKS_FOR_NEW)
+      if (answer === undefined && Date.now() - since > APPEARANCE_MS)
         throw new Error(`${this.id} was written, and is not there`);
       if (answer?.failure && mindsFailure) throw new Error(`${this.id} has failed: ${answer.failure}`);
       return answer?.busy && waits ? undefined : answer;

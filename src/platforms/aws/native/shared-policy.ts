@@ -3,7 +3,7 @@ import type { Aws } from '../client/aws.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Call, Props, Provider } from '../provider.ts';
 import { parsedDocument } from '../schemas/conform.ts';
-import { lacking } from './shared.ts';
+import { itemsOf, lacking } from './shared.ts';
 
 interface Holders {
   /** The property that lists them. */
@@ -24,12 +24,16 @@ export function oddOneOut(copies: readonly string[], applied: unknown): Plain | 
 
 /** One document that is the whole policy of each of several queues or topics. */
 export function sharedPolicy({ property, ...holders }: Holders): Provider {
-  const listIn = (props: Props<object>): string[] => (props[property] ?? []) as string[];
-  const clear = (aws: Aws, names: readonly string[]): Promise<unknown> =>
-    Promise.all(names.map((name) => unlessMissing(holders.set(aws, name, undefined))));
-  async function put({ aws, props, applied }: Call): Promise<void> {
+  const listIn = (props: Props<object>): string[] => itemsOf(props[property] as string[] | undefined);
+  const policyOf = (holder: string): string => `policy of ${holder}`;
+  const clear = ({ aws, isShared }: Call, names: readonly string[]): Promise<unknown> =>
+    Promise.all(
+      names.filter((name) => !isShared(policyOf(name))).map((name) => unlessMissing(holders.set(aws, name, undefined))),
+    );
+  async function put(on: Call): Promise<void> {
+    const { aws, props, applied } = on;
     await Promise.all(listIn(props).map((name) => holders.set(aws, name, props.PolicyDocument)));
-    await clear(aws, lacking(listIn(applied), listIn(props)));
+    await clear(on, lacking(listIn(applied), listIn(props)));
   }
   return {
     handles: `${property} PolicyDocument`,
@@ -50,6 +54,7 @@ export function sharedPolicy({ property, ...holders }: Holders): Provider {
         : undefined;
     },
     update: put,
-    delete: ({ aws, live }) => clear(aws, listIn(live)),
+    delete: (on) => clear(on, listIn(on.live)),
+    parts: (props) => listIn(props).map(policyOf),
   };
 }

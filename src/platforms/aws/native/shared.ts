@@ -39,6 +39,11 @@ export function lacking<T>(
   return some.filter((item) => !known.has(canonical(keyOf(item) as Value)));
 }
 
+/** None of a list that is not known yet. */
+export function itemsOf<T>(list: readonly T[] | undefined): T[] {
+  return Array.isArray(list) ? (list as T[]).filter(Boolean) : [];
+}
+
 export function hasTag(tags: readonly Partial<Tag>[] | undefined, key: string, value: string): boolean {
   return tags?.some(({ Key, Value }) => Key === key && Value === value) ?? false;
 }

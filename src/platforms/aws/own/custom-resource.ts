@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { sha256 } from '../../../model/bytes.ts';
 import { Untouched } from '../../../model/resource-type.ts';
-import { isMap, mapLeaves, mapValues, type Plain, type PlainMap } from '../../../model/value.ts';
+import { canonical, isMap, mapLeaves, mapValues, type Plain, type PlainMap } from '../../../model/value.ts';
 import type { Aws } from '../client/aws.ts';
 import { Refusal, unlessMissing } from '../client/errors.ts';
 import { despiteLostReplies } from '../lifecycle/converge.ts';
+import { iamHasSettled } from '../lifecycle/iam-delay.ts';
 import { withReferencesResolved } from '../lifecycle/references.ts';
 import { type Call, type Provider, Successor } from '../provider.ts';
 import { parsedDocument } from '../schemas/conform.ts';
@@ -29,6 +31,8 @@ interface Memory {
   readonly properties?: PlainMap;
   readonly data?: PlainMap;
   readonly noEcho?: boolean;
+  /** New with each answer. */
+  readonly nonce?: string;
   /** Another tool has made it, and did not keep the attributes that the stack uses. */
   readonly lacksData?: boolean;
 }
@@ -36,7 +40,7 @@ interface Memory {
 interface Progress {
   readonly requestId?: string;
   readonly isSent?: boolean;
-  readonly reply?: Reply;
+  readonly reply?: Reply | undefined;
   readonly properties?: PlainMap;
 }
 
@@ -80,6 +84,7 @@ async function send(
   });
   const [, , service, region] = ServiceToken.split(':');
   const there = await aws.elsewhere({ region });
+  await iamHasSettled(aws);
   const sending =
     service === 'sns'
       ? there.sns('Publish', { TopicArn: ServiceToken, Message: message })
@@ -96,6 +101,7 @@ async function ask(
   event: object,
   properties: Readonly<Record<string, unknown>>,
   progress: Progress = {},
+  mayBeUnderWay: boolean = progress.requestId !== undefined && !progress.isSent,
 ): Promise<Reply> {
   const { aws, written } = on;
   const { requestId = randomUUID() } = progress;
@@ -108,7 +114,7 @@ async function ask(
       async () => (await replyTo(aws, requestId)) ?? (Date.now() >= end ? false : undefined),
     );
   };
-  let reply = progress.reply ?? (progress.requestId !== undefined && !progress.isSent && (await within(GRACE_MS)));
+  let reply = progress.reply ?? (mayBeUnderWay && (await within(GRACE_MS)));
   if (!reply && !progress.isSent) {
     await note({});
     await despiteLostReplies(
@@ -136,15 +142,21 @@ function accepted(
 ): string {
   if (Status !== 'SUCCESS') throw new Error(`its handler has failed: ${Reason}`);
   if (!PhysicalResourceId) throw new Error('its handler gave no PhysicalResourceId');
-  remember({ properties: written, data: Data, noEcho: String(NoEcho) === 'true' });
+  remember({ properties: written, data: Data, noEcho: String(NoEcho) === 'true', nonce: randomUUID() });
   return PhysicalResourceId;
 }
 
-async function formerProperties({ aws, memory, progress, applied }: Call): Promise<PlainMap> {
+async function formerProperties({ aws, type, memory, progress, applied }: Call): Promise<PlainMap> {
   return withReferencesResolved(
     aws,
     (memory as Memory).properties ?? (progress as Progress).properties ?? (applied as PlainMap),
+    type,
   );
+}
+
+function updateIdOf({ memory, written }: Call): string {
+  const digest = sha256(canonical([(memory as Memory).nonce ?? randomUUID(), written]));
+  return digest.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
 }
 
 export const customResource: Provider = {
@@ -187,7 +199,9 @@ export const customResource: Provider = {
       PhysicalResourceId: on.id,
       OldResourceProperties: asText(await formerProperties(on)),
     };
-    const reply = await ask(on, event, on.props);
+    // A run that was cut short has asked under the same id, and may have been answered.
+    const requestId = updateIdOf(on);
+    const reply = await ask(on, event, on.props, { requestId, reply: await replyTo(on.aws, requestId) }, false);
     // Attributes that an update does not return stay as they were.
     const Data = reply.Data ?? (reply.PhysicalResourceId === on.id ? (on.memory as Memory).data : undefined);
     const id = accepted(on, { ...reply, Data, NoEcho: reply.Data ? reply.NoEcho : (on.memory as Memory).noEcho });

@@ -54,6 +54,8 @@ export const stackExports: Provider<Exports> = {
   handles: 'StackName Values',
   schema: ownSchema({ StackName: 'text', Values: { map: 'text' } }),
   fixed: 'StackName',
+  namedBy: 'StackName',
+  isExclusive: true,
   resumes: true,
   idOf: ({ props }) => props.StackName,
   create: publish,

@@ -52,6 +52,8 @@ export const method: Provider<Method> = {
       ...integration,
       IntegrationHttpMethod: integration.httpMethod,
       IntegrationResponses,
+      // It keeps neither for a mock.
+      ...(integration.type === 'MOCK' && only({ ...props.Integration }, 'IntegrationHttpMethod Uri')),
     };
     return { ...found, ...only(props, PLACE), Integration, MethodResponses: Object.values(methodResponses) };
   },

@@ -22,7 +22,7 @@ function endpointPatches({
   live: { EndpointConfiguration: now = {} },
 }: Call<RestApi>): Patch[] {
   const [[from = 'EDGE'], [to = 'EDGE']] = [now.Types ?? [], wanted.Types ?? []];
-  const { IpAddressType = 'ipv4' } = wanted;
+  const { IpAddressType = to === 'PRIVATE' ? 'dualstack' : 'ipv4' } = wanted;
   const ids = (op: Patch['op'], values: readonly string[]): Patch[] =>
     values.map((value) => ({ op, path: '/endpointConfiguration/vpcEndpointIds', value }));
   return [
@@ -44,12 +44,38 @@ function mediaPatches({ props, live }: Call<RestApi>): Patch[] {
   ];
 }
 
+async function patchSettings(on: Call<RestApi>): Promise<void> {
+  const patchOperations = [
+    // A security policy has no blank, and stays as it is.
+    ...replacements(on, SETTINGS).filter(({ path, value }) => value !== '' || path !== '/securityPolicy'),
+    ...(on.changed('ApiKeySourceType')
+      ? [{ op: 'replace', path: '/apiKeySource', value: on.props.ApiKeySourceType }]
+      : []),
+    ...(on.changed('EndpointConfiguration') ? endpointPatches(on) : []),
+    ...(on.changed('BinaryMediaTypes') ? mediaPatches(on) : []),
+  ];
+  if (patchOperations.length > 0) await on.aws.apiGateway('UpdateRestApi', { restApiId: on.id, patchOperations });
+}
+
 const definition: Facet<RestApi> = {
   properties: 'Body Mode Parameters FailOnWarnings',
-  async write({ aws, id, props: { Body, Mode = 'overwrite', Parameters, FailOnWarnings } }) {
+  async write(on) {
+    const { aws, id, props, written } = on;
+    const { Body, Mode = 'overwrite', Parameters, FailOnWarnings } = props;
     if (Body === undefined) return;
     const body = Buffer.from(typeof Body === 'string' ? Body : JSON.stringify(Body));
-    await aws.apiGateway('PutRestApi', { restApiId: id, body, Mode, Parameters, FailOnWarnings });
+    const now = await aws.apiGateway('PutRestApi', { restApiId: id, body, Mode, Parameters, FailOnWarnings });
+    // That sets the API's settings too, its policy among them, and those that the template declares have to win.
+    const {
+      types: Types = [],
+      vpcEndpointIds: VpcEndpointIds = [],
+      ipAddressType: IpAddressType = 'ipv4',
+    } = now.endpointConfiguration ?? {};
+    const live = {
+      BinaryMediaTypes: now.binaryMediaTypes ?? [],
+      EndpointConfiguration: { Types, VpcEndpointIds, IpAddressType },
+    };
+    await patchSettings({ ...on, live, changed: (name) => written[name] !== undefined });
   },
 };
 
@@ -98,17 +124,7 @@ export const restApi: Provider<RestApi> = {
       Policy: policy?.startsWith('{\\"') ? (JSON.parse(`"${policy}"`) as string) : policy,
     };
   },
-  async update(on) {
-    const patchOperations = [
-      ...replacements(on, SETTINGS),
-      ...(on.changed('ApiKeySourceType')
-        ? [{ op: 'replace', path: '/apiKeySource', value: on.props.ApiKeySourceType }]
-        : []),
-      ...(on.changed('EndpointConfiguration') ? endpointPatches(on) : []),
-      ...(on.changed('BinaryMediaTypes') ? mediaPatches(on) : []),
-    ];
-    if (patchOperations.length > 0) await on.aws.apiGateway('UpdateRestApi', { restApiId: on.id, patchOperations });
-  },
+  update: patchSettings,
   delete: ({ aws, id }) => aws.apiGateway('DeleteRestApi', { restApiId: id }),
   facets: [definition],
   tags: gatewayTags(({ id }) => `/restapis/${id}`),

@@ -88,7 +88,8 @@ export const stage: Provider<Stage> = {
   },
   update: (on) =>
     patch(on, [
-      ...replacements(on, SETTINGS),
+      // A size has no blank, and means nothing once the cache is off.
+      ...replacements(on, SETTINGS).filter(({ path, value }) => value !== '' || path !== '/cacheClusterSize'),
       ...(on.changed('Variables') ? entryPatches('/variables', on.live.Variables, on.props.Variables) : []),
     ]),
   delete: (on) => on.aws.apiGateway('DeleteStage', itself(on)),

@@ -30,6 +30,9 @@ const billing: Facet<Table> = {
   properties: 'BillingMode ProvisionedThroughput',
   isCreated: true,
   write(on) {
+    // What Auto Scaling had set is still among the properties.
+    if (on.props.BillingMode === 'PAY_PER_REQUEST')
+      return on.aws.dynamoDb('UpdateTable', { TableName: on.id, ...only(on.props, 'BillingMode') });
     const GlobalSecondaryIndexUpdates = on.changed('BillingMode')
       ? ifAny(capacityUpdates(on, 'ProvisionedThroughput'))
       : undefined;
@@ -114,8 +117,15 @@ export const table: Provider<Table> = {
     const { Table: found = {} } = await aws.dynamoDb('DescribeTable', { TableName: id });
     const { SSEDescription: encryption, GlobalSecondaryIndexes = [], StreamSpecification } = found;
     const states = [found.TableStatus, ...GlobalSecondaryIndexes.map(({ IndexStatus }) => IndexStatus)];
+    const keys = [found, ...GlobalSecondaryIndexes, ...(found.LocalSecondaryIndexes ?? [])].flatMap(
+      ({ KeySchema = [] }) => KeySchema,
+    );
     return {
       ...found,
+      // That of an index which has been deleted may linger.
+      AttributeDefinitions: found.AttributeDefinitions?.filter(({ AttributeName }) =>
+        keys.some((key) => key.AttributeName === AttributeName),
+      ),
       Arn: found.TableArn,
       StreamArn: found.LatestStreamArn,
       BillingMode: found.BillingModeSummary?.BillingMode,

@@ -1,4 +1,5 @@
-import { Refusal } from '../../client/errors.ts';
+import type { Aws } from '../../client/aws.ts';
+import { isRefusal, Refusal, unlessMissing } from '../../client/errors.ts';
 import { TOKEN_TAG } from '../../lifecycle/create.ts';
 import type { Call, Props, Tag, Tagging } from '../../provider.ts';
 import { ifAny } from '../shared.ts';
@@ -20,6 +21,22 @@ export function filters(values: Readonly<Record<string, unknown>>): object[] {
 /** The filter that finds what a create has made. */
 export function byToken({ token }: Pick<Call, 'token'>): object[] {
   return filters({ [`tag:${TOKEN_TAG}`]: token });
+}
+
+/** Lambda cannot delete a function's network interfaces once its role has gone, so those that it has let go of are deleted here. */
+export async function despiteLambda(
+  aws: Aws,
+  place: Readonly<Record<string, string>>,
+  remove: () => Promise<unknown>,
+): Promise<void> {
+  await remove().catch(async (error: unknown) => {
+    if (!isRefusal(error, /^DependencyViolation/)) throw error;
+    const Filters = filters({ ...place, status: 'available', description: 'AWS Lambda VPC ENI*' });
+    for (const { NetworkInterfaceId } of (await aws.ec2('DescribeNetworkInterfaces', { Filters })).NetworkInterfaces ??
+      [])
+      await unlessMissing(aws.ec2('DeleteNetworkInterface', { NetworkInterfaceId }));
+    throw error;
+  });
 }
 
 /** A call for many objects reports the failure of each in its answer. */

@@ -23,7 +23,8 @@ export const elasticIp: Provider = {
   handles: 'Domain Address IpamPoolId NetworkBorderGroup PublicIpv4Pool InstanceId Tags',
   drops: dropping('TransferAddress'),
   defaults: { Domain: 'vpc', PublicIpv4Pool: 'amazon' },
-  chosen: 'Domain',
+  // An association of any stack may set the instance.
+  chosen: 'Domain InstanceId',
   fixed: 'PublicIpv4Pool',
   isMarked: true,
   ref: ({ PublicIp }) => PublicIp as string,

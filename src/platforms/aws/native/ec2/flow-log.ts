@@ -1,3 +1,4 @@
+import { isMap, type ValueMap } from '../../../../model/value.ts';
 import { TOKEN_TAG } from '../../lifecycle/create.ts';
 import type { Provider } from '../../provider.ts';
 import { except, hasTag } from '../shared.ts';
@@ -9,6 +10,16 @@ export const flowLog: Provider = {
   fixed: 'TagFieldSpecifications',
   unread: 'ResourceType',
   isMarked: true,
+  // The CDK writes these with a small first letter.
+  respell({ DestinationOptions: options, ...rest }) {
+    const capitalised = (map: ValueMap): ValueMap =>
+      Object.fromEntries(
+        Object.entries(map).map(([key, value]) => [key.replace(/^./, (letter) => letter.toUpperCase()), value]),
+      );
+    return options === undefined
+      ? rest
+      : { ...rest, DestinationOptions: isMap(options) ? capitalised(options) : options };
+  },
   async find(on) {
     const { FlowLogs = [] } = await on.aws.ec2('DescribeFlowLogs', {
       Filter: filters({ 'resource-id': on.props.ResourceId }),

@@ -1,9 +1,11 @@
+import { canonicalBlock } from '../../cidr.ts';
 import type { Provider } from '../../provider.ts';
 import { except, only } from '../shared.ts';
 
 const DESTINATIONS = 'DestinationCidrBlock DestinationIpv6CidrBlock DestinationPrefixListId';
 
-const destinationOf = (route: object): unknown => Object.values(only({ ...route }, DESTINATIONS)).find(Boolean);
+const destinationOf = (route: object): unknown =>
+  canonicalBlock(Object.values(only({ ...route }, DESTINATIONS)).find(Boolean));
 
 export const route: Provider<{ readonly RouteTableId: string }> = {
   handles: `RouteTableId ${DESTINATIONS} CarrierGatewayId CoreNetworkArn EgressOnlyInternetGatewayId GatewayId InstanceId

@@ -1,3 +1,4 @@
+import { canonicalBlock } from '../../cidr.ts';
 import { allPages, type Aws } from '../../client/aws.ts';
 import { isOwnTag } from '../../lifecycle/reading.ts';
 import type { Call } from '../../provider.ts';
@@ -48,10 +49,21 @@ export const EGRESS: Direction = {
 /** What a new group lets out. */
 export const ALL_TRAFFIC = { CidrIp: '0.0.0.0/0', IpProtocol: '-1' };
 
+/** In a VPC with IPv6 there is a second such rule. */
+export function isDefaultEgress({ rule, isStandalone }: LiveRule): boolean {
+  const usual = [ALL_TRAFFIC, { CidrIpv6: '::/0', IpProtocol: '-1' }];
+  return !isStandalone && !rule.Description && usual.some((each) => keyOf(each) === keyOf(rule));
+}
+
+/** A rule may pass between a group's own list and a resource of its own. */
+export function partOfRule(groupId: unknown, { peer }: Direction, rule: Rule): string {
+  return `rule ${String(groupId)} ${peer} ${keyOf(rule)}`;
+}
+
 const PROTOCOLS: Readonly<Record<string, string>> = { 1: 'icmp', 6: 'tcp', 17: 'udp', 58: 'icmpv6', all: '-1' };
 
-function protocolOf({ IpProtocol = '' }: Rule): string {
-  return PROTOCOLS[IpProtocol] ?? IpProtocol.toLowerCase();
+function protocolOf({ IpProtocol }: Rule): string {
+  return PROTOCOLS[String(IpProtocol)] ?? String(IpProtocol).toLowerCase();
 }
 
 const hasPorts = (rule: Rule): boolean => /^[a-z]/.test(protocolOf(rule));
@@ -67,7 +79,7 @@ export function keyOf(rule: Rule): string {
     rule.SourceSecurityGroupId,
     rule.DestinationSecurityGroupId,
   ];
-  return [protocolOf(rule), hasPorts(rule) ? [FromPort, ToPort] : [], peers.find(Boolean)].join();
+  return [protocolOf(rule), hasPorts(rule) ? [FromPort, ToPort] : [], canonicalBlock(peers.find(Boolean))].join();
 }
 
 export function permissionOf(rule: Rule, { peer }: Direction): object {

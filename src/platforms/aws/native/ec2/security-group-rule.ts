@@ -1,15 +1,17 @@
 import { unlessMissing } from '../../client/errors.ts';
+import { TOKEN_TAG } from '../../lifecycle/create.ts';
 import type { Call, Provider } from '../../provider.ts';
 import { words } from '../../schemas/schema.ts';
 import { dropping, only } from '../shared.ts';
 import { tagged } from './common.ts';
 import {
-  ALL_TRAFFIC,
   type Direction,
   EGRESS,
   INGRESS,
+  isDefaultEgress,
   keyOf,
   type LiveRule,
+  partOfRule,
   permissionOf,
   type Rule,
   revoke,
@@ -23,8 +25,6 @@ function standaloneRule(direction: Direction): Provider<Rule> {
     const all = (await rulesOf(on, on.props.GroupId))(direction, [on.props]);
     return all.find(({ id, rule }) => (on.id.startsWith('sgr-') ? id === on.id : keyOf(rule) === keyOf(on.props)));
   };
-  const isAllTraffic = ({ rule, isStandalone }: LiveRule): boolean =>
-    !isStandalone && !rule.Description && keyOf(rule) === keyOf(ALL_TRAFFIC);
   return {
     handles: `GroupId IpProtocol FromPort ToPort Description ${peers} ${direction === INGRESS ? 'SourceSecurityGroupOwnerId' : ''}`,
     drops: dropping(
@@ -35,14 +35,14 @@ function standaloneRule(direction: Direction): Provider<Rule> {
     isMarked: true,
     async find(on) {
       const found = await ownIn({ ...on, id: '' });
-      return found && !(direction === EGRESS && isAllTraffic(found)) ? found.id : undefined;
+      return found && !(direction === EGRESS && isDefaultEgress(found)) ? found.id : undefined;
     },
     async create(on) {
       const { aws, props } = on;
       // As in CloudFormation, a group lets everything out only for as long as no rule says what may go out.
       if (direction === EGRESS)
         await unlessMissing(
-          revoke(aws, props.GroupId, EGRESS, (await rulesOf(on, props.GroupId))(EGRESS).filter(isAllTraffic)),
+          revoke(aws, props.GroupId, EGRESS, (await rulesOf(on, props.GroupId))(EGRESS).filter(isDefaultEgress)),
         );
       const request = {
         ...tagged('security-group-rule', only(props, 'GroupId Tags')),
@@ -56,8 +56,11 @@ function standaloneRule(direction: Direction): Provider<Rule> {
     },
     update: ({ aws, props }) =>
       aws.ec2(direction.describe, { GroupId: props.GroupId, IpPermissions: [permissionOf(props, direction)] }),
-    delete: ({ aws, props, live }) =>
-      aws.ec2(direction.revoke, { GroupId: props.GroupId, SecurityGroupRuleIds: [live.Id] }),
+    parts: (props) => [partOfRule(props.GroupId, direction, props)],
+    delete: ({ aws, props, live, isShared }) =>
+      isShared(partOfRule(props.GroupId, direction, props))
+        ? aws.ec2('DeleteTags', { Resources: [live.Id], Tags: [{ Key: TOKEN_TAG }] })
+        : aws.ec2(direction.revoke, { GroupId: props.GroupId, SecurityGroupRuleIds: [live.Id] }),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Call, Facet, Provider } from '../../provider.ts';
-import { dropping, except, ifAny, lacking } from '../shared.ts';
-import { ec2Tags, filters, tagged } from './common.ts';
+import { dropping, except, ifAny, itemsOf, lacking } from '../shared.ts';
+import { despiteLambda, ec2Tags, filters, tagged } from './common.ts';
 import {
   ALL_TRAFFIC,
   type Direction,
@@ -8,6 +8,7 @@ import {
   INGRESS,
   keyOf,
   type LiveRule,
+  partOfRule,
   permissionOf,
   type Rule,
   revoke,
@@ -24,7 +25,13 @@ const SIDES = [
   ['SecurityGroupEgress', EGRESS],
 ] as const;
 
-const inline = (rules: readonly LiveRule[]): LiveRule[] => rules.filter(({ isStandalone }) => !isStandalone);
+/** Those that no other resource accounts for, and each of `declared` that is there, however often it is declared. */
+function inline(rules: readonly LiveRule[], declared: readonly Rule[]): Rule[] {
+  return rules.flatMap(({ rule, isStandalone }) => {
+    const [first, ...repeats] = declared.filter((each) => keyOf(each) === keyOf(rule));
+    return first || !isStandalone ? [rule, ...repeats] : [];
+  });
+}
 
 /** What is to be allowed comes before what is to go, so that no traffic that both allow is cut off. */
 async function converge(
@@ -38,15 +45,16 @@ async function converge(
     GroupId,
     IpPermissions: rules.map((rule) => permissionOf(rule, direction)),
   });
-  const added = [...new Map(lacking(wanted, now, keyOf).map((rule) => [keyOf(rule), rule])).values()];
-  const described = lacking(lacking(wanted, added, keyOf), now, (rule) => [keyOf(rule), rule.Description ?? '']);
+  const distinct = [...new Map(wanted.toReversed().map((rule) => [keyOf(rule), rule])).values()].toReversed();
+  const added = lacking(distinct, now, keyOf);
+  const described = lacking(lacking(distinct, added, keyOf), now, (rule) => [keyOf(rule), rule.Description ?? '']);
   if (added.length > 0) await aws.ec2(direction.authorize, permissions(added));
   if (described.length > 0) await aws.ec2(direction.describe, permissions(described));
   await revoke(
     aws,
     GroupId,
     direction,
-    present.filter(({ rule }) => lacking([rule], wanted, keyOf).length > 0),
+    present.filter(({ rule, isStandalone }) => !isStandalone && lacking([rule], wanted, keyOf).length > 0),
   );
 }
 
@@ -56,14 +64,18 @@ const rules: Facet<Group> = {
   async read(on) {
     const live = await rulesOf(on, on.id);
     return Object.fromEntries(
-      SIDES.map(([list, direction]) => [list, inline(live(direction, on.props[list])).map(({ rule }) => rule)]),
+      SIDES.map(([list, direction]) => [list, inline(live(direction, on.props[list]), itemsOf(on.props[list]))]),
     );
   },
   async write(on) {
-    const live = await rulesOf(on, on.id);
+    // Rules are found by a filter, which gives none of a group that is too new. Its default rule would then stay.
+    const isNew = Object.keys(on.live).length === 0;
+    const live = await on.until('to show its rules', () =>
+      rulesOf(on, on.id).then((all) => (isNew && all(EGRESS).length === 0 ? undefined : all)),
+    );
     for (const [list, direction] of SIDES.filter(([name]) => on.changed(name))) {
       const isOpen = direction === EGRESS && !live(EGRESS).some(({ isStandalone }) => isStandalone);
-      await converge(on, direction, inline(live(direction)), ifAny(on.props[list]) ?? (isOpen ? [ALL_TRAFFIC] : []));
+      await converge(on, direction, live(direction), ifAny(on.props[list]) ?? (isOpen ? [ALL_TRAFFIC] : []));
     }
   },
 };
@@ -94,7 +106,10 @@ export const securityGroup: Provider<Group> = {
     const [found] = (await aws.ec2('DescribeSecurityGroups', { GroupIds: [id] })).SecurityGroups ?? [];
     return found && { ...found, Id: found.GroupId, GroupDescription: found.Description };
   },
-  delete: ({ aws, id }) => aws.ec2('DeleteSecurityGroup', { GroupId: id }),
+  delete: ({ aws, id }) =>
+    despiteLambda(aws, { 'group-id': id }, () => aws.ec2('DeleteSecurityGroup', { GroupId: id })),
+  parts: (props, id) =>
+    SIDES.flatMap(([list, direction]) => itemsOf(props[list]).map((rule) => partOfRule(id, direction, rule))),
   facets: [rules],
   tags: ec2Tags,
 };

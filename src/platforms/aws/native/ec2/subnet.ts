@@ -1,6 +1,6 @@
 import type { Call, Facet, Provider } from '../../provider.ts';
 import { busyUnless, dropping, only } from '../shared.ts';
-import { byToken, ec2Tags, filters, tagged } from './common.ts';
+import { byToken, despiteLambda, ec2Tags, filters, tagged } from './common.ts';
 
 interface Subnet {
   readonly PrivateDnsNameOptionsOnLaunch?: Readonly<Record<string, unknown>>;
@@ -18,6 +18,12 @@ function flag(name: string): Facet<Subnet> {
     },
   };
 }
+
+const ipv6: Facet<Subnet> = {
+  properties: 'Ipv6CidrBlock',
+  isCreated: true,
+  write: ({ aws, id, props }) => aws.ec2('AssociateSubnetCidrBlock', { SubnetId: id, ...only(props, 'Ipv6CidrBlock') }),
+};
 
 const NAMES = { HostnameType: 'ip-name', EnableResourceNameDnsARecord: false, EnableResourceNameDnsAAAARecord: false };
 
@@ -52,7 +58,6 @@ export const subnet: Provider<Subnet> = {
     MapPublicIpOnLaunch: false,
     PrivateDnsNameOptionsOnLaunch: NAMES,
   },
-  fixed: 'Ipv6CidrBlock',
   isMarked: true,
   settles: true,
   find: async (on) => (await on.aws.ec2('DescribeSubnets', { Filters: byToken(on) })).Subnets?.[0]?.SubnetId,
@@ -69,7 +74,8 @@ export const subnet: Provider<Subnet> = {
       }
     );
   },
-  delete: ({ aws, id }) => aws.ec2('DeleteSubnet', { SubnetId: id }),
-  facets: [flag('MapPublicIpOnLaunch'), flag('AssignIpv6AddressOnCreation'), flag('EnableDns64'), names, acl],
+  delete: ({ aws, id }) => despiteLambda(aws, { 'subnet-id': id }, () => aws.ec2('DeleteSubnet', { SubnetId: id })),
+  replaces: (property, _, live) => property === 'Ipv6CidrBlock' && live.Ipv6CidrBlock !== undefined,
+  facets: [ipv6, flag('MapPublicIpOnLaunch'), flag('AssignIpv6AddressOnCreation'), flag('EnableDns64'), names, acl],
   tags: ec2Tags,
 };

@@ -1,3 +1,4 @@
+import { mapValues, type Value } from '../../../../model/value.ts';
 import type { Aws } from '../../client/aws.ts';
 import { Refusal } from '../../client/errors.ts';
 import { TOKEN_TAG } from '../../lifecycle/create.ts';
@@ -18,6 +19,12 @@ async function described(aws: Aws, taskDefinition: string): Promise<(Answer & { 
   return found?.status === 'ACTIVE' ? { ...found, Tags } : undefined;
 }
 
+/** ECS stores `1 vCPU` and `1 GB` as 1024. */
+function inUnits(size: Value): Value {
+  const [, amount] = (typeof size === 'string' && /^([\d.]+) ?(?:vcpu|gb)$/i.exec(size)) || [];
+  return amount === undefined ? size : String(Number(amount) * 1024);
+}
+
 export const taskDefinition: Provider = {
   handles: `${PROPERTIES} Tags`,
   drops: dropping('TrustedExecutionConfiguration', 'the bundled SDK cannot send it'),
@@ -25,6 +32,8 @@ export const taskDefinition: Provider = {
   // A family has many revisions.
   namedBy: '',
   isMarked: true,
+  respell: (properties) =>
+    mapValues(properties, (value, name) => (name === 'Cpu' || name === 'Memory' ? inUnits(value) : value)),
   async find({ aws, props, token }) {
     const { taskDefinitionArns = [] } = await aws.ecs('ListTaskDefinitions', {
       familyPrefix: props.Family,

@@ -1,7 +1,7 @@
 import { sha256 } from '../../../../model/bytes.ts';
 import { oddOneOut } from '../shared-policy.ts';
-import type { Aws } from '../../client/aws.ts';
 import { Refusal, unlessMissing } from '../../client/errors.ts';
+import { partOf } from '../../lifecycle/parts.ts';
 import type { Call, Provider } from '../../provider.ts';
 import { lacking } from '../shared.ts';
 
@@ -44,13 +44,15 @@ async function marking(call: Promise<unknown>): Promise<void> {
   await call.catch((error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error)));
 }
 
-async function remove(aws: Aws, copy: Copy): Promise<void> {
-  await unlessMissing(aws.iam(CALLS[copy.list].delete, requestFor(copy)));
-  if (copy.list === 'Roles')
-    await marking(aws.iam('UntagRole', { RoleName: copy.holder, TagKeys: [markOf(copy.PolicyName)] }));
+async function remove({ aws, isShared }: Call<Policy>, copy: Copy): Promise<void> {
+  const { list, holder, PolicyName } = copy;
+  if (isShared(partOf(`AWS::IAM::${list.slice(0, -1)}`, holder, 'Policies', PolicyName))) return;
+  await unlessMissing(aws.iam(CALLS[list].delete, requestFor(copy)));
+  if (list === 'Roles') await marking(aws.iam('UntagRole', { RoleName: holder, TagKeys: [markOf(PolicyName)] }));
 }
 
-async function put({ aws, props, applied }: Call<Policy>): Promise<void> {
+async function put(on: Call<Policy>): Promise<void> {
+  const { aws, props, applied } = on;
   const Tags = [{ Key: markOf(props.PolicyName), Value: '' }];
   const added = lacking(copiesOf(props), copiesOf(applied)).filter(({ list }) => list === 'Roles');
   await Promise.all([
@@ -59,7 +61,7 @@ async function put({ aws, props, applied }: Call<Policy>): Promise<void> {
     ),
     ...added.map(({ holder }) => marking(aws.iam('TagRole', { RoleName: holder, Tags }))),
   ]);
-  await Promise.all(lacking(copiesOf(applied), copiesOf(props)).map((copy) => remove(aws, copy)));
+  await Promise.all(lacking(copiesOf(applied), copiesOf(props)).map((copy) => remove(on, copy)));
 }
 
 export const policy: Provider<Policy> = {
@@ -91,5 +93,5 @@ export const policy: Provider<Policy> = {
     };
   },
   update: put,
-  delete: ({ aws, props }) => Promise.all(copiesOf(props).map((copy) => remove(aws, copy))),
+  delete: (on) => Promise.all(copiesOf(on.props).map((copy) => remove(on, copy))),
 };

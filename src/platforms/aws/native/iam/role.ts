@@ -2,7 +2,7 @@ import { allPages, type Aws } from '../../client/aws.ts';
 import { unlessMissing } from '../../client/errors.ts';
 import { partOf } from '../../lifecycle/parts.ts';
 import type { Facet, Provider, Tag } from '../../provider.ts';
-import { hasTag, lacking, only } from '../shared.ts';
+import { hasTag, itemsOf, lacking, only } from '../shared.ts';
 import { markOf } from './policy.ts';
 
 interface Role {
@@ -51,12 +51,13 @@ const inlinePolicies: Facet<Role> = {
     });
     return { Policies: await Promise.all(policies) };
   },
-  async write({ aws, id: RoleName, props, live }) {
+  async write({ aws, type, id: RoleName, props, live, isShared }) {
     await Promise.all(
       lacking(props.Policies, live.Policies).map((policy) => aws.iam('PutRolePolicy', { RoleName, ...policy })),
     );
     for (const { PolicyName } of lacking(live.Policies, props.Policies, (policy) => policy.PolicyName))
-      await aws.iam('DeleteRolePolicy', { RoleName, PolicyName });
+      if (!isShared(partOf(type, RoleName, 'Policies', PolicyName)))
+        await aws.iam('DeleteRolePolicy', { RoleName, PolicyName });
   },
 };
 
@@ -77,6 +78,8 @@ export const role: Provider<Role> = {
   },
   update: ({ aws, id, props }) =>
     aws.iam('UpdateRole', { RoleName: id, ...only(props, 'Description MaxSessionDuration') }),
+  parts: ({ Policies }, id) =>
+    itemsOf(Policies).map(({ PolicyName }) => partOf('AWS::IAM::Role', id, 'Policies', PolicyName)),
   async delete({ aws, id: RoleName }) {
     const [attached, inline] = await Promise.all([attachedTo(aws, RoleName), inlineOn(aws, RoleName)]);
     await Promise.all([

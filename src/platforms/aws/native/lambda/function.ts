@@ -9,12 +9,18 @@ interface Lambda {
   readonly Code: { readonly ZipFile?: string };
   readonly Runtime?: string;
   readonly VpcConfig?: object;
+  readonly LoggingConfig?: { readonly LogFormat?: string; readonly LogGroup?: string };
 }
 
 const NO_VPC = { SubnetIds: [], SecurityGroupIds: [] };
 
 function codeOf({ Code, Runtime = '' }: Lambda): object {
   return { ...Code, ZipFile: Code.ZipFile === undefined ? undefined : inlineArchive(Code.ZipFile, Runtime) };
+}
+
+/** Text takes no levels, not even the default ones. */
+function loggingOf({ LoggingConfig = {} }: Lambda): object {
+  return LoggingConfig.LogFormat === 'JSON' ? LoggingConfig : { LogFormat: 'Text', LogGroup: LoggingConfig.LogGroup };
 }
 
 export const lambdaFunction: Provider<Lambda> = {
@@ -74,6 +80,7 @@ export const lambdaFunction: Provider<Lambda> = {
       FunctionName: on.id,
       ...changedOf(on, CONFIGURATION),
       VpcConfig,
+      LoggingConfig: on.changed('LoggingConfig') ? loggingOf(on.props) : undefined,
     });
   },
   delete: ({ aws, id }) => aws.lambda('DeleteFunction', { FunctionName: id }),

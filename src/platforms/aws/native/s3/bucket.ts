@@ -82,7 +82,7 @@ export const bucket: Provider<Bucket> = {
   },
   async delete(on) {
     const optsIn = ({ Tags }: Partial<Bucket>): boolean => hasTag(Tags, 'aws-cdk:auto-delete-objects', 'true');
-    if (optsIn(on.props) && optsIn(on.live)) await empty(on);
+    if ([on.written, on.props, on.live].every(optsIn)) await empty(on);
     await on.aws.s3('DeleteBucket', { Bucket: on.id });
   },
   facets: [tags, ...SETTINGS, lifecycle],

@@ -47,7 +47,9 @@ export const secret: Provider<Secret> = {
     return found.DeletedDate ? undefined : { ...found, Id: found.ARN, ReplicaRegions: found.ReplicationStatus };
   },
   async update(on) {
-    const SecretString = on.changed('SecretString', 'GenerateSecretString') ? await valueFor(on) : undefined;
+    // One that is adopted keeps the value that is in use.
+    const isDue = on.changed('SecretString') || (on.changed('GenerateSecretString') && !on.isAdopted);
+    const SecretString = isDue ? await valueFor(on) : undefined;
     await on.aws.secretsManager('UpdateSecret', {
       SecretId: on.id,
       ...changedOf(on, 'Description KmsKeyId Type'),

@@ -45,7 +45,9 @@ export const subscription: Provider = {
     return { ...Attributes, Arn: on.id };
   },
   async update(on) {
-    for (const [AttributeName, value] of Object.entries(changedOf(on, ATTRIBUTES))) {
+    // A nested policy is refused unless the scope is the body.
+    const first = on.props.FilterPolicyScope === 'MessageBody' ? 'FilterPolicyScope' : '';
+    for (const [AttributeName, value] of Object.entries(changedOf(on, `${first} ${ATTRIBUTES}`))) {
       const AttributeValue = value ?? (AttributeName === 'FilterPolicy' ? {} : undefined);
       // A scope cannot be set once its policy has gone.
       if (AttributeName === 'FilterPolicyScope' && on.props.FilterPolicy === undefined) continue;

@@ -37,7 +37,9 @@ export const queue: Provider = {
     // Not every server that speaks SQS keeps a policy which is left out.
     const { Attributes: kept } = await aws.sqs('GetQueueAttributes', { QueueUrl, AttributeNames: ['Policy'] });
     const changes = except(changedOf(on, ATTRIBUTES, ''), props.KmsMasterKeyId ? 'SqsManagedSseEnabled' : '');
-    await aws.sqs('SetQueueAttributes', { QueueUrl, Attributes: { ...kept, ...changes } });
+    // Without its key it is encrypted as a new queue is.
+    const fallback = changes.KmsMasterKeyId === '' && { SqsManagedSseEnabled: props.SqsManagedSseEnabled ?? true };
+    await aws.sqs('SetQueueAttributes', { QueueUrl, Attributes: { ...kept, ...changes, ...fallback } });
   },
   delete: ({ aws, id }) => aws.sqs('DeleteQueue', { QueueUrl: id }),
   tags: {

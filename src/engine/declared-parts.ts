@@ -1,0 +1,26 @@
+import { cached } from '../support/collections.ts';
+import type { Change, Plan } from './plan.ts';
+
+/** What the declared resources add to other objects, as a run goes on. One part may pass from one resource to another. */
+export class DeclaredParts {
+  readonly #ofStep = new Map<Change, readonly string[]>();
+  readonly #holders = new Map<string, Set<Change>>();
+
+  constructor({ steps }: Plan) {
+    for (const step of steps.keys()) {
+      const live = step.situation?.live;
+      if (step.resource) this.set(step, live?.status === 'present' ? live.parts : undefined);
+    }
+  }
+
+  set(step: Change, parts: readonly string[] | undefined): void {
+    for (const part of this.#ofStep.get(step) ?? []) this.#holders.get(part)?.delete(step);
+    if (parts === undefined) return;
+    this.#ofStep.set(step, parts);
+    for (const part of parts) cached(this.#holders, part, () => new Set<Change>()).add(step);
+  }
+
+  isOthers(part: string, own: Change): boolean {
+    return [...(this.#holders.get(part) ?? [])].some((step) => step !== own);
+  }
+}
