@@ -49,19 +49,7 @@ function decideMissing(situation: Situation, fields: readonly Comparison[], pref
 
 function decideExisting(situation: Situation, fields: readonly Comparison[], prefer: Preference): Decision {
   const { record, lifecycle } = situation;
-  if (record?.unfinished) {
-    const writes = fields.filter(({ isDeclared }) => isDeclared);
-    const hasFailed = situation.live.status === 'present' && situation.live.attempt === 'failed';
-    return hasFailed || fields.some(isSourceChanged)
-      ? {
-          action: 'replace',
-          reason: 'unfinished',
-          detail: `an earlier run left it half made, ${hasFailed ? 'and it has failed' : 'to another spec'}`,
-          fields,
-          writes,
-        }
-      : { action: 'create', reason: 'unfinished', detail: 'an earlier run began to create it', fields, writes };
-  }
+  if (record?.unfinished) return decideUnfinished(situation, fields);
   if (fields.every(({ side }) => side === undefined)) return decided(withoutWrites(situation, []), fields);
   const drifted = fields.filter(isDrifted);
   const compared = { fields, writes: [], drift: drifted.length > 0 ? 'edited' : undefined } as const;
@@ -72,8 +60,7 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       (side === 'live' && lifecycle.onDrift === 'revert') ||
       (side === 'both' && wins === 'source'),
   );
-  const isFixed = situation.live.status === 'present' ? situation.live.isFixed : undefined;
-  const forcing = writes.filter(({ field, declared }) => isFixed?.(field.path, declared) ?? field.traits.replace);
+  const forcing = writes.filter((write) => isFixed(situation, write));
   const conflicts = forcing.length > 0 ? drifted : drifted.filter(({ side }) => side === 'both');
 
   if (conflicts.length > 0 && wins === undefined)
@@ -105,6 +92,30 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
     return { ...compared, action: 'update', reason: reasonFor(writes), detail, writes, conditional };
   }
   return { ...compared, ...withoutWrites(situation, drifted) };
+}
+
+function isFixed({ live }: Situation, { field, declared }: Comparison): boolean {
+  return (
+    (live.status === 'present' ? live.isFixed?.(field.path, declared) : undefined) ?? field.traits.replace ?? false
+  );
+}
+
+function decideUnfinished(situation: Situation, fields: readonly Comparison[]): Decision {
+  const live = situation.live.status === 'present' ? situation.live : undefined;
+  const changed = fields.filter(isSourceChanged);
+  const as = (
+    action: Verdict['action'],
+    detail: string,
+    writes = fields.filter(({ isDeclared }) => isDeclared),
+  ): Decision => ({ action, reason: 'unfinished', detail, fields, writes });
+  if (live?.attempt === 'failed') return as('replace', 'an earlier run left it half made, and it has failed');
+  if (changed.length === 0) return as('create', 'an earlier run began to create it');
+  const detail = 'an earlier run left it half made, to another spec';
+  if (!live?.isUpdatable || changed.some((field) => isFixed(situation, field))) return as('replace', detail);
+  const unsure = fields.filter(
+    (each) => (each.side !== undefined || each.field.traits.writeOnly) && !isFixed(situation, each),
+  );
+  return as('update', detail, unsure);
 }
 
 function withoutWrites(situation: Situation, drifted: readonly Comparison[]): Verdict & Pick<Decision, 'conditional'> {

@@ -1,15 +1,17 @@
 import { cached } from '../support/collections.ts';
-import type { Change, Plan } from './plan.ts';
+import { type Change, isWrite, type Plan } from './plan.ts';
 
-/** What the declared resources add to other objects, as a run goes on. One part may pass from one resource to another. */
+/** What the declared resources will have added to other objects when the run ends. One part may pass from one resource to another. */
 export class DeclaredParts {
   readonly #ofStep = new Map<Change, readonly string[]>();
   readonly #holders = new Map<string, Set<Change>>();
 
   constructor({ steps }: Plan) {
     for (const step of steps.keys()) {
-      const live = step.situation?.live;
-      if (step.resource) this.set(step, live?.status === 'present' ? live.parts : undefined);
+      const { kind, live, resolved } = step.situation ?? {};
+      if (!step.resource || !resolved || kind?.type.kind !== 'object') continue;
+      const { id, parts } = live?.status === 'present' ? live : {};
+      this.set(step, isWrite(step.action) ? kind.type.partsIn?.(resolved.spec, id) : parts);
     }
   }
 

@@ -8,6 +8,7 @@ import {
   type Action,
   blocked,
   type Decision,
+  isInTheWay,
   isRepeat,
   isWrite,
   type PlanOptions,
@@ -116,7 +117,12 @@ function againstOwner({ action, detail }: Decision, situation: Situation, { adop
     return blocked('managed-elsewhere', `${live.manager} manages it; give --adopt to write to it all the same`);
   }
   // A replacement under the same name has to delete the old object first.
-  if (action === 'replace' && kind.type.kind === 'object' && kind.type.identity && !isDeletable(situation)) {
+  const isHalfMade =
+    live.status === 'present' &&
+    live.attempt === 'unfinished' &&
+    isInTheWay({ record, identity: situation.resolved?.identity });
+  const goesFirst = action === 'replace' && kind.type.kind === 'object' && (kind.type.identity || isHalfMade);
+  if (goesFirst && !isDeletable({ ...situation, lifecycle: whenReplaced(situation.lifecycle) })) {
     const why = record?.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';
     return blocked(
       'protected',

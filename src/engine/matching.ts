@@ -3,7 +3,7 @@ import type { StackFacts } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { addTo, cached } from '../support/collections.ts';
-import { moveFollower } from './moves.ts';
+import { recordFollower } from './moves.ts';
 import type { Resource, Stack } from './stack.ts';
 
 export function nameKey(target: string, identity: string): string {
@@ -23,13 +23,13 @@ export class Matching {
 
   constructor(stack: Stack, state: State) {
     this.#unclaimed = new Set(state.records.values());
-    const follow = moveFollower(stack.source.moves, (text) => stack.resources.has(text));
+    const follow = recordFollower(stack.source, (text) => stack.resources.has(text));
     for (const { record } of state.intents.values()) {
-      this.#unsettled.add(follow(record.address));
+      this.#unsettled.add(follow(record));
       if (record.identity !== undefined) this.#unsettled.add(nameKey(record.target, record.identity));
     }
     for (const record of state.records.values()) {
-      const address = follow(record.address);
+      const address = follow(record);
       this.#addresses.set(record, address);
       addTo(record.superseded ? this.#superseded : this.#byAddress, address, record);
       if (record.identity !== undefined && !record.superseded)
@@ -107,9 +107,9 @@ function indexNames(stack: Stack): Map<string, string> {
 /** Where a record's object is declared now: by its name, or else by `moved`. */
 export function currentAddresses(stack: Stack): (record: ResourceRecord) => string {
   const names = declaredNames(stack);
-  const follow = moveFollower(stack.source.moves, (text) => stack.resources.has(text));
-  return ({ address, target, identity }) =>
-    (identity === undefined ? undefined : names.get(nameKey(target, identity))) ?? follow(address);
+  const follow = recordFollower(stack.source, (text) => stack.resources.has(text));
+  return (record) =>
+    (record.identity === undefined ? undefined : names.get(nameKey(record.target, record.identity))) ?? follow(record);
 }
 
 /** For each target, whether a declaration or a record there has an identity. */

@@ -1,6 +1,7 @@
 import { Address, selectorText } from '../model/address.ts';
 import { type Diagnostic, didYouMean, problem } from '../model/diagnostic.ts';
-import type { Move, Source } from '../model/format.ts';
+import type { Group, Move, Source } from '../model/format.ts';
+import type { ResourceRecord } from '../state/entries.ts';
 
 /** Where `address` is once the resource, item or include that `from` names is called `to`. */
 export function moveAddress(address: Address, { from, to }: Pick<Move, 'from' | 'to'>): Address {
@@ -34,6 +35,30 @@ export function moveFollower(
   };
 }
 
+/** Where a record's declaration is now, by `moved` or because its whole group has been given another target or scope. */
+export function recordFollower(
+  { moves, declarations }: Source,
+  isDeclared: (address: string) => boolean,
+): (record: ResourceRecord) => string {
+  const follow = moveFollower(moves, isDeclared);
+  const homeOf = ({ scope }: Group, target: string): string => [...scope, target].join('\0');
+  const homes = new Map<string, { group: Group; target: string }>();
+  for (const {
+    group,
+    address: { target },
+  } of declarations)
+    if (group) homes.set(homeOf(group, target), { group, target });
+  return ({ address, group, target, pin }) => {
+    const followed = follow(address);
+    if (group === undefined || isDeclared(followed) || homes.has(homeOf(group, target))) return followed;
+    const now = [...homes.values()].find((home) => home.group.name === group.name && (home.group.pin ?? pin) === pin);
+    const { scope, id } = Address.from(address);
+    return now
+      ? new Address({ scope: [...now.group.scope, ...scope.slice(group.scope.length)], id, target: now.target }).text
+      : followed;
+  };
+}
+
 export function moveProblems({ moves, declarations, switchedOff, incomplete }: Source): Diagnostic[] {
   if (moves.length === 0) return [];
   const addresses = declarations.map(({ address }) => address);
@@ -44,7 +69,6 @@ export function moveProblems({ moves, declarations, switchedOff, incomplete }: S
   );
   const seen = new Set<string>();
   return moves.flatMap((move) => {
-    if (move.isImplied) return [];
     const [from, to] = [selectorText(move.from), selectorText(move.to)];
     const refuse = (message: string, hint: string): Diagnostic[] => [problem(message, hint, move.locate())];
     if (seen.has(from)) return refuse(`"${from}" is moved twice`, 'Keep one entry for it.');

@@ -27,6 +27,9 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
   const { from, standing = from?.standing ?? (change.situation?.isOwn ? 'created' : 'adopted') } = news;
   const kept = keptOf(from, keys.cipher);
   const live = change.situation?.live;
+  const { group } = resource?.declaration ?? {};
+  // A new object has nothing of what the old one was declared with.
+  const fields = from ? change.fields : change.fields.filter(({ isDeclared }) => isDeclared);
   const dependsOn = resource?.dependencies ?? [];
   return {
     key: news.key ?? from?.key ?? randomUUID(),
@@ -39,11 +42,14 @@ export function nextRecord(change: Change, news: News, keys: Keys): ResourceReco
     within: live?.status === 'present' || live?.status === 'absent' ? live.within : from?.within,
     id: news.id ?? from?.id,
     standing,
-    group: resource?.declaration.group,
+    group: group && { name: group.name, scope: group.scope },
     lifecycle: resource && lifecycleRecord(resource.declaration.lifecycle),
     dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
     parts: news.parts ?? from?.parts,
-    fields: standing === 'absent' ? {} : fieldRecords(change, news.readBack, news.acceptsLive ?? false, keys),
+    fields:
+      standing === 'absent'
+        ? {}
+        : fieldRecords({ fields, writes: change.writes }, news.readBack, news.acceptsLive ?? false, keys),
     probe: news.probe ?? from?.probe,
     kept: sealKept(
       { data: news.data ?? kept.data, outputs: unpredictable(change, kept.outputs, news.outputs) },

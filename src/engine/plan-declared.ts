@@ -197,7 +197,11 @@ export class DeclaredPlanner {
       trigger: this.#triggerOf(resource, record),
       disturbedBy: this.#disturbance(resource, resolved, record),
       broughtBy: live.status === 'absent' && identity !== undefined && !replaces ? spreading?.address : undefined,
-      isOwn: !record && live.status === 'present' && live.parts?.some((part) => planning.matching.hasMade(part)),
+      isOwn:
+        !record &&
+        live.status === 'present' &&
+        live.isAttachment &&
+        live.parts?.some((part) => planning.matching.hasMade(part)),
       again: this.#repeatOf(declaration.address.text, record),
       isCheck: declaration.isCheck,
       doneBy: declaration.doneBy,

@@ -42,10 +42,11 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const inForce = lifecycleFor(record, successor, options.destroy);
   if (options.destroy && inForce.resistsDestroy)
     return only(blocked('protected', 'its stack has termination protection; switch that off in the source first'));
-  const own = record.superseded ? whenReplaced(inForce) : inForce;
+  const cause = causeOf(record, successor, options.destroy);
+  const isDisplaced = cause.reason === 'superseded' && !record.superseded && isFoundById(kind);
+  const own = record.superseded || isDisplaced ? whenReplaced(inForce) : inForce;
   const guards = outlineOf(stack).guardsOver(Address.from(address));
   const lifecycle = successor ? own : guarded(own, guards);
-  const cause = causeOf(record, successor, options.destroy);
   const isStillNamed = identity === undefined || successor?.resolved.identity === identity;
   if (!options.destroy && !isStillNamed && guards.some(({ keepsUndeclared }) => keepsUndeclared))
     return forget('kept', `${cause.detail}; it stays, as its format leaves what it no longer declares`);
@@ -72,7 +73,6 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const claimant = answer && claims?.claimantOf(record, answer.place, answer.result);
   if (claimant?.certainty === 'sure') return forget('kept', `${claimant.address} declares it now`);
 
-  const isDisplaced = cause.reason === 'superseded' && !record.superseded && isFoundById(kind);
   const lastSpec = options.destroy && successor?.declaration.type === type ? successor.resolved.spec : undefined;
   const situation: Situation = {
     address,
@@ -124,7 +124,8 @@ function lifecycleFor(
   const recorded = lifecycleOf(record);
   const declared = successor?.declaration.lifecycle;
   if (declared === undefined) return recorded;
-  if (destroy) return declared;
+  // A template's policy may rest on a parameter, which `destroy` is easily run without.
+  if (destroy) return record.group && recorded.onRemove === 'keep' ? { onRemove: 'keep', ...declared } : declared;
   const onRemove = recorded.onRemove === 'keep' ? 'keep' : declared.onRemove;
   return { ...declared, onRemove, protect: declared.protect || recorded.protect };
 }

@@ -204,7 +204,10 @@ export function isRepeat({ action, reason }: Verdict): boolean {
 }
 
 /** The object of a failed create has the name that the next one needs, so it goes before that is made. */
-export function isInTheWay({ record, identity }: Pick<Change, 'record' | 'identity'>): boolean {
+export function isInTheWay({
+  record,
+  identity,
+}: Pick<Change, 'record'> & Partial<Pick<Resolved, 'identity'>>): boolean {
   return record?.unfinished !== undefined && identity !== undefined && record.identity === identity;
 }
 

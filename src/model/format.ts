@@ -161,12 +161,13 @@ export interface Group {
   readonly name: string;
   /** What the addresses in it start with. */
   readonly scope: readonly string[];
+  /** Of its target, if that has been reached. */
+  readonly pin?: string | undefined;
 }
 
 /** Where a state has a group. */
 export interface RecordedGroup extends Group {
   readonly target: string;
-  readonly pin: string | undefined;
   /** The folder of the state, unless it is this stack's own. */
   readonly elsewhere: string | undefined;
 }
@@ -219,8 +220,6 @@ export interface TargetDeclaration {
 export interface Move {
   readonly from: AddressParts;
   readonly to: AddressParts;
-  /** Nobody has written it, so it is no mistake if `from` is still declared, and then does nothing. */
-  readonly isImplied?: boolean | undefined;
   locate(): Origin;
 }
 

@@ -120,6 +120,8 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
   /** Likewise conditional. An object that is already gone is a success. */
   delete(link: Link, request: DeleteRequest, operation: Operation): Promise<void>;
 
+  /** The `parts` that it will have, as far as the spec and the id are known. */
+  partsIn?(spec: ValueMap, id: string | undefined): readonly string[] | undefined;
   /** Whether the changes before it could make it `outdated`. Then it is read again after them. */
   isWatchful?(spec: ValueMap): boolean;
   /** Says why a planned action cannot be done, which blocks it. Pure. `replace` with no spec: it gives way to one that exists. */
@@ -204,6 +206,8 @@ export interface Present extends Seen {
   readonly data?: Plain | undefined;
   /** What it adds to other objects, which is then no drift of theirs. The record keeps them for `StackFacts.names`. */
   readonly parts?: readonly string[] | undefined;
+  /** It is nothing but those, so it is trueup's own if another resource has made one of them. */
+  readonly isAttachment?: boolean | undefined;
   /** Fields that a person added, which count though they are not declared. */
   readonly added?: readonly FieldPath[] | undefined;
   /** Fields that a controller owns, which do not count though they are declared. */
@@ -228,6 +232,8 @@ export interface Present extends Seen {
   readonly takesAlong?: string | undefined;
   /** For a `pending` request: the token or checkpoint proves that the create made it, and says how far it got. */
   readonly attempt?: 'finished' | 'unfinished' | 'failed' | undefined;
+  /** With `unfinished`: an update can make the rest of it. */
+  readonly isUpdatable?: boolean | undefined;
   readonly changedAt?: string | undefined;
   /** Only where the target says so. Never a guess. */
   readonly changedBy?: string | undefined;

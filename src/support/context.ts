@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { spawn } from 'node:child_process';
 import type { Context, Environment } from '../model/context.ts';
 import { KnownSecrets } from '../model/secrets.ts';
@@ -15,14 +16,16 @@ export function childEnvironment(env: Environment): Environment {
   return { ...env, TRUEUP_STATE_KEY: undefined, TRUEUP_NEW_STATE_KEY: undefined };
 }
 
-export function createContext({ cwd, env, signal, now }: ContextOptions): Context {
+export function createContext({ cwd, env, signal = new AbortController().signal, now }: ContextOptions): Context {
+  // Every wait of a run listens to it.
+  setMaxListeners(0, signal);
   const computed = new Map<string, Promise<unknown>>();
   return {
     cwd,
     env,
     files: diskFiles(),
     secrets: new KnownSecrets(),
-    signal: signal ?? new AbortController().signal,
+    signal,
     now: now ?? (() => new Date()),
     spawn: (command, args, options) =>
       spawn(command, args, { cwd, ...options, env: childEnvironment(options?.env ?? env) }),

@@ -29,6 +29,11 @@ describeOnAws('what passes from one resource to another stays in force', (bed) =
       { Group: group({ SecurityGroupIngress: [web] }) },
       { Group: group(), Web: resource('EC2::SecurityGroupIngress', { GroupId: ref('Group'), ...web }) },
     ],
+    [
+      'a queue that two policies trade',
+      { ...queues, Three: queues.One, A: onQueues('One', 'Two'), B: onQueues('Three') },
+      { ...queues, Three: queues.One, A: onQueues('One'), B: onQueues('Three', 'Two') },
+    ],
   ])('%s', async (_, one, other) => {
     const project = bed.template(one);
     for (const next of [one, other, one]) {
@@ -36,5 +41,34 @@ describeOnAws('what passes from one resource to another stays in force', (bed) =
       await project.apply();
       expect([await project.plan(), await project.drift()]).toEqual([[], []]);
     }
+  });
+
+  it('but not what all of them let go of', async () => {
+    const stack = (...more: string[]) => ({
+      ...queues,
+      Three: queues.One,
+      A: onQueues('One', ...more),
+      B: onQueues('Two', ...more),
+    });
+    const project = bed.template(stack('Three'));
+    await project.apply();
+    project.declare(stack());
+    await project.apply();
+    const { Attributes } = await bed.aws.sqs('GetQueueAttributes', {
+      QueueUrl: await project.idOf('Three'),
+      AttributeNames: ['Policy'],
+    });
+    expect(Attributes?.Policy).toBeFalsy();
+  });
+
+  it("and does not make another's role trueup's own", async () => {
+    await bed.aws.iam('CreateRole', worker().Properties);
+    const project = bed.template({
+      Jobs: resource('IAM::Policy', { PolicyName: 'jobs', PolicyDocument, Roles: ['worker'] }),
+    });
+    await project.apply();
+    project.declare({ Role: worker({ Policies: [{ PolicyName: 'jobs', PolicyDocument }] }) });
+    await project.apply();
+    expect(await bed.writesOf(() => project.destroy())).toEqual([]);
   });
 });

@@ -57,6 +57,14 @@ describeOnAws('a cloud assembly', (bed) => {
     expect(await survivorsOfDestroy(project)).toEqual([]);
   });
 
+  it("has its nested stacks found without the command line's context", async () => {
+    const project = bed.project({}, '-f', 'cdk.out');
+    const app = new cdk.App({ outdir: project.path('cdk.out') });
+    new sqs.Queue(new cdk.NestedStack(new Stack(app, 'Shop'), 'Inner'), 'Jobs');
+    app.synth();
+    expect(await project.plan()).toEqual([expect.stringMatching(/^create Inner\w+\/Jobs\w+@Shop/)]);
+  });
+
   it('of containers in a network deploys, plans empty and is destroyed', async () => {
     const project = assembly(bed, (app) => {
       const stack = new Stack(app, 'Web');

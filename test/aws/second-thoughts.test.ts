@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { ACCOUNT, type AwsProject, describeOnAws, REGION } from './bed.ts';
 import { handleCustomResources } from './handlers.ts';
+import { DROP } from './proxy.js';
 import { parameter, ref, resource, table, tags } from './templates.ts';
 
 const FORCE = '--force-stateful-recreation';
@@ -115,6 +116,23 @@ describeOnAws('no data is lost', (bed) => {
     expect(await tables()).toEqual([expect.stringContaining('Two')]);
   });
 
+  it('when destroy is run without the parameter that its policy rests on', async () => {
+    const template = {
+      Parameters: { Policy: { Type: 'String', Default: 'Delete' } },
+      Resources: { Orders: { ...table(), DeletionPolicy: ref('Policy') } },
+    };
+    await (await deployed(template, '--param', 'Policy=Retain')).destroy();
+    expect(await tables()).toHaveLength(1);
+  });
+
+  it("and a replacement's record has nothing of the old one", async () => {
+    const project = await deployed(keyedBy('a'));
+    project.declare(keyedBy('b'));
+    await project.apply(FORCE);
+    await project.destroy('--on-drift', 'report');
+    expect(await tables()).toEqual([]);
+  });
+
   it('when a secret that exists is adopted', async () => {
     await bed.aws.secretsManager('CreateSecret', { Name: 'token', SecretString: 'in use' });
     const secret = (PasswordLength: number) => ({
@@ -154,20 +172,56 @@ describeOnAws('no data is lost', (bed) => {
 });
 
 describeOnAws('a create that has failed', (bed) => {
-  it('is done again under its fixed name once the source is corrected', async () => {
-    const stack = (RetentionInDays: number) => ({
-      Logs: resource('Logs::LogGroup', { LogGroupName: 'logs', RetentionInDays }),
-    });
-    const project = bed.template(stack(8));
-    bed.refuse(/PutRetentionPolicy/, 'InvalidParameterException', 'not 8', 1);
+  const recovery = { TableName: 'orders', PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true } };
+  async function halfMade(refused = /UpdateContinuousBackups/) {
+    const project = bed.template(keyedBy('a', recovery));
+    const stop = bed.on(refused, () => DROP);
     await project.run('apply', '--yes');
-    project.declare(stack(7));
+    stop();
+    return project;
+  }
+
+  it('is finished in place once the source is corrected', async () => {
+    const project = await halfMade();
+    project.declare(keyedBy('a', { ...recovery, Tags: tags({ a: 'b' }) }));
     expect(await bed.writesOf(() => project.apply())).toEqual([
-      'logs DeleteLogGroup',
-      'logs CreateLogGroup',
-      'logs PutRetentionPolicy',
+      'dynamodb UpdateContinuousBackups',
+      'dynamodb TagResource',
+      'ssm PutParameter',
     ]);
     expect(await project.plan()).toEqual([]);
+  });
+
+  it('is made anew under its fixed name only with consent, and not if it is to be kept', async () => {
+    const project = await halfMade();
+    const { Orders } = keyedBy('b', recovery);
+    project.declare({ Orders: { ...Orders, UpdateReplacePolicy: 'Retain' } });
+    expect(await project.plan(FORCE)).toEqual(['blocked Orders@aws (protected)']);
+    project.declare({ Orders });
+    expect(await project.plan()).toEqual(['blocked Orders@aws (refused)']);
+    expect((await bed.writesOf(() => project.apply(FORCE))).slice(0, 2)).toEqual([
+      'dynamodb DeleteTable',
+      'dynamodb CreateTable',
+    ]);
+  });
+
+  it('does not claim what somebody else has made of that name since', async () => {
+    const project = await halfMade(/CreateTable/);
+    await bed.aws.dynamoDb('CreateTable', keyedBy('theirs', { TableName: 'orders' }).Orders.Properties);
+    expect(await bed.writesOf(() => project.run('destroy', '--yes'))).toEqual([]);
+  });
+
+  it('is not forgotten while Cloud Control will not say what became of it', async () => {
+    const project = bed.template({
+      Disk: resource('EC2::Volume', { AvailabilityZone: 'us-west-2a' }, { DeletionPolicy: 'Delete' }),
+    });
+    const stop = bed.loseReply(/CreateResource/, Infinity);
+    await project.run('apply', '--yes');
+    stop();
+    bed.refuse(/CreateResource/, 'AccessDeniedException', 'no', 1);
+    expect((await project.run('destroy', '--yes')).status).toBe(1);
+    await project.destroy();
+    expect(bed.control.objects.size).toBe(0);
   });
 
   it('is replaced if its object will never be ready', async () => {

@@ -33,11 +33,12 @@ describeOnAws('a stack is its name in an account and region', (bed) => {
 
   it('or its include', async () => {
     const project = bed.project({
-      'jobs.json': JOBS,
+      'jobs.json': templateText({ Jobs: resource('SQS::Queue'), News: resource('SNS::Topic') }),
       'trueup.yaml': including('old: { path: jobs.json, target: prod }'),
     });
     await project.apply();
     project.edit('trueup.yaml', 'old:', 'new:');
+    await project.apply('--only', 'new/News');
     expect(await project.plan()).toEqual(['move new/Jobs@prod (renamed)']);
   });
 
@@ -66,6 +67,36 @@ describeOnAws('a stack that needs another', (bed) => {
     expect(changes).toMatchObject([
       { action: 'blocked', detail: expect.stringMatching(/Jobs\w+@Data, which is left out/) },
     ]);
+  });
+
+  it('gets what that writes to Parameter Store in the same run', async () => {
+    const { StringParameter } = cdk.aws_ssm;
+    const project = assembly(bed, named('Data', 'data'));
+    for (const stringValue of ['one', 'two']) {
+      synthesize(project, (app) => {
+        const [data, api] = [new cdk.Stack(app, 'Data'), new cdk.Stack(app, 'Api')];
+        api.addDependency(data);
+        return [
+          new StringParameter(data, 'Given', { parameterName: '/given', stringValue }),
+          new StringParameter(api, 'Seen', {
+            parameterName: '/seen',
+            stringValue: StringParameter.valueForStringParameter(api, '/given'),
+          }),
+        ];
+      });
+      await project.apply();
+      expect((await bed.aws.ssm('GetParameter', { Name: '/seen' })).Parameter!.Value).toBe(stringValue);
+    }
+  });
+
+  it('can be destroyed once a parameter that it read has gone', async () => {
+    await bed.aws.ssm('PutParameter', { Name: '/given', Type: 'String', Value: 'one' });
+    const Parameters = { Given: { Type: 'AWS::SSM::Parameter::Value<String>', Default: '/given' } };
+    const project = bed.template({ Parameters, Resources: { Seen: parameter({ Ref: 'Given' }) } });
+    await project.apply();
+    await bed.aws.ssm('DeleteParameter', { Name: '/given' });
+    expect((await project.run('plan')).stderr).toContain('there is no SSM parameter /given');
+    expect(await bed.writesOf(() => project.destroy())).toEqual(['ssm DeleteParameter']);
   });
 
   it("waits for another include's export, and lets that be made", async () => {

@@ -71,6 +71,7 @@ export interface StackArtifact {
   readonly parameters: Readonly<Record<string, string>> | undefined;
   readonly terminationProtection: boolean | undefined;
   readonly assets: readonly AssetEntry[];
+  readonly templates: readonly AssetEntry[];
   /** The template files of the stacks that come before it. */
   readonly after: readonly string[];
   /** By logical id. */
@@ -141,6 +142,7 @@ export async function readAssembly(folder: string, files: SourceFiles, depth = 0
       terminationProtection: properties.terminationProtection,
       // Templates are read from the assembly, and go nowhere.
       assets: assets.flat().filter(({ source: { path } }) => !isTemplate(path, folder, templateFile)),
+      templates: assets.flat().filter(({ source: { path } }) => isTemplate(path, folder, templateFile)),
       after: filesOf('aws:cloudformation:stack', 'templateFile'),
       constructs: new Map(
         notes.filter((note) => note.type === 'aws:cdk:logicalId').map(({ data, path }) => [String(data), path]),

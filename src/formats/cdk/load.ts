@@ -76,7 +76,12 @@ async function gather(request: LoadRequest): Promise<Gathered> {
       tags: artifact.tags,
       resistsDestroy: artifact.terminationProtection,
       after: after.get(templateFile),
-      app: { assets, cdkdBucket, constructOf: (logicalId) => artifact.constructs.get(logicalId) },
+      app: {
+        assets,
+        templates: artifact.templates,
+        cdkdBucket,
+        constructOf: (logicalId) => artifact.constructs.get(logicalId),
+      },
     };
   }
   const stacks = await Promise.all(assembly.stacks.map(stackOf));

@@ -10,6 +10,9 @@ import type { Scope } from './scope.ts';
 const MAPS = words('Parameters Mappings Conditions Rules Resources Outputs');
 const SECTIONS = [...MAPS, ...words('AWSTemplateFormatVersion Description Metadata Transform')];
 
+const FROM_CONSTRUCTS =
+  'In a CDK app it comes from a construct, most often the hosted rotation of a secret. Give that a rotationLambda instead.';
+
 export function checkKeys(scope: Scope, path: FieldPath, entry: Plain | undefined, known: readonly string[]): void {
   if (!isMap(entry)) fail('it must be a map', `Its keys are: ${known.join(', ')}.`);
   for (const key of Object.keys(entry).filter((each) => !known.includes(each))) {
@@ -44,7 +47,8 @@ export function checkTemplate(scope: Scope): boolean {
   const { data } = scope.template;
   const transforms = [data.Transform ?? []].flat().map((each) => (isMap(each) ? each.Name : each));
   const foreign = transforms.filter((name) => name !== 'AWS::LanguageExtensions');
-  for (const name of foreign) scope.report(() => refuseTransform(name), ['Transform']);
+  for (const name of foreign)
+    scope.report(() => refuseTransform(name, scope.stack.app && FROM_CONSTRUCTS), ['Transform']);
   if (foreign.length > 0) return false;
 
   checkKeys(scope, [], data, SECTIONS);

@@ -204,10 +204,11 @@ const OTHER_FUNCTIONS = ['Sub', 'If', 'GetAtt', 'Select', 'FindInMap', 'GetAZs',
   (name) => `Fn::${name}`,
 );
 
-export function refuseTransform(name: Plain | undefined): never {
+export function refuseTransform(name: Plain | undefined, hint?: string): never {
   return fail(
     `the transform ${typeof name === 'string' ? name : 'here'} runs inside CloudFormation, which trueup does not use`,
-    'Give trueup the expanded template, as `aws cloudformation get-template --template-stage Processed` prints it.',
+    hint ??
+      'Give trueup the expanded template, as `aws cloudformation get-template --template-stage Processed` prints it.',
   );
 }
 

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { fail } from '../../model/diagnostic.ts';
 import { Unknown } from '../../model/value.ts';
+import { stringifyJson } from '../../support/json.ts';
 import type { Scope } from './scope.ts';
 import { Template } from './template.ts';
 
@@ -12,7 +13,10 @@ const S3_ADDRESSES = [
 
 /** The CDK says where its file is. Otherwise `TemplateURL` is a file beside the parent, or an object in S3. */
 export function nestedTemplate(scope: Scope, id: string): Template | Unknown {
-  const staged = scope.nodeAt(['Resources', id, 'Metadata', 'aws:asset:path']);
+  const address = stringifyJson(scope.nodeAt(['Resources', id, 'Properties', 'TemplateURL']) ?? null);
+  const staged =
+    scope.nodeAt(['Resources', id, 'Metadata', 'aws:asset:path']) ??
+    scope.stack.app?.templates.find(({ key }) => address.includes(key))?.source.path;
   const url = typeof staged === 'string' ? staged : scope.textAt(['Resources', id, 'Properties', 'TemplateURL']);
   if (url === undefined)
     fail('a nested stack needs "TemplateURL"', 'Give it the path of a file, or the address of an object in S3.');

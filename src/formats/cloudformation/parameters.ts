@@ -1,5 +1,5 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
-import type { FieldPath } from '../../model/field-path.ts';
+import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import {
   hasUnknown,
   isList,
@@ -15,6 +15,7 @@ import {
   Unknown,
   type Value,
 } from '../../model/value.ts';
+import { unlessMissing } from '../../platforms/aws/client/errors.ts';
 import { isDynamic } from '../../platforms/aws/schemas/conform.ts';
 import { computed, located, type Spot, strictly } from './evaluate.ts';
 import { textOf } from './functions.ts';
@@ -92,7 +93,7 @@ export class Parameters {
     const raw = this.#raw(name, spot);
     const text =
       stored && !this.#scope.isPast
-        ? strictly([raw], (key) => this.#stored(name, textOf(key, `parameter ${name}`)))
+        ? strictly([raw], (key) => this.#stored(name, textOf(key, `parameter ${name}`), spot))
         : raw;
     const value = strictly([text], (plain) => {
       if (!isListType(stored ?? type)) return textOf(plain, `parameter ${name}`);
@@ -172,21 +173,39 @@ export class Parameters {
     return computed(scope.nodeAt(path) ?? '', { ...spot, scope, path }) ?? '';
   }
 
-  #stored(name: string, key: string): Value {
+  #stored(name: string, key: string, spot: Spot): Value {
     if (BOOTSTRAP_VERSION.test(key)) return ANY_BOOTSTRAP_VERSION;
     // What a resource has named is not there before the run.
     const setting = this.settingOf(name);
     if (setting.from === 'parent' && referencesOf(setting.scope.valueAt(setting.path) ?? null).length > 0)
       return `{{resolve:ssm:${key}}}`;
+    const writer = spot.path[0] === 'Conditions' ? undefined : writerOf(key, this.#scope.root);
+    if (writer) return spot.outputs(writer, 'Value');
     const found = this.#scope.lookUp(
       `the SSM parameter ${key}`,
-      async (aws) => (await aws.ssm('GetParameter', { Name: key })).Parameter ?? {},
+      async (aws) => (await unlessMissing(aws.ssm('GetParameter', { Name: key })))?.Parameter,
     );
     if (found instanceof Unknown) return found;
+    if (found === undefined) return this.#scope.awaiting(`there is no SSM parameter ${key}`, 'Make it first.');
     if (found.Type === 'SecureString')
       fail(`${key} is a SecureString, which parameter ${name} cannot hold`, `Use {{resolve:ssm-secure:${key}}}.`);
     return found.Value ?? '';
   }
+}
+
+/** The address of the resource that sets an SSM parameter, in a stack that comes before this one. */
+function writerOf(key: string, root: Scope): string | undefined {
+  const earlier = new Set(root.stack.after);
+  for (const stack of earlier) for (const other of stack.after ?? []) earlier.add(other);
+  for (const peer of root.peers.filter(
+    ({ stack, account }) => earlier.has(stack) && account.aws?.pin === root.account.aws?.pin,
+  )) {
+    for (const [id, entry] of Object.entries(peer.section('Resources'))) {
+      const isIt = valueAt(entry, ['Type']) === 'AWS::SSM::Parameter' && valueAt(entry, ['Properties', 'Name']) === key;
+      if (isIt && peer.holds(entry) === true) return peer.addressOf(id).text;
+    }
+  }
+  return undefined;
 }
 
 function breachOf(

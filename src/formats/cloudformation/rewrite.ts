@@ -66,6 +66,8 @@ class Rewriting {
   value(node: Plain | undefined, written: Plain | undefined, wanted: Plain | undefined, spot: Spot): Plain | undefined {
     const now = current(node, spot);
     if (isSame(now, wanted)) return written;
+    if (isDynamic(now) && wanted !== undefined)
+      located(spot, () => fail('it comes from a dynamic reference', 'Change the value that this refers to.'));
     const [name, argument] = callIn(node) ?? [];
     // In a policy, one thing may come to be a list of several.
     if (isList(wanted) && typeof now === 'string' && parsedDocument(now) === now && name !== 'Fn::If')

@@ -13,7 +13,7 @@ import { deployedStack, type Sighting } from './legacy/find.ts';
 import { withLegacies } from './legacy/legacies.ts';
 import { type Pass, Scope } from './scope.ts';
 import type { StackSource } from './stack.ts';
-import { whereaboutsOf } from './whereabouts.ts';
+import { misplacedStacks } from './whereabouts.ts';
 
 export interface Gathered {
   readonly stacks: readonly StackSource[];
@@ -31,7 +31,7 @@ export async function sourceOf(
   const sightings = await Promise.all(stacks.map(deployedStack));
   const answers = new Answers();
   const declared = await answers.settle(() => declare(request, answers, stacks, sightings));
-  const { moves, diagnostics: misplaced } = await whereaboutsOf(request, stacks, declared.declarations);
+  const misplaced = await misplacedStacks(request, stacks);
   const refused =
     environment === undefined || parent
       ? []
@@ -60,7 +60,7 @@ export async function sourceOf(
         ? (stacks[0]?.name as string)
         : relative(homeOf(real, context.cwd), real) || '.',
     targets,
-    moves,
+    moves: [],
     environments: [],
     incomplete: [...whole, ...declared.incomplete],
     diagnostics,
@@ -101,7 +101,9 @@ function declare(
     for (const earlier of stack.after ?? []) orderAfter(own, drafts.get(earlier) ?? []);
 
   const obstacles = new Map(stacks.map((stack, index) => [stack, sightings[index]?.obstacle]));
-  const groups = new Map(stacks.map((stack) => [stack, { name: stack.name, scope: stack.scope }]));
+  const groups = new Map(
+    stacks.map((stack) => [stack, { name: stack.name, scope: stack.scope, pin: stack.account.aws?.pin }]),
+  );
   const declarations = withLegacies(pass, [...drafts.values()].flat()).map(
     ({ scope, declaration, after }): Declaration => ({
       ...declaration,

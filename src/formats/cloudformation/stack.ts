@@ -1,6 +1,6 @@
 import type { SourceFiles } from '../../model/context.ts';
 import type { Declaration } from '../../model/format.ts';
-import type { ValueMap } from '../../model/value.ts';
+import type { PlainMap, ValueMap } from '../../model/value.ts';
 import type { Account } from './account.ts';
 import type { Template } from './template.ts';
 
@@ -24,6 +24,8 @@ export interface StackSource {
 
 export interface App {
   readonly assets: readonly Asset[];
+  /** The assets that are templates, each with the key that a nested stack knows it by. */
+  readonly templates: readonly { readonly key: string; readonly source: PlainMap }[];
   readonly cdkdBucket: string | undefined;
   constructOf(logicalId: string): string | undefined;
 }

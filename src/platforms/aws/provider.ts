@@ -51,6 +51,8 @@ export interface Provider<Known = object> {
   readonly overwrites?: true;
   /** It stays when its declaration goes. */
   readonly isKept?: true;
+  /** It is nothing but a part of other objects. */
+  readonly isAttachment?: true;
   /** One that exists and has no record is another stack's, and is not adopted unasked. */
   readonly isExclusive?: true;
   readonly facets?: readonly Facet<Known>[];

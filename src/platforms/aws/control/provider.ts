@@ -18,11 +18,13 @@ interface Progress {
   readonly StatusMessage?: string | undefined;
 }
 
+const TOKEN_LIFE_MS = 36 * 3_600_000;
+
 /** How far a create has got. */
 type Making = {
   readonly attempt?: number;
   /** Until Cloud Control has answered: what it takes to send the request again. Secrets are not kept for that. */
-  readonly sent?: { readonly token: string; readonly properties?: PlainMap };
+  readonly sent?: { readonly token: string; readonly at: number; readonly properties?: PlainMap };
   readonly request?: string;
 };
 
@@ -41,7 +43,7 @@ export function cloudControl(kind: AwsKind): Provider {
       on.progress.request === undefined && (!on.token || on.progress.sent)
         ? joined(schema.identifier, on.props as PlainMap)
         : (await begun(on))?.Identifier,
-    isInDoubt: ({ progress }) => (progress as Making).sent?.properties !== undefined,
+    isInDoubt: ({ progress }) => [(progress as Making).sent].some((sent) => sent && (sent.properties || !kind.name)),
     create,
     // A few types have no read handler, and are taken to be as they were written.
     read: (on) =>
@@ -100,17 +102,26 @@ async function create(on: Call): Promise<string> {
   const { sent } = on.progress as Making;
   const [token, properties] = [sent?.token ?? on.token, sent?.properties ?? (on.props as PlainMap)];
   let { attempt = 0, request } = on.progress as Making;
+  const now = aws.context.now().getTime();
+  const isForDelete = on.token === '';
+  if (isForDelete && (!sent?.properties || now - sent.at > TOKEN_LIFE_MS))
+    throw new Error(
+      `an earlier run may have made it, and Cloud Control never said; look for it, and then use \`trueup state forget\``,
+    );
+  const at = sent?.at ?? now;
+  let isUnanswered = sent !== undefined;
   let id: string | undefined;
   async function once(): Promise<string> {
     const wanted = { TypeName, DesiredState: properties, ClientToken: `${token}-${attempt}` };
     if (!request)
       await on.checkpoint({
         attempt,
-        sent: aws.context.secrets.foundIn(properties) ? { token } : { token, properties },
+        sent: aws.context.secrets.foundIn(properties) ? { token, at } : { token, at, properties },
       });
     const first = request
       ? await statusOf(on, request)
       : ((await aws.cloudControl('CreateResource', wanted)).ProgressEvent ?? {});
+    isUnanswered = false;
     const isInherited = request !== undefined;
     request = first.RequestToken ?? '';
     await on.checkpoint({ attempt, request });
@@ -126,6 +137,9 @@ async function create(on: Call): Promise<string> {
     return await withRetries('CreateResource', once, aws.context.signal);
   } catch (error) {
     if (id) throw new Unfinished(messageOf(error), id);
+    // That a second request is turned away says nothing of the first, unless it is for what both say.
+    if (isUnanswered && !isRefusal(error, /^Validation|^InvalidRequest/))
+      throw new Error(messageOf(error), { cause: error });
     throw error instanceof Refusal && request === undefined ? new Untouched(error.message) : error;
   }
 }

@@ -91,7 +91,7 @@ export function concluded(visit: Visit, reading: Reading, depth: Depth, left: re
   visit.kept = { ...visit.kept, baseline: withoutSecrets(kind, extras as PlainMap, secrets) };
   const kept = {
     ...visit.kept,
-    resolved: digestsOf(applied, reading),
+    resolved: digestsOf(applied, props),
     fingerprint: versionOf(visit, reading),
     writtenAt: aws.context.now().toISOString(),
   };

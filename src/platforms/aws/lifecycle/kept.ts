@@ -19,7 +19,7 @@ export interface Kept {
   /** A digest of the object then, and the time. */
   readonly fingerprint?: string | undefined;
   readonly writtenAt?: string | undefined;
-  /** A digest of what each property with a dynamic reference was then, which tells a live edit from a new secret. */
+  /** A digest of what each dynamic reference gave then, by its path, which tells a live edit from a new secret. */
   readonly resolved?: PlainMap | undefined;
   /** The properties that were left out with the user's leave. */
   readonly dropped?: readonly string[] | undefined;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type FieldPath, valueAt } from '../../../model/field-path.ts';
+import { type FieldPath, formatPath, valueAt } from '../../../model/field-path.ts';
 import { equal, type PlainMap } from '../../../model/value.ts';
 import { words } from '../schemas/schema.ts';
 import { dotted, isAmong } from './kind.ts';
@@ -34,7 +34,10 @@ export async function readBack(
     const reading = await completed(visit, await visit.settled(waits), depth);
     const now = viewer.view(reading.properties);
     const lagging = kept.route === 'sdk' ? due.filter((path) => equal(valueAt(now, path), valueAt(old, path))) : [];
-    if (lagging.length === 0 || pauses.length === 0 || visit.aws.context.signal.aborted) return { reading, lagging };
+    const isLast = pauses.length === 0 || visit.aws.context.signal.aborted;
+    if (waits && isLast && lagging.length > 0)
+      visit.notice(`AWS does not show the new ${lagging.map(formatPath).join(', ')}`);
+    if (lagging.length === 0 || isLast) return { reading, lagging };
     await sleep(pauses.shift());
   }
 }

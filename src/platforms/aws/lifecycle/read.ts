@@ -65,7 +65,13 @@ async function observe(kind: AwsKind, aws: Aws, request: ReadRequest, facts: Sta
     return isInDoubt ? { status: 'present', value: {}, attempt: 'unfinished', data: stored(kept) } : ABSENT;
   }
   const present = await presentOf(visit, reading, depth, declared, recorded === undefined);
-  if (pending) return Object.assign(present, { attempt: reading.answer.failure ? 'failed' : 'unfinished' } as const);
+  if (pending && (request.id ?? kept.id) === undefined && isStranger(visit, reading, request.recorded()))
+    return present;
+  if (pending)
+    return Object.assign(present, {
+      attempt: reading.answer.failure ? 'failed' : 'unfinished',
+      isUpdatable: !visit.provider.resumes,
+    } as const);
   if (recorded === undefined && reading.owner)
     Object.assign(present, { manager: `CloudFormation stack ${reading.owner}` });
   if (recorded === undefined && kind.native?.isExclusive)
@@ -82,6 +88,13 @@ async function locate(visit: Visit, depth: Depth, isPending: boolean): Promise<R
   if (found === undefined || found === known) return undefined;
   visit.id = found;
   return readingOf(visit, depth);
+}
+
+/** The create may never have been sent, and somebody else may have taken the name since. */
+function isStranger({ kind, kept }: Visit, { properties }: Reading, intended: PlainMap): boolean {
+  if (kind.nameIn(intended) === undefined) return false;
+  const found = new Viewer(kind, kept.route, intended, undefined).view(properties);
+  return kind.createOnly.some((name) => name in intended && name in found && !equal(found[name], intended[name]));
 }
 
 export function viewerOf({ kind, kept }: Visit): Viewer {
@@ -138,6 +151,7 @@ async function presentOf(
       progress: undefined,
     }),
     parts: partsOf(kind, id, visit.props),
+    isAttachment: kind.native?.isAttachment,
     added: added.filter(isShown),
     controlled: reading.controlled,
     outdated: reading.answer.outdated || (stale.length > 0 ? `${stale[0]} ${why}` : undefined),

@@ -18,6 +18,7 @@ import { deleteResource } from './delete.ts';
 import type { Kept } from './kept.ts';
 import { type AwsKind, dotted, isAmong, split } from './kind.ts';
 import { listTraits } from './lists.ts';
+import { partsOf } from './parts.ts';
 import { readResources, sightings } from './read.ts';
 import { routeOf, routingCautions } from './route.ts';
 import { canSnapshot, wantsSnapshot, withPoliciesOf } from './snapshots.ts';
@@ -58,6 +59,7 @@ export function resourceType(kind: AwsKind): ObjectType<Aws> {
     prepare: (spec) => prepare(kind, spec),
     cautions: (spec) => routingCautions(kind, split(spec).properties),
     nameOf: (spec) => [kind.nameIn(spec)].map((name) => name && `${type} ${name}`)[0],
+    partsIn: (spec, id = '') => partsOf(kind, id, split(spec).properties),
     read: (aws, requests, facts) => readResources(kind, aws, requests, facts),
     create: (aws, request, operation) => createResource(kind, aws, request, operation),
     update: (aws, request, operation) => updateResource(kind, aws, request, operation),
@@ -132,17 +134,24 @@ function objection(kind: AwsKind, action: string, live: Present, spec: ValueMap 
     action === 'create' ? undefined : native?.objection?.(live.value, wanted, sightings.get(live)?.reading.answer.note);
   if (own !== undefined || (action !== 'replace' && action !== 'delete')) return own;
 
-  if (live.attempt !== undefined) return undefined;
+  // Nothing can have used a half-made object, unless it works and goes by a name that the source gives it.
+  const isNamed = action === 'replace' && wanted && kind.nameIn(wanted) !== undefined;
+  if (live.attempt === 'failed' || (live.attempt && !isNamed)) return undefined;
 
   if (action === 'replace') {
     const name = wanted && kind.nameIn(wanted);
-    if (name !== undefined && name === kind.nameIn({ ...kept.applied, ...live.value }) && !native?.overwrites)
+    if (
+      name !== undefined &&
+      name === kind.nameIn({ ...kept.applied, ...live.value }) &&
+      !native?.overwrites &&
+      !live.attempt
+    )
       return `it has to be replaced, and the new one is made first, which the fixed name ${name} does not allow; give it another name`;
     if (holdsData(type, schema) && !options.forceStatefulRecreation)
       return `it has to be replaced, and what takes its place does not have the data of ${live.id}; give --force-stateful-recreation to accept that`;
   }
   return wantsSnapshot(type, action === 'delete' ? withPoliciesOf(spec, kept) : kept, action === 'replace') &&
     !canSnapshot(type)
-    ? `its policy asks for a snapshot, which trueup cannot take of a ${type}; take one, and set the policy to Delete or Retain`
+    ? `its policy asks for a snapshot, which trueup cannot take of a ${type}; take one, set the policy to Delete or Retain, and apply`
     : undefined;
 }

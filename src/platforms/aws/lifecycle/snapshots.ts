@@ -38,9 +38,10 @@ export function canSnapshot(type: string): boolean {
   return Object.hasOwn(SNAPSHOTTERS, type);
 }
 
-/** `destroy` goes by the policies that the source has now. */
+/** `destroy` honours a snapshot that the source has come to ask for. One that it no longer asks for may be a forgotten parameter. */
 export function withPoliciesOf(lastSpec: ValueMap | undefined, kept: Kept): Kept {
-  return { ...kept, directives: { ...kept.directives, ...split(lastSpec ?? {}).directives } };
+  const { deletionPolicy } = split(lastSpec ?? {}).directives;
+  return deletionPolicy === 'Snapshot' ? { ...kept, directives: { ...kept.directives, deletionPolicy } } : kept;
 }
 
 /** A database with storage of its own gets one unless it says otherwise. */

@@ -17,7 +17,9 @@ import { Visit } from './visit.ts';
 
 /** AWS has no conditional writes, so the object is read again just before. Undefined if it is gone. */
 export async function asPlanned(visit: Visit, live: Present): Promise<Reading | undefined> {
-  const reading = await readingOf(visit, { ...(sightings.get(live) as Sighting).depth, isFirst: false });
+  const reading = await visit.asThePlanSaw(() =>
+    readingOf(visit, { ...(sightings.get(live) as Sighting).depth, isFirst: false }),
+  );
   if (reading && live.attempt === undefined && versionOf(visit, reading) !== live.version)
     throw new Error('it has changed since the plan read it');
   if (reading) visit.live = { ...reading.attributes, ...reading.properties };

@@ -33,6 +33,7 @@ export class Visit {
   readonly #operation: Operation | undefined;
   readonly #start = Date.now();
   #hasWarned = false;
+  #isLookingBack = false;
 
   constructor(kind: AwsKind, aws: Aws, id: string | undefined, kept: Kept, means: StackFacts | Operation) {
     this.kind = kind;
@@ -67,7 +68,7 @@ export class Visit {
       memory: kept.memory ?? {},
       changed: (...names) => changes.some(([name]) => names.includes(name as string)),
       isAdopted: this.isAdopted,
-      isPart: (part) => this.#facts.names(part) || isShared(part),
+      isPart: (part) => this.#facts.names(part) || (!this.#isLookingBack && isShared(part)),
       isShared,
       checkpoint: (progress) => this.checkpoint({ progress }),
       remember: (memory) => void (this.kept = { ...this.kept, memory }),
@@ -80,6 +81,12 @@ export class Visit {
   async checkpoint(news: Partial<Kept>): Promise<void> {
     this.kept = { ...this.kept, ...news };
     await this.#operation?.checkpoint(stored(this.kept));
+  }
+
+  /** Reads with no regard to the parts that this run is adding. */
+  async asThePlanSaw<T>(read: () => Promise<T>): Promise<T> {
+    this.#isLookingBack = true;
+    return read().finally(() => (this.#isLookingBack = false));
   }
 
   look(): Promise<Answer | undefined> {

@@ -40,6 +40,7 @@ export function sharedPolicy({ property, ...holders }: Holders): Provider {
     namedBy: property,
     resumes: true,
     overwrites: true,
+    isAttachment: true,
     idOf: ({ props }) => listIn(props).join(),
     create: put,
     async read(on) {

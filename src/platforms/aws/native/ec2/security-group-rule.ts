@@ -33,6 +33,7 @@ function standaloneRule(direction: Direction): Provider<Rule> {
     ),
     namedBy: `GroupId IpProtocol FromPort? ToPort? ${words(peers).join('? ')}?`,
     isMarked: true,
+    isAttachment: true,
     async find(on) {
       const found = await ownIn({ ...on, id: '' });
       return found && !(direction === EGRESS && isDefaultEgress(found)) ? found.id : undefined;

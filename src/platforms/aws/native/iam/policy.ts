@@ -69,6 +69,7 @@ export const policy: Provider<Policy> = {
   namedBy: 'PolicyName Roles? Users? Groups?',
   resumes: true,
   overwrites: true,
+  isAttachment: true,
   idOf: ({ props }) => props.PolicyName,
   create: put,
   async read({ aws, id, props }) {

@@ -14,6 +14,7 @@ export const rolePolicy: Provider = {
   handles: 'RoleName PolicyName PolicyDocument',
   namedBy: 'PolicyName RoleName',
   resumes: true,
+  isAttachment: true,
   idOf: ({ props }) => [props.PolicyName, props.RoleName].join('|'),
   create: (on) => policy.create(asPolicy(on)),
   read: async (on) =>
