@@ -120,8 +120,8 @@ export class Visit {
         this.#hasWarned = true;
         this.notice(`still waiting for ${subject} ${what}, after ${durationText(spent)} of ${durationText(timeoutMs)}`);
       }
-      // Asking at a tenth of the time so far wastes at most that much.
-      const pause = Math.min(Math.max((Date.now() - since) / 10, 150), 10_000, timeoutMs - spent);
+      // Asking at a twentieth of the time so far wastes at most that much.
+      const pause = Math.min(Math.max((Date.now() - since) / 20, 100), 10_000, timeoutMs - spent);
       await sleep(pause, undefined, { signal }).catch(() => {
         throw new Overdue(`stopped waiting for ${subject} ${what}`);
       });
