@@ -1,4 +1,5 @@
 import * as aws from './aws.js';
+import * as claims from './claims.js';
 import { fleetOf } from './fleet.js';
 import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
@@ -248,6 +249,30 @@ export const ROWS = [
     peer: { name: '50 resources' },
     target: { within: 10, megabytes: 500, callGrowth: 10 },
     needs: aws.AWS_BED,
+  },
+  {
+    id: 'workspaces',
+    work: '20 workspaces, plan with nothing to do',
+    job: tofu.workspacesPlan(20),
+    peer: { name: 'a loop of tofu plan', job: tofu.loopOfPlans(20) },
+    target: { faster: 1 },
+    needs: tofu.OPENTOFU,
+  },
+  {
+    id: 'github-plan',
+    work: '500 repositories and 50 teams, plan with a warm cache',
+    measure: claims.gitHubPlans,
+    peer: { name: 'no cache' },
+    target: { calls: 100 },
+    needs: claims.GITHUB_DESCRIPTION,
+  },
+  {
+    id: 'claims',
+    work: '2,000 claims, validate',
+    job: claims.validate,
+    peer: { name: 'bare parse', job: claims.bareParse },
+    target: { within: 3 },
+    extraRuns: 10,
   },
   {
     id: 'version',

@@ -17,11 +17,16 @@ export const GITHUB_API = join(CACHE, `github-openapi-${OPENAPI}/api.github.com.
 
 export function installGitBed() {
   for (const packages of [ENCRYPTION, FORGE]) installFromConda(packages);
-  if (existsSync(GITHUB_API)) return;
+  installGitHubDescription();
+}
+
+export function installGitHubDescription() {
+  if (existsSync(GITHUB_API)) return true;
   const [cwd, folder] = [temporaryFolder('openapi'), dirname(GITHUB_API)];
   const member = 'package/generated/api.github.com.json';
   mkdirSync(folder, { recursive: true });
   const isFetched = run('npm', ['pack', '--silent', `@octokit/openapi@${OPENAPI}`], { cwd }) === 0;
   if (isFetched && run('tar', ['-xzf', `octokit-openapi-${OPENAPI}.tgz`, '-C', folder, member], { cwd }) === 0)
     renameSync(join(folder, member), GITHUB_API);
+  return existsSync(GITHUB_API);
 }

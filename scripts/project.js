@@ -73,6 +73,9 @@ export function isolateEnvironment(configFolder) {
   // Whatever a test forgets to set, an AWS client finds dummy keys and a port that nothing listens on.
   for (const name of Object.keys(process.env)) if (/^(?:AWS|CDKD?)_/.test(name)) delete process.env[name];
   Object.assign(process.env, offlineAws('http://127.0.0.1:1', configFolder));
+  for (const name of Object.keys(process.env))
+    if (/^(?:GH_TOKEN|GITHUB_(?:TOKEN|APP_)|TRUEUP_SECRET_)/.test(name)) delete process.env[name];
+  process.env.GITHUB_API_URL = 'http://127.0.0.1:1';
   // Node parses these certificates at every start, which can take longer than trueup's own work.
   delete process.env.NODE_EXTRA_CA_CERTS;
 }

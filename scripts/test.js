@@ -10,6 +10,7 @@ import { installPrograms, TEST_PROGRAMS } from './debian-packages.js';
 import { installGitBed } from './git-bed.js';
 import { fillPackageCache } from './package-cache.js';
 import { installHostBed, ROOT, run, WITH_CLUSTER, WITH_HOSTS } from './project.js';
+import { installTofuBed } from './tofu-bed.js';
 
 const VITEST = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'];
 const HOST_SUITES = 'test/hosts/';
@@ -36,6 +37,7 @@ function allTests() {
   installAnsible();
   installGitBed();
   installAwsBed();
+  installTofuBed();
   fillPackageCache();
   const hasHosts = installHostBed();
   const hasCluster = installClusterBed();

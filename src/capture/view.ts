@@ -14,7 +14,7 @@ export interface View {
 }
 
 export interface Viewed {
-  /** Its target and identity where it has one, as an edit may shift the addresses of a `forEach`. */
+  /** Its target and identity where it has one for good, as an edit may shift the addresses of a `forEach`. */
   readonly key: string;
   readonly resource: Resource;
   readonly resolved: Resolved;
@@ -31,7 +31,9 @@ export function viewOf(stack: Stack, current: OutputLookup): View {
   for (const [address, resource] of stack.resources) {
     const resolved = resolvedNow(resource, stack, outputs);
     const { identity } = resolved;
-    const key = typeof identity === 'string' ? nameKey(resource.declaration.address.target, identity) : address;
+    const { type } = resource.kind;
+    const isNamed = typeof identity === 'string' && !(type.kind === 'object' && type.renamable);
+    const key = isNamed ? nameKey(resource.declaration.address.target, identity) : address;
     byAddress.set(address, { key, resource, resolved });
   }
   const resources = new Map(Array.from(byAddress.values(), (viewed) => [viewed.key, viewed]));

@@ -103,6 +103,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
         'kind',
         'name',
         'label',
+        'org',
         'allowSensitive',
         'fromCloudformation',
         'fromCdkd',
@@ -114,6 +115,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
         ['import --kind sysctl --name vm.swappiness', "a host's other kinds"],
         ['import -f k8s/ --namespace shop', 'manifests for all that people made there'],
         ['import -f k8s/ --kind deploy --label app=web', 'by kind and label'],
+        ['import -f claims/ --org acme', 'claims for its people, teams and repositories'],
         ['import -f . --from-cloudformation', 'the stacks of a CDK app, as they are deployed'],
       ],
       load: async () => (await import('./commands/import.ts')).importObjects,
@@ -207,7 +209,11 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'render',
       summary: 'print the resources with their expressions worked out',
-      examples: [['render --only app-config --param port=9090', 'try a param']],
+      flags: ['catalog'],
+      examples: [
+        ['render --only app-config --param port=9090', 'try a param'],
+        ['render -f claims/ --catalog catalog-info.yaml', 'for Backstage'],
+      ],
       load: async () => (await import('./commands/source.ts')).render,
     },
     {

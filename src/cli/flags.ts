@@ -65,6 +65,8 @@ interface OwnFlags {
   readonly kind?: readonly string[];
   readonly name?: readonly string[];
   readonly label?: readonly string[];
+  readonly org?: string;
+  readonly catalog?: string;
   readonly fromCloudformation?: boolean;
   readonly fromCdkd?: boolean;
   readonly dot?: boolean;
@@ -183,8 +185,10 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   namespace: ['-n, --namespace <NAME>', "objects in this namespace (default: the context's)"],
   allNamespaces: ['-A, --all-namespaces', 'objects in any namespace'],
   kind: ['--kind <KIND>', 'objects of this kind (default on a cluster: all that live in a namespace)'],
-  name: ['--name <NAME>', 'objects with this name'],
+  name: ['--name <NAME>', 'objects with this name; on GitHub also a /pattern/'],
   label: ['-l, --label <SELECTOR>', 'objects with these labels, such as app=web'],
+  org: ['--org <NAME>', 'the GitHub organisation to write claims for'],
+  catalog: ['--catalog <FILE>', "write the claims' Backstage entities to this file"],
   fromCloudformation: ['--from-cloudformation', 'take over what CloudFormation has deployed of the source'],
   fromCdkd: ['--from-cdkd', 'take over what cdkd has deployed of it'],
   dot: ['--dot', 'print Graphviz DOT rather than Mermaid'],
@@ -215,7 +219,7 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   delay: ['--delay <TIME>', 'how long to wait for edits that are still on their way (default: 2s)'],
 };
 
-const SEARCH_FLAGS = [...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label'] as const;
+const SEARCH_FLAGS = [...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'org'] as const;
 
 const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
   out: ['offline', 'baseline'],

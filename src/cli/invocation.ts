@@ -34,6 +34,7 @@ export class Invocation {
       cwd,
       env: world.env,
       signal: this.#stop.signal,
+      notice: (text) => this.listener.notice(text),
       ...(world.now && { now: world.now }),
     });
     this.terminal = new Terminal(world, cwd, this.context.secrets);
@@ -64,7 +65,11 @@ export class Invocation {
 
   get #runOptions(): RunOptions {
     const { cdkContext, ...rest } = Object.fromEntries(AWS_FLAGS.map((name) => [name, this.flags[name]])) as Flags;
-    return { ...rest, cdkContext: cdkContext && Object.fromEntries(cdkContext.map(splitPair('--cdk-context'))) };
+    return {
+      ...rest,
+      org: this.flags.org,
+      cdkContext: cdkContext && Object.fromEntries(cdkContext.map(splitPair('--cdk-context'))),
+    };
   }
 
   get selectors(): Selectors {

@@ -1,5 +1,5 @@
 import type { Absent, ObjectType, Observation, Present, ReadRequest } from '../model/resource-type.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import { batcher } from '../support/batcher.ts';
 import { cached, groupBy } from '../support/collections.ts';
 import type { FactsOf, Observer } from './observer.ts';

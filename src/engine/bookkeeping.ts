@@ -1,10 +1,11 @@
 import { relative } from 'node:path';
 import { equal, type PlainMap } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import type { Entry, ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import type { Keys } from './compare.ts';
 import { probeRecord } from './decide-task.ts';
+import { isOnLocal } from './destinations.ts';
 import { nextRecord } from './next-record.ts';
 import type { Change, Plan } from './plan.ts';
 import { againMark, againMarks } from './repeats.ts';
@@ -68,7 +69,8 @@ export function followRename({ holds, triggered }: State, from: string, to: stri
 export function targetEntries(changes: readonly Change[], root: string, state: State, cipher: Cipher): Entry[] {
   const destinations = new Set<Destination>();
   for (const { resource, place, situation } of changes)
-    if (resource && place && situation) destinations.add(place.destination);
+    if (resource && place && situation && !isOnLocal(place.destination.name, place.destination.platform))
+      destinations.add(place.destination);
   return [...destinations].flatMap(({ name, platform, settings, folder }): Entry[] => {
     const stored = state.targets.get(name);
     const target = { platform: platform.name, folder: relative(root, folder) };

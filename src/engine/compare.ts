@@ -2,7 +2,7 @@ import { type FieldPath, formatPath, isWithin } from '../model/field-path.ts';
 import type { Present } from '../model/resource-type.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import { equal, isMap, member, type Plain, type PlainMap, type Value, type ValueMap } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import type { FieldRecord, ResourceRecord } from '../state/entries.ts';
 import { isStoredSecret, keptValue, matchesStored, type Stored, UNSET } from '../state/stored.ts';
 import { comparableAt, type Field } from './fields.ts';

@@ -54,9 +54,18 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
   const drifted = fields.filter(isDrifted);
   const compared = { fields, writes: [], drift: drifted.length > 0 ? 'edited' : undefined } as const;
   const wins = winner(situation, prefer);
+  // A target's own plan cannot leave out a field, so with it all are written or none.
+  const isWhole = situation.preview?.isWhole === true && drifted.length > 0 && fields.some(isSourceChanged);
+  if (isWhole && wins === undefined)
+    return {
+      ...compared,
+      ...blocked('conflict', `its source has changed, and its plan would also undo ${nameFields(drifted)}; ${CHOOSE}`),
+    };
+  if (isWhole && wins === 'live') return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
   const writes = fields.filter(
     ({ side }) =>
       side === 'source' ||
+      (isWhole && side !== undefined) ||
       (side === 'live' && lifecycle.onDrift === 'revert') ||
       (side === 'both' && wins === 'source'),
   );
@@ -120,7 +129,8 @@ function decideUnfinished(situation: Situation, fields: readonly Comparison[]): 
 
 function withoutWrites(situation: Situation, drifted: readonly Comparison[]): Verdict & Pick<Decision, 'conditional'> {
   const { address, record, preview, trigger, live, again, disturbedBy } = situation;
-  if (preview?.changes.length) return { action: 'update', reason: 'previewed', detail: 'its own plan has changes' };
+  if (preview?.changes.length && !(preview.isWhole && drifted.length > 0))
+    return { action: 'update', reason: 'previewed', detail: 'its own plan has changes' };
   if (live.status === 'present' && live.outdated)
     return { action: 'update', reason: 'outdated', detail: live.outdated };
   if (trigger)

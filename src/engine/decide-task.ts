@@ -1,7 +1,7 @@
 import { formatPath } from '../model/field-path.ts';
 import type { Probe, TaskType } from '../model/resource-type.ts';
 import { hasUnknown, mapValues, member } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import type { ProbeRecord } from '../state/entries.ts';
 import { compareFields, isSourceChanged, type Keys, nameFields } from './compare.ts';
 import type { Decision, Situation, Verdict } from './plan.ts';

@@ -1,4 +1,5 @@
 import { resolve as resolvePath } from 'node:path';
+import { LOCAL_TARGET } from '../model/address.ts';
 import { sha256 } from '../model/bytes.ts';
 import { problem, UserError } from '../model/diagnostic.ts';
 import type { Obstacle } from '../model/format.ts';
@@ -12,7 +13,7 @@ import {
   resolve,
   reveal,
 } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { schemaProblems } from '../support/schema-problems.ts';
@@ -37,6 +38,7 @@ export class Destinations {
 
   /** Undefined while its settings wait for another resource. */
   declared(name: string, platform: Platform): Destination | undefined {
+    if (isOnLocal(name, platform)) return this.#make(name, platform, {}, this.#stack.root);
     const target = this.#stack.targets.get(name);
     if (target?.platform !== platform.name) return undefined;
     if (this.#declared.has(name)) return this.#declared.get(name);
@@ -58,7 +60,9 @@ export class Destinations {
   /** Settings that come from outputs may lead to a successor by now, so a record goes by those it was written with. */
   ofRecord({ target: name }: ResourceRecord, platform: Platform): Destination | undefined {
     const declared = this.#stack.targets.get(name);
-    const isFixed = declared?.platform === platform.name && referencesOf(declared.settings).length === 0;
+    const isFixed =
+      isOnLocal(name, platform) ||
+      (declared?.platform === platform.name && referencesOf(declared.settings).length === 0);
     const known = isFixed ? this.declared(name, platform) : undefined;
     if (known !== undefined) return known;
     const stored = this.#state.targets.get(name);
@@ -81,7 +85,12 @@ export class Destinations {
   }
 }
 
+/** `local` is a host, and lends its name to the platforms that need no target. */
+export function isOnLocal(target: string, { isLocal = false }: Platform): boolean {
+  return isLocal && target === LOCAL_TARGET;
+}
+
 export function destinationOf(target: Target, platform: Platform, obstacle?: Obstacle): Destination {
-  const key = `${target.name}:${sha256(canonical(target.settings)).slice(0, 12)}`;
+  const key = `${target.name}:${platform.name}:${sha256(canonical(target.settings)).slice(0, 12)}`;
   return { ...target, platform, key, refusal: obstacle?.detail };
 }

@@ -1,6 +1,6 @@
 import { Bytes, digestOf } from '../model/bytes.ts';
 import { canonical, mapLeaves, type Value } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import type { State } from '../state/state.ts';
 import { hooksIn } from './hooks.ts';
 import { type Change, isWork, type Plan, stepsOf } from './plan.ts';
@@ -54,7 +54,7 @@ function groundsOf({ action, identity, place, fields, situation }: Change): Valu
     values,
     seen ?? null,
     whole,
-    JSON.stringify(situation?.preview?.changes ?? []),
+    situation?.preview?.version ?? JSON.stringify(situation?.preview?.changes ?? []),
   ];
 }
 

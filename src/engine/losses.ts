@@ -14,6 +14,7 @@ export function weighLosses(
 ): Decision {
   const destroys = decision.action === 'delete' || decision.action === 'replace';
   if (!destroys || live.status !== 'present') return decision;
+  if (live.staysAs) return { ...decision, detail: `${decision.detail}; it stays, as ${live.staysAs}` };
   if (live.takesAlong) return { ...decision, detail: `${decision.detail}; it takes along ${live.takesAlong}` };
   if (live.losses === undefined) return decision;
   const key = questionKey('losses', destination, '', live.id ?? address);

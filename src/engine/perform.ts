@@ -19,7 +19,7 @@ import { isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
 import { type News, nextRecord } from './next-record.ts';
 import { type Change, isInTheWay, type Situation } from './plan.ts';
-import { checkpointOf, handleOf } from './records.ts';
+import { checkpointOf, handleOf, keptOf, sealKept } from './records.ts';
 import { againMark, againMarks } from './repeats.ts';
 import { retrying } from './retry.ts';
 import { specToWrite } from './spec-to-write.ts';
@@ -252,6 +252,7 @@ export class Performance {
       shares: this.#means.shares,
       notice,
       checkpoint,
+      keep: (data: Plain) => this.#keep(key, data),
       waits,
       timeoutMs: patience.timeoutMs ?? this.#situation.kind.type.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       signal,
@@ -267,7 +268,23 @@ export class Performance {
     }
   }
 
-  #halfMade({ record, effects: { drop, supersede } }: Intent, id: string): Entry {
+  /** The open intent gets it too, as that is what the next run reads the object by. */
+  async #keep(key: string, data: Plain): Promise<void> {
+    const {
+      ledger,
+      keys: { cipher },
+    } = this.#means;
+    const [record, intent] = [ledger.state.records.get(key), ledger.state.intents.get(key) as Intent];
+    const kept = sealKept({ ...keptOf(intent.record, cipher), data }, undefined, cipher);
+    const unfinished = record?.unfinished && { checkpoint: cipher.seal(data) };
+    const amended = { ...intent, record: { ...intent.record, kept, ...(intent.record.unfinished && { unfinished }) } };
+    await ledger.record([
+      ...(record ? [{ op: 'result', put: { ...record, kept, unfinished } } as const] : []),
+      { op: 'intent', intent: amended },
+    ]);
+  }
+
+  #halfMade({ record, effects: { drop, supersede } }: Intent, id: string | undefined): Entry {
     const checkpoint = this.#checkpoint === undefined ? undefined : this.#means.keys.cipher.seal(this.#checkpoint);
     return { op: 'result', close: record.key, drop, supersede, put: { ...record, id, unfinished: { checkpoint } } };
   }

@@ -2,7 +2,7 @@ import { withValueAt } from '../model/field-path.ts';
 import { DEFAULT_LIFECYCLE, type Lifecycle } from '../model/lifecycle.ts';
 import type { Handle, ReadRequest } from '../model/resource-type.ts';
 import { equal, hasUnknown, type Plain, type PlainMap, type Value, type ValueMap } from '../model/value.ts';
-import type { Cipher, Sealed } from '../state/cipher.ts';
+import type { Cipher, Sealed } from '../support/cipher.ts';
 import type { FieldRecord, Kept, ResourceRecord } from '../state/entries.ts';
 import { isStoredSecret, keptValue, type Stored, toStored } from '../state/stored.ts';
 import { cached } from '../support/collections.ts';

@@ -116,7 +116,10 @@ export function outputsOf(
     const holds = pending === 'nothing' || (pending === 'update' && traits?.stable);
     const found = predicted ?? (holds ? member(current(), name) : UNKNOWN);
     const value = found === undefined && traits?.fleeting ? UNKNOWN : found;
-    const isSecret = traits?.secret || (marked && traits?.derivedFrom?.some((field) => isSecretAt(marked, [field])));
+    const isSecret =
+      traits?.secret ||
+      type.secretOutputs?.(current())?.includes(name) ||
+      (marked && traits?.derivedFrom?.some((field) => isSecretAt(marked, [field])));
     return value !== undefined && isSecret ? new Secret(value) : value;
   };
 }

@@ -10,7 +10,7 @@ import {
   reveal,
   type Value,
 } from '../model/value.ts';
-import type { Cipher } from '../state/cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 import type { Entry } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { stringifyJson } from '../support/json.ts';

@@ -5,6 +5,7 @@ import { hasSecret, type OutputLookup, referencesOf, reveal, UNKNOWN, type Value
 import { addTo, groupBy } from '../support/collections.ts';
 import { schemaProblems } from '../support/schema-problems.ts';
 import type { Catalog, Kind } from './catalog.ts';
+import { isOnLocal } from './destinations.ts';
 import { hookProblems, hooksIn } from './hooks.ts';
 import { moveProblems } from './moves.ts';
 import { type Edge, orderNodes } from './order.ts';
@@ -133,7 +134,7 @@ function linkResources(
     for (const source of draft.declaration.triggers) addTo(fires, source, draft.declaration.address.text);
   }
   for (const peers of groupBy(drafts.values(), ({ declaration }) => declaration.address.target).values()) {
-    const { platform } = (peers.find(({ kind }) => kind.platform.name !== '') ?? peers[0]).kind;
+    const { platform } = (peers.find(({ kind }) => kind.platform.edges !== undefined) ?? peers[0]).kind;
     const implied = platform.edges?.(
       peers.map(({ declaration: { type, absent }, resolved: { spec, identity } }) => ({
         type,
@@ -190,11 +191,15 @@ function placementProblem(
   if (kind === undefined) return problem(`there is no type called "${type}"`, 'Correct it.', site.locate(['type']));
   const actual = targets.get(address.target)?.platform;
   // A target of no known kind has been reported already.
-  if (actual === kind.platform.name || (actual !== undefined && !registry.platformNames.includes(actual)))
+  if (
+    actual === kind.platform.name ||
+    isOnLocal(address.target, kind.platform) ||
+    (actual !== undefined && !registry.platformNames.includes(actual))
+  )
     return undefined;
   return problem(
     `${address.declaration}: a ${type} cannot live on "${address.target}", which is ${actual ? `a ${actual} target` : 'not a target'}`,
-    `Set "target" to a target of type ${kind.platform.name}.`,
+    `Set "target" to ${kind.platform.isLocal ? LOCAL_TARGET : `a target of type ${kind.platform.name}`}.`,
     site.locate(['target']),
   );
 }

@@ -26,7 +26,9 @@ export interface Context {
   readonly secrets: KnownSecrets;
   /** Asks for a gentle stop: finish what is in flight, start nothing new. */
   readonly signal: AbortSignal;
-  now(): Date;
+  now(this: void): Date;
+  /** Tells the user why the run takes long. */
+  readonly notice?: ((text: string) => void) | undefined;
   /** The child gets the run's folder and environment, less the state's keys, unless `options` says otherwise. */
   spawn(command: string, args: readonly string[], options?: SpawnOptions): ChildProcess;
   /** Computes a thing once a run, such as a secret's command, however often capture loads the source. */

@@ -15,7 +15,7 @@ import type { OutputLookup, Plain, PlainMap, ValueMap } from './value.ts';
 export interface Format {
   readonly name: string;
   detect(path: string, files: SourceFiles): Promise<boolean>;
-  /** Which of `stackName` and `cdkContext` it takes. Giving it the other is an error. */
+  /** Which of `stackName`, `cdkContext` and `org` it takes. Giving it another is an error. */
   readonly options?: readonly (keyof RunOptions)[];
   /** Where several paths stand for one stack, such as a folder and its index file: the one that names it. */
   stackPath?(path: string): string;
@@ -110,7 +110,14 @@ export interface Source {
   readonly guards?: readonly Guard[] | undefined;
   readonly rules?: readonly Rule[] | undefined;
   readonly procedure?: Procedure | undefined;
+  readonly catalog?: (() => readonly CatalogEntry[]) | undefined;
   readonly diagnostics: readonly Diagnostic[];
+}
+
+/** An entity of Backstage's, and the file that describes it. */
+export interface CatalogEntry {
+  readonly entity: PlainMap;
+  readonly file: string;
 }
 
 export interface Guard extends Partial<Pick<Lifecycle, 'policy' | 'protect' | 'onRemove' | 'onDrift'>> {

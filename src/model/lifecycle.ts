@@ -21,7 +21,14 @@ export interface Lifecycle {
   readonly protect: boolean;
   readonly ignore: readonly FieldPath[];
   readonly tags: readonly string[];
+  readonly sync?: Sync | undefined;
 }
+
+/** When a controller is to look at a resource unasked, and what it may do then. It never permits more than `policy`. */
+export type Sync = { readonly enabled: boolean; readonly policy: Policy } & (
+  | { readonly periodSeconds: number }
+  | { readonly schedule: string; readonly timezone: string }
+);
 
 /** What an include, `defaults` or the command line lays down for the resources under it. */
 export type Defaults = Partial<Pick<Lifecycle, 'onDrift' | 'onRemove' | 'policy' | 'tags'>>;

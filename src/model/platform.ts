@@ -22,6 +22,8 @@ export interface Platform<Link extends Connection = Connection> {
     names(): readonly string[];
     load(name: string, options: RunOptions): Promise<ResourceType<Link>>;
   };
+  /** It is worked from this machine and has no settings, so its resources need no target but `local`. */
+  readonly isLocal?: boolean;
   /** Its deletions wait until all its other changes have succeeded. */
   readonly deletesLast?: boolean;
   /** What `Connection.facts` holds: a description for each name. */

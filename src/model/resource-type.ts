@@ -40,6 +40,8 @@ interface Described {
   cautions?(spec: ValueMap): readonly SpecProblem[];
   /** The outputs that follow from the prepared spec alone. Any part of it may be `UNKNOWN`. */
   predict?(spec: ValueMap): ValueMap;
+  /** The names of the outputs that are secret, where only the object tells. */
+  secretOutputs?(outputs: PlainMap): readonly string[] | undefined;
   /** The secrets in a prepared spec that no format has marked, so that they are recognised elsewhere. */
   secretsIn?(spec: ValueMap): readonly string[];
   /** Changes that name one lock on one target never overlap. */
@@ -102,6 +104,8 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
    * A record goes to the declaration of its name first, and an object of that name is adopted.
    */
   nameOf?(spec: ValueMap): string | undefined;
+  /** With `nameOf`: the name is a field like any other, which an update changes. */
+  readonly renamable?: boolean;
   /** A field that leaves a document's source is removed from the object. Otherwise it is no longer looked after. */
   readonly document?: boolean;
   /** `keep`: a declaration that disappears leaves the object, even if trueup created it. */
@@ -230,6 +234,8 @@ export interface Present extends Seen {
   readonly losses?: (() => Promise<Losses>) | undefined;
   /** What its declaration asks to have deleted with it, for the plan to say. */
   readonly takesAlong?: string | undefined;
+  /** Set if a delete leaves it in place. Ends the sentence "it stays, as". */
+  readonly staysAs?: string | undefined;
   /** For a `pending` request: the token or checkpoint proves that the create made it, and says how far it got. */
   readonly attempt?: 'finished' | 'unfinished' | 'failed' | undefined;
   /** With `unfinished`: an update can make the rest of it. */
@@ -306,7 +312,9 @@ export interface DeleteRequest extends Handle {
 
 export interface Operation extends StackFacts {
   /** Resolves once `value` is durable, encrypted. It comes back in `pending` and `CreateRequest` after a crash. */
-  checkpoint(value: Plain): Promise<void>;
+  checkpoint(this: void, value: Plain): Promise<void>;
+  /** In an update or a delete: resolves once the record has this private data for good, whatever becomes of the write. */
+  readonly keep?: ((data: Plain) => Promise<void>) | undefined;
   /** Whether another declared resource has this among its `parts`, so that it must stay. */
   readonly shares?: ((part: string) => boolean) | undefined;
   /** Tells the user something that is no failure. */
@@ -342,6 +350,10 @@ export interface PreviewRequest extends Handle {
 export interface Preview {
   /** `policy` and `protect` are checked against each. */
   readonly changes: readonly NestedChange[];
+  /** It would undo all drift, whatever `UpdateRequest.spec` leaves. */
+  readonly isWhole?: boolean | undefined;
+  /** Changes with any value in it, secret ones too. A saved plan rests on it. */
+  readonly version?: string | undefined;
   /** Whatever the write needs to do exactly this. */
   readonly data?: Plain | undefined;
 }
@@ -349,6 +361,11 @@ export interface Preview {
 export interface NestedChange {
   readonly address: string;
   readonly action: 'create' | 'update' | 'replace' | 'delete';
+  readonly note?: string | undefined;
+  /** A value may be a `Secret`, or unknown. */
+  readonly fields?:
+    | readonly { readonly path: string; readonly before: Value | undefined; readonly after: Value | undefined }[]
+    | undefined;
 }
 
 /** Something that is done rather than kept. The engine decides from its probes whether it is stale. */
@@ -396,9 +413,9 @@ export class Untouched extends Error {}
 
 /** A create failed after its object had appeared. The record gets its id at once, and the next run carries on. */
 export class Unfinished extends Error {
-  readonly id: string;
+  readonly id: string | undefined;
 
-  constructor(message: string, id: string) {
+  constructor(message: string, id?: string) {
     super(message);
     this.id = id;
   }

@@ -57,6 +57,11 @@ export class KnownSecrets {
     });
   }
 
+  /** Those that stand in `value` as they are, for a later run to know them after they have been replaced. */
+  within(value: Value): string[] {
+    return [...this.#added].filter((secret) => contains(value, (part) => textOf(part)?.includes(secret) === true));
+  }
+
   /** Secrets that overlap get one mask, so that no end of either is left. A mask that is there already stays. */
   scrub(text: string): string {
     if (this.#spellings.size === 0) return text;

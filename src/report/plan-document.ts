@@ -48,12 +48,16 @@ export interface ChangeDocument {
   readonly conditional: true | undefined;
   readonly irreversible: true | undefined;
   readonly unobserved: true | undefined;
-  readonly nested: readonly NestedChange[] | undefined;
+  readonly nested: readonly NestedDocument[] | undefined;
   /** The names of the hooks that run around its write. */
   readonly hooks: readonly string[] | undefined;
   readonly changedAt: string | undefined;
   readonly changedBy: string | undefined;
   readonly origin: Origin | undefined;
+}
+
+export interface NestedDocument extends Omit<NestedChange, 'fields'> {
+  readonly fields: readonly { readonly path: string; readonly before: Shown; readonly after: Shown }[] | undefined;
 }
 
 export interface FieldDocument {
@@ -140,12 +144,21 @@ export function changeDocument(change: Change, keys: Keys): ChangeDocument {
     conditional: change.conditional || undefined,
     irreversible: isIrreversible(change) || undefined,
     unobserved: isUnobserved(change) || undefined,
-    nested: situation?.preview?.changes,
+    nested: situation?.preview?.changes.map((inner) => nestedDocument(inner, keys)),
     hooks: isWrite(action) ? namesOf([resource?.declaration.before, resource?.declaration.after]) : undefined,
     changedAt: lastEdit?.changedAt,
     changedBy: lastEdit?.changedBy,
     origin,
   };
+}
+
+function nestedDocument({ address, action, note, fields }: NestedChange, { secrets }: Keys): NestedDocument {
+  const shown = fields?.map(({ path, before, after }) => ({
+    path: showText(path, secrets),
+    before: show(before, path, secrets),
+    after: show(after, path, secrets),
+  }));
+  return { address: showText(address, secrets), action, note, fields: shown };
 }
 
 function latestEdit(fields: readonly FieldDocument[]): FieldDocument | undefined {

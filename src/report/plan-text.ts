@@ -4,7 +4,7 @@ import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.
 import { originText } from './diagnostics.ts';
 import { addressText, type Entry, itemOf } from './entries.ts';
 import { transitionLines } from './field-text.ts';
-import type { ChangeDocument, FieldDocument, PlanDocument } from './plan-document.ts';
+import type { ChangeDocument, FieldDocument, NestedDocument, PlanDocument } from './plan-document.ts';
 import { NOT_KNOWN } from './shown.ts';
 import { targetsText } from './target-text.ts';
 import { indent, listText, type Paint, printable, printableLines, type Tone } from './text.ts';
@@ -45,11 +45,22 @@ function changeLines(alike: Entry['changes'], paint: Paint, cwd: string): string
   const details = [
     ...printableLines(why).map((line) => (action === 'blocked' ? line : paint('dim', line))),
     ...fields.flatMap((field) => fieldLines(field, change, paint)),
-    ...nested.map((inner) => `${paint(...LABELS[inner.action])} ${printable(inner.address)}`),
+    ...nested.flatMap((inner) => nestedLines(inner, paint)),
     ...(hooks ? [paint('magenta', `runs ${hooksText(hooks)}`)] : []),
   ];
   const heading = `${paint(tone, label)} ${subjectText(alike, paint)}${remarks && paint(tone, `  [${remarks}]`)}`;
   return [heading, ...indent(details, 4)];
+}
+
+function nestedLines({ action, address, note, fields = [] }: NestedDocument, paint: Paint): string[] {
+  const heading = `${paint(...LABELS[action])} ${printable(address)}${note ? paint('yellow', `  (${printable(note)})`) : ''}`;
+  return [
+    heading,
+    ...indent(
+      fields.flatMap(({ path, before, after }) => transitionLines(path, before, after, '', paint)),
+      4,
+    ),
+  ];
 }
 
 function fieldLines(field: FieldDocument, { action, drift }: ChangeDocument, paint: Paint): string[] {

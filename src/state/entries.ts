@@ -1,7 +1,7 @@
 import type { Group } from '../model/format.ts';
 import type { Lifecycle } from '../model/lifecycle.ts';
 import type { Plain, PlainMap } from '../model/value.ts';
-import type { Sealed } from './cipher.ts';
+import type { Sealed } from '../support/cipher.ts';
 import type { Envelope } from './keys.ts';
 import type { Stored } from './stored.ts';
 

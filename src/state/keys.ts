@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import type { Environment } from '../model/context.ts';
 import { codeOf, fail } from '../model/diagnostic.ts';
 import { systemReason } from '../support/source-files.ts';
-import { Cipher, type Sealed } from './cipher.ts';
+import { Cipher, type Sealed } from '../support/cipher.ts';
 
 /**
  * A state's own data key, encrypted with the user's key. Digests of secrets cannot be made again without the secrets,

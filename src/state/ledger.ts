@@ -2,7 +2,7 @@ import type { Environment } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Lease, Store, StoredEntry } from '../model/store.ts';
 import { member } from '../model/value.ts';
-import { Cipher } from './cipher.ts';
+import { Cipher } from '../support/cipher.ts';
 import type { Entry, ResourceRecord } from './entries.ts';
 import { type Envelope, newDataKey, unwrapKey, wrapKey } from './keys.ts';
 import { State } from './state.ts';

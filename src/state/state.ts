@@ -1,5 +1,5 @@
 import { fail } from '../model/diagnostic.ts';
-import type { Sealed } from './cipher.ts';
+import type { Sealed } from '../support/cipher.ts';
 import type { Entry, Hold, Intent, ResourceRecord, RunRecord, TargetRecord } from './entries.ts';
 import type { Envelope } from './keys.ts';
 

@@ -2,7 +2,7 @@ import { Bytes, digestOf } from '../model/bytes.ts';
 import { credentialsIn } from '../model/credentials.ts';
 import { canonical, contains, equal, hasUnknown, type Plain, type Scalar, type Value } from '../model/value.ts';
 import { parseJson, stringifyJson } from '../support/json.ts';
-import type { Cipher } from './cipher.ts';
+import type { Cipher } from '../support/cipher.ts';
 
 /** A field's value as the record keeps it: enough to tell whether it has changed, and no more than is safe. */
 export type Stored =

@@ -9,6 +9,7 @@ export interface ContextOptions {
   readonly env: Environment;
   readonly signal?: AbortSignal;
   readonly now?: () => Date;
+  readonly notice?: Context['notice'];
 }
 
 /** Users' commands have no business with the keys to the state. */
@@ -16,7 +17,13 @@ export function childEnvironment(env: Environment): Environment {
   return { ...env, TRUEUP_STATE_KEY: undefined, TRUEUP_NEW_STATE_KEY: undefined };
 }
 
-export function createContext({ cwd, env, signal = new AbortController().signal, now }: ContextOptions): Context {
+export function createContext({
+  cwd,
+  env,
+  signal = new AbortController().signal,
+  now,
+  notice,
+}: ContextOptions): Context {
   // Every wait of a run listens to it.
   setMaxListeners(0, signal);
   const computed = new Map<string, Promise<unknown>>();
@@ -27,6 +34,7 @@ export function createContext({ cwd, env, signal = new AbortController().signal,
     secrets: new KnownSecrets(),
     signal,
     now: now ?? (() => new Date()),
+    notice,
     spawn: (command, args, options) =>
       spawn(command, args, { cwd, ...options, env: childEnvironment(options?.env ?? env) }),
     once<T>(key: string, compute: () => Promise<T>): Promise<T> {

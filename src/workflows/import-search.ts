@@ -52,7 +52,7 @@ export async function searchTargets(bench: Workbench, search: ImportSearch): Pro
   });
 }
 
-function targetsOf({ stack, location }: Workbench, search: ImportSearch): TargetDeclaration[] {
+function targetsOf({ stack, location, request }: Workbench, search: ImportSearch): TargetDeclaration[] {
   const { source, targets } = stack;
   if (location.format.add === undefined)
     fail(`import cannot add to ${location.path}`, 'Import into a trueup.yaml, which can include that file.');
@@ -62,6 +62,13 @@ function targetsOf({ stack, location }: Workbench, search: ImportSearch): Target
       fail(`an import into manifests takes no --${flag}`, 'Leave out -f to import into trueup.yaml.');
     return source.targets.slice(0, 1);
   }
+  if (location.format.name === 'claims' && search.targets.length === 0) {
+    const wanted = request.options?.org?.toLowerCase();
+    const orgs = source.targets.filter(({ settings: { org } }) => org !== undefined && org === (wanted ?? org));
+    return orgs.length === 1
+      ? orgs
+      : fail('import needs to be told which organisation to read', 'Give --org its name.');
+  }
   if (search.targets.length > 0) {
     const unknown = (name: string): never =>
       fail(`--target ${name} names no target`, didYouMean(name, targets.keys()) ?? 'Declare it under "targets".');
@@ -70,7 +77,9 @@ function targetsOf({ stack, location }: Workbench, search: ImportSearch): Target
 
   const isForCluster = search.allNamespaces || search.namespaces.length + search.labels.length > 0;
   const fits = ({ platform }: TargetDeclaration): boolean =>
-    search.named.length > 0 ? platform === HOST_PLATFORM : !isForCluster || platform !== HOST_PLATFORM;
+    search.named.length > 0
+      ? platform === HOST_PLATFORM
+      : !isForCluster || ![HOST_PLATFORM, 'github'].includes(platform);
   const isLocalMeant =
     !source.targets.some(fits) || source.declarations.some(({ address }) => address.target === LOCAL_TARGET);
   const candidates = [...targets.values()].filter(

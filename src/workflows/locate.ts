@@ -65,9 +65,9 @@ export async function locate({
         suffix,
     );
 
-  // Manifests that have all been taken out leave nothing to detect, and their objects are still to be pruned.
-  const hadManifests = named !== usual && existsSync(stateOf('manifests', homeOf(folder, cwd), named));
-  const format = await registry.format(named, files, formatName ?? (hadManifests ? 'manifests' : undefined));
+  // Files that have all been taken out leave nothing to detect, and their objects are still to be pruned.
+  const had = FOLDER_FORMATS.find((name) => named !== usual && existsSync(stateOf(name, homeOf(folder, cwd), named)));
+  const format = await registry.format(named, files, formatName ?? had);
   const path = format.stackPath?.(named) ?? named;
   for (const [option, flag] of FORMAT_OPTIONS) {
     if (options[option] !== undefined && !format.options?.includes(option))
@@ -80,9 +80,12 @@ export async function locate({
   return { path, format, root: folder, stateFolder };
 }
 
+const FOLDER_FORMATS = ['manifests', 'claims'];
+
 const FORMAT_OPTIONS = [
   ['stackName', '--stack-name'],
   ['cdkContext', '--cdk-context'],
+  ['org', '--org'],
 ] as const;
 
 async function hintIn(folder: string, files: SourceFiles): Promise<string> {

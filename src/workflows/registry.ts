@@ -22,6 +22,16 @@ export const PLATFORMS: readonly PlatformEntry[] = [
     load: async () => (await import('../platforms/kubernetes/platform.ts')).kubernetesPlatform,
   },
   { name: 'aws', prefix: /^\w+::/, load: async () => (await import('../platforms/aws/platform.ts')).awsPlatform },
+  {
+    name: 'github',
+    prefix: 'github.',
+    load: async () => (await import('../platforms/github/platform.ts')).gitHubPlatform,
+  },
+  {
+    name: 'terraform',
+    prefix: 'terraform.',
+    load: async () => (await import('../platforms/terraform/platform.ts')).terraformPlatform,
+  },
 ];
 
 /** In the order in which they are asked to detect a path. */
@@ -33,6 +43,7 @@ export const FORMATS: readonly FormatEntry[] = [
     name: 'cloudformation',
     load: async () => (await import('../formats/cloudformation/format.ts')).cloudFormationFormat,
   },
+  { name: 'claims', load: async () => (await import('../formats/claims/format.ts')).claimsFormat },
   { name: 'manifests', load: async () => (await import('../formats/manifests/format.ts')).manifestsFormat },
 ];
 

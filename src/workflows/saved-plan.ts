@@ -9,7 +9,7 @@ import type { Defaults } from '../model/lifecycle.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { PlainMap } from '../model/value.ts';
 import { planDocument } from '../report/plan-document.ts';
-import { Cipher } from '../state/cipher.ts';
+import { Cipher } from '../support/cipher.ts';
 import { unwrapKey } from '../state/keys.ts';
 import { stringifyJson } from '../support/json.ts';
 import { systemReason } from '../support/source-files.ts';

@@ -14,6 +14,8 @@ An output is read as \`\${{ resources.ID.outputs.NAME }}\`.`;
 
 const WORDS: Readonly<Record<string, string>> = { string: 'text', integer: 'number', object: 'map', array: 'list' };
 
+const TARGETS: Readonly<Record<string, string>> = { kubernetes: 'type: kubernetes', github: 'type: github, org: acme' };
+
 /** The text of `docs/types.md`. */
 export function typesPage(platforms: readonly Platform[]): string {
   const types = platforms.flatMap((platform) => platform.types);
@@ -25,15 +27,15 @@ export function typesPage(platforms: readonly Platform[]): string {
     INTRODUCTION,
     table(['Type', 'What it is'], contents),
     ...types.flatMap(typeSection),
-    ...platforms.flatMap(targetSection),
+    ...platforms.filter(({ isLocal }) => !isLocal).flatMap(targetSection),
   ];
   return `${sections.join('\n\n')}\n`;
 }
 
 /** A resource's entry around the type's example. */
 export function exampleOf({ name, example = '' }: ResourceType): string {
-  const isOnCluster = name.startsWith('kubernetes.');
-  const [targets, target] = isOnCluster ? ['targets:\n  prod: { type: kubernetes }\n', '    target: prod\n'] : ['', ''];
+  const settings = TARGETS[name.split('.')[0]!];
+  const [targets, target] = settings ? [`targets:\n  prod: { ${settings} }\n`, '    target: prod\n'] : ['', ''];
   return `${targets}resources:\n  example:\n    type: ${name}\n${target}    spec:\n${example.replace(/^(?=.)/gm, '      ')}`;
 }
 

@@ -24,6 +24,7 @@ export async function importObjects(invocation: Invocation): Promise<number> {
   if (flags.target !== undefined || namedIn(flags).length > 0) return open();
   if (flags.file === undefined) {
     if ((await stackFileIn(context.cwd, context.files)) !== undefined) return open();
+    if (flags.org) fail('import needs a place for the claims', 'Give it a folder, as in `trueup import -f claims/`.');
     const hint = 'Give it a folder for manifests, as in `trueup import -f k8s/`, or start a stack with `trueup init`.';
     fail('import needs a place for the manifests', hint);
   }
@@ -32,7 +33,7 @@ export async function importObjects(invocation: Invocation): Promise<number> {
   try {
     // There is nothing to detect in an empty folder.
     const isEmpty = statSync(path).isDirectory() && readdirSync(path).every((name) => name.startsWith('.'));
-    return await open(request.format ?? (isEmpty ? 'manifests' : undefined));
+    return await open(request.format ?? (isEmpty ? (flags.org ? 'claims' : 'manifests') : undefined));
   } finally {
     if (made !== undefined) removeWhileEmpty(path, made);
   }
@@ -91,7 +92,7 @@ async function importInto(invocation: Invocation, bench: Workbench): Promise<num
   const decide = async (): Promise<'nothing' | 'dry-run' | 'declined' | 'written'> => {
     if (prepared.imported.length === 0) return 'nothing';
     if (flags.dryRun) return 'dry-run';
-    const what = bench.location.format.name === 'manifests' ? 'manifests' : 'declarations';
+    const what = ['manifests', 'claims'].find((each) => each === bench.location.format.name) ?? 'declarations';
     if (!(await invocation.confirm(`Write these ${what}?`))) return 'declined';
     await invocation.gently(() => writeImport(bench, prepared));
     return 'written';

@@ -43,6 +43,8 @@ export async function render(invocation: Invocation): Promise<number> {
   // A secret that can be had is fetched, so that it is masked wherever else the source holds it.
   const stack = await load(invocation, 'optional');
   invocation.terminal.report(stack.warnings);
+  const { catalog } = invocation.flags;
+  if (catalog !== undefined) await (await import('./backstage.ts')).writeCatalog(invocation, stack, catalog);
   const selected = selectedIn(stack, invocation);
   const resources = [...stack.resources]
     .filter(([address]) => selected?.has(address) ?? true)

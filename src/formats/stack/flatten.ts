@@ -10,7 +10,10 @@ import { fileDefaults } from './lifecycle.ts';
 import type { Module } from './module.ts';
 import { type Resource, resourceIds, resourceNamed } from './resources.ts';
 
-export type Contents = Pick<Source, 'declarations' | 'moves' | 'includes' | 'switchedOff' | 'incomplete' | 'guards'>;
+export type Contents = Pick<
+  Source,
+  'declarations' | 'moves' | 'includes' | 'switchedOff' | 'incomplete' | 'guards' | 'catalog'
+>;
 
 /** The include through which a file is loaded, if there is one. */
 export function wholeInclude({ parent }: LoadRequest): AddressParts[] {
@@ -75,6 +78,7 @@ export async function flatten(module: Module): Promise<Contents> {
     declarations: lists.flat(),
     moves: sources.flatMap(({ moves }) => moves),
     includes: inEffect,
+    catalog: () => sources.flatMap((source) => source.catalog?.() ?? []),
     switchedOff,
     guards: [
       { ...defaults, under: wholeInclude(module.request)[0] },

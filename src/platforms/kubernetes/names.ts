@@ -1,6 +1,7 @@
 import { isMap, type ValueMap } from '../../model/value.ts';
 
 export const OBJECT_TYPE = 'kubernetes.object';
+export const SECRET_KEY_TYPE = 'kubernetes.secretKey';
 
 /** What names an object, whatever version it is read in. */
 export interface ObjectName {

@@ -3,13 +3,14 @@ import { clusterSettingsSchema, SECRET_CLUSTER_SETTINGS } from './client/setting
 import { type Cluster, connectCluster, isSameCluster } from './cluster.ts';
 import { clusterEdges } from './edges.ts';
 import { objectType } from './object-type.ts';
+import { secretKeyType } from './secret-key.ts';
 import { concealSecrets } from './secret-values.ts';
 
 export const kubernetesPlatform: Platform<Cluster> = {
   name: 'kubernetes',
   targetSchema: clusterSettingsSchema,
   secretSettings: SECRET_CLUSTER_SETTINGS,
-  types: [objectType],
+  types: [objectType, secretKeyType],
   connect: connectCluster,
   isSamePin: isSameCluster,
   conceal: concealSecrets,

@@ -7,7 +7,7 @@ import { isSecretField } from '../../engine/resolve.ts';
 import { sha256 } from '../../model/bytes.ts';
 import { canonical } from '../../model/value.ts';
 import { count, printable } from '../../report/text.ts';
-import type { Cipher } from '../../state/cipher.ts';
+import type { Cipher } from '../../support/cipher.ts';
 import { timeText } from '../../support/time.ts';
 
 export interface Edit {

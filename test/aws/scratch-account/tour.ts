@@ -1,4 +1,4 @@
-/** `npm run test:aws`, which alone among the tests uses your own credentials. */
+/** `npm run test:aws`, which uses your own credentials. */
 import { expect, it } from 'vitest';
 import { connectAws } from '../../../src/platforms/aws/client/aws.ts';
 import { createContext } from '../../../src/support/context.ts';

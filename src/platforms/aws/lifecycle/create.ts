@@ -97,7 +97,7 @@ async function make(visit: Visit, isResumed: boolean): Promise<void> {
     visit.id = typeof made === 'string' ? made : ((await foundId(visit)) ?? '');
   } catch (error) {
     const isRefused = (error instanceof Refusal || error instanceof UnknownField) && !provider.resumes;
-    if (error instanceof Unfinished) visit.id = error.id;
+    if (error instanceof Unfinished) visit.id = error.id ?? '';
     if (!isResumed && (isRefused || error instanceof Untouched)) throw new Untouched(messageOf(error));
     throw error instanceof Untouched ? new Error(error.message) : error;
   }

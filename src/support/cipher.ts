@@ -8,7 +8,7 @@ import {
   randomBytes,
 } from 'node:crypto';
 import { fail } from '../model/diagnostic.ts';
-import { parseJson, stringifyJson } from '../support/json.ts';
+import { parseJson, stringifyJson } from './json.ts';
 
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;

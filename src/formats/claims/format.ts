@@ -1,0 +1,33 @@
+import type { SourceFiles } from '../../model/context.ts';
+import type { Format } from '../../model/format.ts';
+import { holdsKustomization, listManifests } from '../manifests/folder.ts';
+import { partsOf } from '../manifests/parts.ts';
+
+const CLAIM =
+  /\bkind["']?\s*:\s*["']?(?:Component|Group|User|System|Domain|TFWorkspace|Secrets|OrgWebhook|OrgSettings|ArgoDeploy)Claim\b/;
+const API_VERSION = /^\uFEFF?[\s{]?["']?apiVersion["']?\s*:\s*["']?(\S*)/m;
+
+/** Firestartr's claims: a folder of them, or one file. */
+export const claimsFormat: Format = {
+  name: 'claims',
+  options: ['org'],
+  detect,
+  load: async (request) => (await import('./load.ts')).load(request),
+  add: async (...args) => (await import('./add.ts')).addClaims(...args),
+};
+
+/** The first document that is either a claim or another tool's manifest decides. Nothing is parsed. */
+async function detect(path: string, files: SourceFiles): Promise<boolean> {
+  const isFolder = (await files.kind(path)) === 'folder';
+  if (isFolder && (await holdsKustomization(path, files))) return false;
+  for (const file of isFolder ? (await listManifests(path, files)).paths : [path]) {
+    const text = await files.text(file).catch(() => '');
+    for (const { body, end } of partsOf(text)) {
+      const document = text.slice(body, end);
+      const version = API_VERSION.exec(document)?.[1];
+      if (version === undefined && CLAIM.test(document) && document.includes('providers')) return true;
+      if (version !== undefined && !/^(?:firestartr\.dev|backstage\.io)\//.test(version)) return false;
+    }
+  }
+  return false;
+}

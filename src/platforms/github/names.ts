@@ -1,0 +1,20 @@
+/** Logins, repositories, labels, variables and secrets ignore case, and keep it. */
+export const fold = (name: string): string => name.toLowerCase();
+
+/** What GitHub makes of a team's name. Two names with one slug are one team. */
+export function slugOf(name: string): string {
+  const plain = fold(name.normalize('NFKD').replace(/\p{M}/gu, ''));
+  return plain.replace(/[^a-z\d_]+/g, '-').replace(/^-|-$/g, '') || fold(name);
+}
+
+/** Gives a live name as the source spells it. The first spelling counts. */
+export function speller(names: readonly string[], same: (name: string) => string = fold): (live: string) => string {
+  const spellings = new Map(names.toReversed().map((name) => [same(name), name]));
+  return (live) => spellings.get(same(live)) ?? live;
+}
+
+/** GitHub's five roles, least first. */
+export const ROLES: readonly string[] = ['pull', 'triage', 'push', 'maintain', 'admin'];
+
+/** Its API has two names for two of them. */
+export const roleOf = (name: string): string => (name === 'read' ? 'pull' : name === 'write' ? 'push' : name);

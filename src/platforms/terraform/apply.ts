@@ -1,0 +1,46 @@
+import { rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Written } from '../../model/resource-type.ts';
+import type { Plain, PlainMap } from '../../model/value.ts';
+import { failureOf } from './binary/events.ts';
+import type { Outputs, Planned } from './binary/plan.ts';
+import { exists, PRECIOUS } from './binary/workshop.ts';
+import { afterRun, type Kept, stateText, stored } from './kept.ts';
+import { outputsOf } from './observe.ts';
+
+/**
+ * Applies exactly that plan. `keep` makes the private data durable, as an apply that fails has changed the state too.
+ */
+export async function applyPlan(
+  { stage, file }: Planned,
+  before: Kept,
+  keep: (data: Plain) => Promise<void>,
+): Promise<Written> {
+  const { folder, cwd, spec, workshop } = stage;
+  const secrets = workshop.context.secrets.within(spec as PlainMap);
+  const both = [...new Set([...(before.secrets ?? []), ...secrets])];
+  const running: Kept = { ...before, ...stage.initialised, spec, secrets: both, run: { folder, cwd } };
+  await writeFile(join(folder, PRECIOUS), '');
+  await keep(stored(running));
+  if (before.leftover) await rm(before.leftover, { recursive: true, force: true });
+
+  const ended = await workshop.slots.run(() => stage.run('apply', '-json', file));
+  const kept = await afterRun(running, ended.status === null);
+  // The backend has refused the state, so this file is its only copy.
+  const errored = join(cwd, 'errored.tfstate');
+  const isUnsaved = ended.status !== 0 && (await exists(errored));
+  await keep(stored({ ...kept, leftover: undefined, untracked: ended.status === 0 ? undefined : kept.untracked }));
+  if (!isUnsaved) await rm(join(folder, PRECIOUS));
+  if (ended.status !== 0) {
+    const { message } = failureOf('apply', ended);
+    throw new Error(isUnsaved ? `${message}\nIts state is in ${errored}: push that to the backend.` : message);
+  }
+  const outputs = kept.state
+    ? (JSON.parse(stateText(kept.state)) as { outputs?: Outputs }).outputs
+    : (JSON.parse(await stage.must('output', '-json')) as Outputs);
+  return {
+    value: spec as PlainMap,
+    outputs: outputsOf(outputs),
+    data: stored({ ...kept, secrets, leftover: undefined, untracked: undefined }),
+  };
+}

@@ -1,0 +1,120 @@
+import { constants } from 'node:fs';
+import { access, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { sha256 } from '../../../model/bytes.ts';
+import type { Context } from '../../../model/context.ts';
+import { type Connection, Unreachable } from '../../../model/platform.ts';
+import { cached } from '../../../support/collections.ts';
+import { cacheFolder } from '../../../support/home.ts';
+import { Limiter } from '../../../support/limiter.ts';
+import { signal } from './process.ts';
+
+/** The file in a scratch folder that says: an apply has begun here, so this may hold the only copy of a state. */
+export const PRECIOUS = 'applying';
+
+export const exists = (path: string): Promise<boolean> =>
+  stat(path).then(
+    () => true,
+    () => false,
+  );
+
+export interface Binary {
+  readonly path: string;
+  /** Changes when it is upgraded. */
+  readonly stamp: string;
+}
+
+/** The folders in which the binary works on this machine: a cache that all stacks share, and scratch folders. */
+export class Workshop implements Connection {
+  readonly context: Context;
+  /** The stack's folder. */
+  readonly root: string;
+  /** Most of a plan is waiting for a provider to start, or for its service. */
+  readonly slots: Limiter = new Limiter(2 * availableParallelism());
+  readonly #home: string;
+  readonly #scratch = new Set<string>();
+  readonly #alone = new Limiter(1);
+  readonly #made = new Map<string, Promise<string>>();
+
+  private constructor(root: string, context: Context) {
+    this.context = context;
+    this.root = root;
+    this.#home = cacheFolder(context.env, 'terraform');
+  }
+
+  static async open(root: string, context: Context): Promise<Workshop> {
+    const workshop = new Workshop(root, context);
+    for (const name of ['runs', 'providers']) await mkdir(workshop.path(name), { recursive: true, mode: 0o700 });
+    // Plans hold secrets in clear, so those of a run that was killed go.
+    for (const name of await readdir(workshop.path('runs')))
+      if (!signal(Number.parseInt(name, 10), 0)) await sweep(workshop.path('runs', name));
+    return workshop;
+  }
+
+  path(...names: string[]): string {
+    return join(this.#home, ...names);
+  }
+
+  /** Only its owner can enter it, and it goes when the run ends. */
+  async scratchFolder(): Promise<string> {
+    const folder = await mkdtemp(this.path('runs', `${process.pid}-`));
+    this.#scratch.add(folder);
+    return folder;
+  }
+
+  /** The cache's folder for `key`. If there is none, `fill` makes it out of sight. */
+  cachedFolder(kind: string, key: string, fill: (draft: string) => Promise<unknown>): Promise<string> {
+    const folder = this.path(kind, sha256(key).slice(0, 32));
+    return cached(this.#made, folder, async () => {
+      if (await exists(folder)) return folder;
+      const draft = await this.scratchFolder();
+      await fill(draft);
+      await mkdir(dirname(folder), { recursive: true });
+      await rename(draft, folder).catch(async (error: unknown) =>
+        (await exists(folder)) ? undefined : Promise.reject(error),
+      );
+      return folder;
+    });
+  }
+
+  /** Neither the cache of providers nor a mirror takes two writers, of this process or another. */
+  alone<T>(work: () => Promise<T>): Promise<T> {
+    return this.#alone.run(async () => {
+      const { waitForLock } = await import('fs-native-extensions');
+      const lock = await open(this.path('lock'), 'a');
+      try {
+        await waitForLock(lock.fd);
+        return await work();
+      } finally {
+        await lock.close();
+      }
+    });
+  }
+
+  binary(given: string | undefined): Promise<Binary> {
+    const names = given ? [given] : ['tofu', 'terraform'];
+    return this.context.once(`binary ${names.join()}`, async () => {
+      const folders = (this.context.env.PATH ?? '').split(delimiter).filter(Boolean);
+      const paths = names.flatMap((name) =>
+        name.includes('/') ? resolve(this.root, name) : folders.map((folder) => resolve(folder, name)),
+      );
+      for (const path of paths) {
+        const found = await access(path, constants.X_OK).then(
+          () => stat(path),
+          () => undefined,
+        );
+        if (found?.isFile()) return { path, stamp: `${path} ${found.size} ${found.mtimeMs}` };
+      }
+      throw new Unreachable('no-binding', `there is no ${names.join(' or ')} to run; install it, or set "binary"`);
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.#scratch, sweep));
+  }
+}
+
+async function sweep(folder: string): Promise<void> {
+  if (!(await exists(join(folder, PRECIOUS)))) await rm(folder, { recursive: true, force: true });
+}

@@ -1,0 +1,12 @@
+import * as z from 'zod';
+import type { Platform } from '../../model/platform.ts';
+import { Workshop } from './binary/workshop.ts';
+import { workspaceType } from './workspace.ts';
+
+export const terraformPlatform: Platform<Workshop> = {
+  name: 'terraform',
+  isLocal: true,
+  targetSchema: z.strictObject({}),
+  types: [workspaceType],
+  connect: ({ root }, context) => Workshop.open(root, context),
+};
