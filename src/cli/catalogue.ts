@@ -292,6 +292,12 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       load: async () => (await import('./commands/state.ts')).move,
     },
     {
+      usage: 'state export <ADDRESS> <FILE>',
+      summary: "write a workspace's Terraform state to a new file",
+      examples: [['state export queue queue.tfstate', 'for `tofu state push`']],
+      load: async () => (await import('./commands/state-export.ts')).exportState,
+    },
+    {
       usage: 'state rekey',
       summary: 'change the key to TRUEUP_NEW_STATE_KEY, or to a new key file',
       takesNoSelectors: true,

@@ -99,7 +99,7 @@ function groupNamed(program: Command, name: string): Command {
     program.commands.find((command) => command.name() === name)?.helpCommand(false) ??
     program
       .command('state')
-      .description('list, show, forget or move records, or change the key')
+      .description('list, show, forget, move or export records, or change the key')
       .helpCommand(false)
       .addHelpText('after', examplesText(STATE_EXAMPLES))
   );

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { POLICIES } from '../model/lifecycle.ts';
 import { equal, type PlainMap } from '../model/value.ts';
 import type { Cipher } from '../support/cipher.ts';
 import type { Entry, ResourceRecord } from '../state/entries.ts';
@@ -8,6 +9,7 @@ import { probeRecord } from './decide-task.ts';
 import { isOnLocal } from './destinations.ts';
 import { nextRecord } from './next-record.ts';
 import type { Change, Plan } from './plan.ts';
+import { lifecycleOf } from './records.ts';
 import { againMark, againMarks } from './repeats.ts';
 import type { Destination } from './survey.ts';
 
@@ -30,10 +32,17 @@ export function recordOnly(change: Change, { stack, options }: Plan, state: Stat
   return [...moved, { op: 'result', drop: record?.key, supersede: change.displaces, put }, ...cleared];
 }
 
-/** Protection is recorded even while the resource can go no further. */
+/** What guards an object is tightened in its record even while the resource can go no further. */
 function protection({ resource, record }: Change): Entry[] {
-  const isNew = resource?.declaration.lifecycle.protect && record !== undefined && !record.lifecycle?.protect;
-  return isNew ? [{ op: 'result', put: { ...record, lifecycle: { ...record.lifecycle, protect: true } } }] : [];
+  if (resource === undefined || record === undefined) return [];
+  const [{ protect, policy, onRemove }, recorded] = [resource.declaration.lifecycle, lifecycleOf(record)];
+  const tighter = {
+    ...(protect && !recorded.protect && { protect }),
+    ...(POLICIES.indexOf(policy) > POLICIES.indexOf(recorded.policy) && { policy }),
+    ...(onRemove === 'keep' && recorded.onRemove !== onRemove && { onRemove }),
+  };
+  if (Object.keys(tighter).length === 0) return [];
+  return [{ op: 'result', put: { ...record, lifecycle: { ...record.lifecycle, ...tighter } } }];
 }
 
 /** The record of a declared resource as it stands, with what is agreed brought up to date. */

@@ -93,7 +93,8 @@ export class Claims {
     destination: Destination | undefined,
   ): void {
     const { type } = resource.kind;
-    const mayBeNamed = type.kind === 'object' && type.nameOf && record === undefined && resource.isDeferred;
+    const isOpen = resource.isDeferred || !resource.resolved.isKnown;
+    const mayBeNamed = type.kind === 'object' && type.nameOf && record === undefined && isOpen;
     const name = identity ?? (mayBeNamed ? UNKNOWN : undefined);
     if (name !== undefined) this.#unseen.push({ resource, identity: name, record, destination });
   }

@@ -34,7 +34,7 @@ export function workFingerprints({ changes }: Plan, cipher: Cipher): Map<string,
   return prints;
 }
 
-function groundsOf({ action, identity, place, fields, situation }: Change): Value {
+function groundsOf({ action, identity, place, fields, situation, lossesVersion }: Change): Value {
   const live = situation?.live;
   const values = fields.map(({ field, declared, live: actual }) => [
     field.key,
@@ -54,7 +54,7 @@ function groundsOf({ action, identity, place, fields, situation }: Change): Valu
     values,
     seen ?? null,
     whole,
-    situation?.preview?.version ?? JSON.stringify(situation?.preview?.changes ?? []),
+    lossesVersion ?? situation?.preview?.version ?? JSON.stringify(situation?.preview?.changes ?? []),
   ];
 }
 

@@ -9,21 +9,23 @@ import { type Destination, questionKey } from './survey.ts';
 export function weighLosses(
   planning: Planning,
   decision: Decision,
-  { address, live }: Situation,
+  { address, live, lastSpec }: Situation,
   destination: Destination,
 ): Decision {
   const destroys = decision.action === 'delete' || decision.action === 'replace';
   if (!destroys || live.status !== 'present') return decision;
   if (live.staysAs) return { ...decision, detail: `${decision.detail}; it stays, as ${live.staysAs}` };
   if (live.takesAlong) return { ...decision, detail: `${decision.detail}; it takes along ${live.takesAlong}` };
-  if (live.losses === undefined) return decision;
+  const { losses } = live;
+  if (losses === undefined) return decision;
   const key = questionKey('losses', destination, '', live.id ?? address);
-  const { result } = planning.survey.ask({ ask: 'losses', key, destination, find: live.losses });
+  const { result } = planning.survey.ask({ ask: 'losses', key, destination, find: () => losses(lastSpec) });
   if (result.status === 'not-observed') return overrule(decision, unobserved(result));
-  if (result.losses.summary === '') return decision;
+  const { version: lossesVersion } = result.losses;
+  if (result.losses.summary === '') return { ...decision, lossesVersion };
   const detail = `${decision.detail}; it takes along ${result.losses.summary}`;
   const objection = objectionTo(planning, result.losses, destination.name, detail);
-  return objection ? overrule(decision, objection) : { ...decision, detail };
+  return objection ? overrule(decision, objection) : { ...decision, detail, lossesVersion };
 }
 
 function objectionTo(

@@ -10,7 +10,7 @@ import { guard, isDeletable, overrule, whenReplaced } from './guards.ts';
 import { weighLosses } from './losses.ts';
 import { bare, blocked, type Change, type Situation, UNREAD, type Verdict } from './plan.ts';
 import { type Planning, readRecorded, retargeted } from './planning.ts';
-import { lifecycleOf } from './records.ts';
+import { keptOf, lifecycleOf } from './records.ts';
 import type { Resource, Stack } from './stack.ts';
 
 export interface Circumstances {
@@ -53,7 +53,10 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   if (!isDeletable({ kind, lifecycle: { ...lifecycle, policy: own.policy }, record })) {
     if (kind.type.kind === 'task') return forget('kept', `${cause.detail}; what it did stays`);
     const why = record.standing === 'created' ? 'it is set to be kept' : 'trueup did not create it';
-    return forget('kept', `${cause.detail}; it stays, as ${why}`);
+    const { data } = keptOf(record, keys.cipher);
+    const loss =
+      data && kind.type.holdsState?.(data) ? '; its state goes, so save that with `trueup state export`' : '';
+    return forget('kept', `${cause.detail}; it stays, as ${why}${loss}`);
   }
 
   const answer = options.offline ? undefined : readRecorded(planning, kind, record);

@@ -81,6 +81,8 @@ export interface Decision extends Verdict {
   readonly drift?: 'edited' | 'deleted' | 'appeared' | 'stale' | undefined;
   /** Earlier changes decide whether it is needed. */
   readonly conditional?: boolean | undefined;
+  /** Of a removal: `Losses.version`. */
+  readonly lossesVersion?: string | undefined;
 }
 
 /** All that is known of one resource. A decision is a pure function of this and the options. */

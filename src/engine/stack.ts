@@ -213,7 +213,9 @@ function lifecycleProblems({ address, absent, triggers, lifecycle, site }: Decla
       say(
         problem,
         'absent',
-        `a ${type.name} has no name by which to find it absent`,
+        type.kind === 'object' && type.renamable
+          ? `a ${type.name} cannot be declared absent, as its name may pass to another`
+          : `a ${type.name} has no name by which to find it absent`,
         'Remove the declaration instead.',
       ),
     );

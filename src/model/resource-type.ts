@@ -124,6 +124,11 @@ export interface ObjectType<Link extends Connection = Connection> extends Descri
   /** Likewise conditional. An object that is already gone is a success. */
   delete(link: Link, request: DeleteRequest, operation: Operation): Promise<void>;
 
+  /** Whether the private data holds the only copy of another tool's state. */
+  holdsState?(data: Plain): boolean;
+  /** That state, as the tool reads it. */
+  exported?(data: Plain): Promise<string | undefined>;
+
   /** The `parts` that it will have, as far as the spec and the id are known. */
   partsIn?(spec: ValueMap, id: string | undefined): readonly string[] | undefined;
   /** Whether the changes before it could make it `outdated`. Then it is read again after them. */
@@ -231,7 +236,7 @@ export interface Present extends Seen {
   /** What its `manager` last applied of the source. Asked for only when that matters. */
   readonly deployment?: (() => Promise<Deployment>) | undefined;
   /** Set if deleting it takes other things along. Asked for only when that is planned. */
-  readonly losses?: (() => Promise<Losses>) | undefined;
+  readonly losses?: ((lastSpec?: DeleteRequest['lastSpec']) => Promise<Losses>) | undefined;
   /** What its declaration asks to have deleted with it, for the plan to say. */
   readonly takesAlong?: string | undefined;
   /** Set if a delete leaves it in place. Ends the sentence "it stays, as". */
@@ -267,6 +272,8 @@ export interface Losses {
   readonly identities: readonly string[];
   /** There may be others, which could not be listed. */
   readonly isPartial: boolean;
+  /** Changes with what would be lost. A saved plan rests on it. */
+  readonly version?: string | undefined;
 }
 
 /** Confirmed absence. "Forbidden" and "unreachable" are `NotObserved`. */

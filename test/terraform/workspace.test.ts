@@ -1,4 +1,7 @@
 import { expect, it } from 'vitest';
+import { KnownSecrets } from '../../src/model/secrets.ts';
+import { Secret } from '../../src/model/value.ts';
+import { nestedChanges } from '../../src/platforms/terraform/changes.ts';
 import { describeWithTofu, TofuProject, WRITER } from './bed.ts';
 
 const SECRET = 'correct-horse-battery';
@@ -172,4 +175,12 @@ describeWithTofu('a workspace', () => {
       'blocked site (no-binding)',
     ]);
   });
+});
+
+it('hides a live value where the module puts a secret', () => {
+  const secrets = new KnownSecrets();
+  secrets.add('declared-secret');
+  const change = { actions: ['update'], before: { pw: 'typed-live' }, after: { pw: 'declared-secret' } };
+  const [nested] = nestedChanges({ resource_changes: [{ address: 'a.b', change }] }, secrets);
+  expect(nested?.fields?.[0]?.before).toBeInstanceOf(Secret);
 });

@@ -84,7 +84,9 @@ export class Claim {
   }
 
   variant(data: PlainMap, path: FieldPath): Claim {
-    return new Claim(data, this.document, this.#defaults, this.#problems, { parent: this, path });
+    const variant = new Claim(data, this.document, this.#defaults, this.#problems, { parent: this, path });
+    variant.obstacle = this.obstacle;
+    return variant;
   }
 
   /** In the variant's overrides, the claim or the defaults: wherever the value comes from. */

@@ -3,16 +3,26 @@ import type { Context } from '../../model/context.ts';
 import { type Diagnostic, didYouMean, problem, warning } from '../../model/diagnostic.ts';
 import { valueAt } from '../../model/field-path.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { member } from '../../model/value.ts';
+import { contains, isMap, type Value } from '../../model/value.ts';
 import { addTo } from '../../support/collections.ts';
 import { Problems } from '../../support/problems.ts';
-import { schemaProblems } from '../../support/schema-problems.ts';
 import { leaveOutHint, listManifests } from '../manifests/folder.ts';
+import { checkClaim } from './check.ts';
 import { Claim } from './claim.ts';
-import { filledIn, isDefaultsFile, mapAt, readShared, type Shared } from './defaults.ts';
+import { checkReach, filledIn, isDefaultsFile, mapAt, readShared, type Shared } from './defaults.ts';
 import { type Document, readDocuments } from './document.ts';
 import { CLAIMS } from './schema.ts';
 import { variantsOf } from './variants.ts';
+
+const READ_RESOURCES = ['FirestartrProviderConfig', 'FirestartrTerraformWorkspace'];
+
+const isFirestartrs = (apiVersion: Value | undefined): boolean =>
+  typeof apiVersion === 'string' && apiVersion.startsWith('firestartr.dev/');
+
+function resemblesClaim(value: Value): boolean {
+  if (!isMap(value) || (value.apiVersion !== undefined && !isFirestartrs(value.apiVersion))) return false;
+  return value.providers !== undefined || (typeof value.kind === 'string' && /claim/i.test(value.kind));
+}
 
 /** All that a folder of claims holds. */
 export class Collection {
@@ -48,6 +58,8 @@ export class Collection {
       ]);
       break;
     }
+    const claimFiles = collection.claims.map(({ document }) => document.path);
+    for (const file of paths.filter(isDefaultsFile)) collection.problems.add(checkReach(file, claimFiles));
     return collection;
   }
 
@@ -60,10 +72,10 @@ export class Collection {
   }
 
   #take(document: Document): void {
-    const { kind, apiVersion, providers } = document.data;
+    const { kind, apiVersion } = document.data;
     const isKnown = typeof kind === 'string' && Object.hasOwn(CLAIMS, kind);
     if (isKnown) return this.#add(document, kind);
-    if (typeof apiVersion === 'string' && apiVersion.startsWith('firestartr.dev/'))
+    if (isFirestartrs(apiVersion) && READ_RESOURCES.includes(kind as string))
       return addTo(this.resources, kind as string, document);
 
     // A catalog that `render` has written here.
@@ -71,8 +83,19 @@ export class Collection {
 
     const leaveOut = leaveOutHint(this.folder, document.path);
     // One that is misspelt must not pass for one that was taken away.
-    const resembles =
-      apiVersion === undefined && (providers !== undefined || /claim/i.test(JSON.stringify(kind ?? '')));
+    const resembles = resemblesClaim(document.data);
+    if (
+      !resembles &&
+      (apiVersion === undefined || isFirestartrs(apiVersion)) &&
+      contains(document.whole, (part) => isMap(part) && 'kind' in part && resemblesClaim(part))
+    ) {
+      const hint = `Make each a document of its own, with --- between them. ${leaveOut}`;
+      return addTo(
+        this.strays,
+        document.path,
+        problem('a claim cannot be inside a list or map', hint, document.locate([])),
+      );
+    }
     const kinds = Object.keys(CLAIMS);
     const hint =
       (typeof kind === 'string' && didYouMean(kind, kinds)) || `Give "kind" one of: ${kinds.join(', ')}. ${leaveOut}`;
@@ -99,14 +122,7 @@ export class Collection {
       defaults,
       this.problems,
     );
-    for (const { path, message, hint } of schemaProblems(
-      member(CLAIMS, kind) as NonNullable<(typeof CLAIMS)[string]>,
-      claim.data,
-      'it',
-    )) {
-      claim.report(path, message, hint);
-      claim.isSound = false;
-    }
+    checkClaim(claim);
     for (const each of [claim, ...variantsOf(claim)]) this.#enter(each);
   }
 

@@ -1,10 +1,13 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
+import type { ZodType } from 'zod';
 import type { SourceFiles } from '../../model/context.ts';
-import { problem } from '../../model/diagnostic.ts';
+import { type Diagnostic, didYouMean, problem, warning } from '../../model/diagnostic.ts';
 import { isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { homeOf } from '../../support/home.ts';
 import type { Problems } from '../../support/problems.ts';
 import { type Document, readDocuments } from './document.ts';
+import { CLAIMS, SHARED } from './schema.ts';
+import { unknownKeys } from './unknown-keys.ts';
 
 const FILES = {
   claims: ['claims_defaults'],
@@ -63,20 +66,51 @@ export async function readShared(
       if ((await files.kind(path)) !== 'file') continue;
       const { documents, diagnostics } = await readDocuments(path, files);
       problems.add(diagnostics);
+      if (documents[1])
+        problems.add([problem('a shared file holds one document', 'Join them.', documents[1].locate([]))]);
       return documents[0];
     }
     return undefined;
   }
-  const valuesOf = (document: Document | undefined): PlainMap =>
-    mapAt(document?.data.defaultValues ?? document?.data.expanderValues);
-  const { strategies } = valuesOf(await nearest(FILES.strategies));
+  const { strategies } = valuesIn(await nearest(FILES.strategies), SHARED.strategies, problems);
+  const claims = await nearest(FILES.claims);
+  for (const kind of Object.keys(claims?.data ?? {}).filter((key) => !Object.hasOwn(CLAIMS, key))) {
+    const hint = didYouMean(kind, Object.keys(CLAIMS));
+    const report = hint ? problem : warning;
+    problems.add([report(`there is no kind of claim called "${kind}"`, hint ?? 'Remove it.', claims?.locate([kind]))]);
+  }
   return {
-    claims: await nearest(FILES.claims),
-    repository: filledIn(valuesOf(await nearest(FILES.repository)), { repo: STARTER }),
+    claims,
+    repository: filledIn(valuesIn(await nearest(FILES.repository), SHARED.repository, problems), { repo: STARTER }),
     strategies: new Map(
       (isList(strategies) ? strategies : []).map(mapAt).map(({ name, values }) => [name as string, mapAt(values)]),
     ),
   };
+}
+
+/** A slip here would change every repository, so it is an error. */
+function valuesIn(document: Document | undefined, schema: ZodType, problems: Problems): PlainMap {
+  if (document === undefined) return {};
+  const section = ['defaultValues', 'expanderValues'].find((key) => key in document.data);
+  if (section === undefined) {
+    problems.add([problem('it needs "defaultValues"', 'Put the defaults under that key.', document.locate([]))]);
+    return {};
+  }
+  for (const { path, key, suggestion } of unknownKeys(schema, document.data[section], [section])) {
+    const [origin, value] = [document.locate(path), document.at(path)];
+    const isEmpty = typeof value === 'object' && Object.keys(value ?? {}).length === 0;
+    if (suggestion) problems.add([problem(`there is no key "${key}"`, suggestion, origin)]);
+    else if (!isEmpty) problems.add([warning(`"${key}" is not applied`, 'Say it in the claims.', origin)]);
+  }
+  return mapAt(document.data[section]);
+}
+
+/** A shared file holds for all claims, which one that lies beside only some of them does not seem to. */
+export function checkReach(file: string, claimFiles: readonly string[]): Diagnostic[] {
+  const beside = claimFiles.filter((path) => path.startsWith(dirname(file) + sep)).length;
+  if (beside === 0 || beside === claimFiles.length) return [];
+  const hint = 'Move it up, or give -f each folder by itself.';
+  return [problem('it would hold for the claims outside its folder too', hint, { file, line: 1, column: 1 })];
 }
 
 export const mapAt = (value: Plain | undefined): PlainMap => (isMap(value) ? value : {});

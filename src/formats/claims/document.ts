@@ -11,13 +11,16 @@ import type { Part } from '../manifests/parts.ts';
 
 /** One YAML document, as it is written. Positions are worked out only when an origin or an edit is asked for. */
 export class Document {
+  /** Empty for a document that is no map. */
   readonly data: PlainMap;
+  readonly whole: Plain;
   readonly #file: ManifestFile;
   readonly #part: Part;
   #yaml: YamlFile | undefined;
 
-  constructor(file: ManifestFile, part: Part, data: PlainMap) {
-    this.data = data;
+  constructor(file: ManifestFile, part: Part, whole: Plain) {
+    this.data = isMap(whole) ? whole : {};
+    this.whole = whole;
     this.#file = file;
     this.#part = part;
   }
@@ -63,7 +66,6 @@ export interface Contents {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** A document that is no map reads as an empty one. */
 export async function readDocuments(path: string, files: SourceFiles): Promise<Contents> {
   const [documents, diagnostics]: [Document[], Diagnostic[]] = [[], []];
   try {
@@ -74,8 +76,7 @@ export async function readDocuments(path: string, files: SourceFiles): Promise<C
       const read = readYaml(path, file.bodyOf(part), { firstLine: part.line, aliased });
       diagnostics.push(...read.diagnostics);
       if (read.diagnostics.some(isError)) continue;
-      for (const data of read.documents)
-        if (data !== null) documents.push(new Document(file, part, isMap(data) ? data : {}));
+      for (const data of read.documents) if (data !== null) documents.push(new Document(file, part, data));
     }
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

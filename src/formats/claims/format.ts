@@ -5,7 +5,7 @@ import { partsOf } from '../manifests/parts.ts';
 
 const CLAIM =
   /\bkind["']?\s*:\s*["']?(?:Component|Group|User|System|Domain|TFWorkspace|Secrets|OrgWebhook|OrgSettings|ArgoDeploy)Claim\b/;
-const API_VERSION = /^\uFEFF?[\s{]?["']?apiVersion["']?\s*:\s*["']?(\S*)/m;
+const API_VERSION = /^\uFEFF?[\s{]?["']?apiVersion["']?\s*:/m;
 
 /** Firestartr's claims: a folder of them, or one file. */
 export const claimsFormat: Format = {
@@ -16,18 +16,16 @@ export const claimsFormat: Format = {
   add: async (...args) => (await import('./add.ts')).addClaims(...args),
 };
 
-/** The first document that is either a claim or another tool's manifest decides. Nothing is parsed. */
+const isClaim = (document: string): boolean =>
+  CLAIM.test(document) && document.includes('providers') && !API_VERSION.test(document);
+
+/** One claim decides. Nothing is parsed. */
 async function detect(path: string, files: SourceFiles): Promise<boolean> {
   const isFolder = (await files.kind(path)) === 'folder';
   if (isFolder && (await holdsKustomization(path, files))) return false;
   for (const file of isFolder ? (await listManifests(path, files)).paths : [path]) {
     const text = await files.text(file).catch(() => '');
-    for (const { body, end } of partsOf(text)) {
-      const document = text.slice(body, end);
-      const version = API_VERSION.exec(document)?.[1];
-      if (version === undefined && CLAIM.test(document) && document.includes('providers')) return true;
-      if (version !== undefined && !/^(?:firestartr\.dev|backstage\.io)\//.test(version)) return false;
-    }
+    if (CLAIM.test(text) && partsOf(text).some(({ body, end }) => isClaim(text.slice(body, end)))) return true;
   }
   return false;
 }

@@ -52,13 +52,20 @@ const policyNamed = (name: Plain | undefined): Policy | undefined =>
 /** Each policy permits all that the later ones do. */
 const permitsMore = (one: Policy, other: Policy): boolean => POLICIES.indexOf(one) < POLICIES.indexOf(other);
 
+/** What the claim itself says, in either place, goes before the defaults. */
+function writtenPolicy({ document, blockPath, variantOf }: Claim): Plain | undefined {
+  const overridden = variantOf?.parent.at([...variantOf.path, 'overrides', 'policy']);
+  return overridden ?? document.at([...blockPath, 'policy']) ?? document.at(ANNOTATION);
+}
+
 /** What the command line or an include lays down can only tighten a claim's policy. */
 export async function lifecycleOf(claim: Claim, defaults: Defaults): Promise<Lifecycle> {
   const annotated = claim.at(ANNOTATION);
   if (annotated !== undefined && !policyNamed(annotated))
     claim.report(ANNOTATION, 'its annotation names no policy', `Use one of: ${Object.keys(NAMES).join(', ')}.`);
   const own =
-    policyNamed(claim.block?.policy ?? annotated) ?? (claim.kind === 'TFWorkspaceClaim' ? 'observe' : 'full-control');
+    policyNamed(writtenPolicy(claim) ?? claim.block?.policy ?? annotated) ??
+    (claim.kind === 'TFWorkspaceClaim' ? 'observe' : 'full-control');
   const { policy: cap = own, onDrift = DEFAULT_LIFECYCLE.onDrift, onRemove, tags = [] } = defaults;
   const written = claim.block?.sync as WrittenSync | undefined;
   const parent = claim.variantOf?.parent;
@@ -87,6 +94,11 @@ async function syncOf(claim: Claim, written: WrittenSync, general: Policy, cap: 
       'Lower the one, or raise the other.',
     );
   const policy = [general, cap].reduce((least, other) => (permitsMore(least, other) ? other : least), asked);
+  try {
+    if (timezone !== 'UTC') Intl.DateTimeFormat('en', { timeZone: timezone });
+  } catch {
+    claim.report(at('schedule_timezone'), `there is no time zone "${timezone}"`, 'Write it like Europe/Madrid or UTC.');
+  }
   if (schedule === undefined)
     return { enabled, policy, periodSeconds: Number.parseInt(period, 10) * (SECONDS_IN[period.slice(-1)] ?? 0) };
 
@@ -97,11 +109,6 @@ async function syncOf(claim: Claim, written: WrittenSync, general: Policy, cap: 
     if (new Cron(schedule, { utcOffset: 0 }).nextRun() === null) throw new Error('it never comes');
   } catch (error) {
     claim.report(at('schedule'), `its schedule is wrong: ${messageOf(error).replace(/^CronPattern: /, '')}`, hint);
-  }
-  try {
-    Intl.DateTimeFormat('en', { timeZone: timezone });
-  } catch {
-    claim.report(at('schedule_timezone'), `there is no time zone "${timezone}"`, 'Write it like Europe/Madrid or UTC.');
   }
   return { enabled, policy, schedule, timezone };
 }

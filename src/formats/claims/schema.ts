@@ -17,6 +17,8 @@ import { POLICY, SYNC } from './policy.ts';
 
 const flag = z.boolean().optional();
 const text = z.string().optional();
+/** Known, and handed on or left alone as it is. */
+const passed = z.unknown().optional();
 const map = z.record(z.string(), z.unknown());
 const list = (item: z.ZodType): z.ZodType => z.array(item).nullish();
 
@@ -31,6 +33,8 @@ const SYSTEM = reference('system').optional();
 const SECRET = z.string().regex(/^ref:secretsclaim:[^:]+:.+$/, 'must be a reference, as ref:secretsclaim:NAME:KEY');
 
 const COMMON = {
+  kind: TEXT,
+  apiVersion: passed,
   name: z
     .string()
     .regex(
@@ -150,7 +154,19 @@ const EXTERNAL_SECRETS = z
     externalSecrets: z
       .object({ refreshInterval: text, secrets: z.array(z.object({ secretName: TEXT, remoteRef: text })) })
       .optional(),
-    pushSecrets: list(z.object({ secretName: TEXT, generator: z.object({ name: TEXT }), refreshInterval: text })),
+    pushSecrets: list(
+      z.object({
+        secretName: TEXT,
+        generator: z.object({ name: TEXT, kind: text, apiVersion: text, outputKey: text, conversionStrategy: text }),
+        refreshInterval: text,
+        updatePolicy: text,
+        deletionPolicy: text,
+        conversionStrategy: text,
+        data: passed,
+        template: passed,
+      }),
+    ),
+    ...RUNNING,
   })
   .refine(
     ({ externalSecrets, pushSecrets }) => externalSecrets ?? pushSecrets,
@@ -163,15 +179,30 @@ const ARGO = z.object({
   chart: z.object({ name: TEXT, version: SCALAR, source: TEXT, oci: flag }).optional(),
   values: list(z.object({ source: TEXT, paths: z.array(TEXT), revision: SCALAR })),
   destination: z.object({ namespace: text, server: text, name: text }).optional(),
+  ...RUNNING,
 });
 
-const onGitHub = (block: z.ZodType): z.ZodType =>
-  z.strictObject({ github: block.optional(), catalog: z.unknown().optional() });
-const IN_CATALOG = z.object({});
+const onGitHub = (block: z.ZodType): z.ZodType => z.strictObject({ github: block.optional(), catalog: passed });
+const IN_CATALOG = z.object({ catalog: passed });
 
 const API = z.object({ name: TEXT, definitionfile: TEXT, type: TEXT });
 
-/** By kind. Unknown keys pass at the top, as in Firestartr. */
+/** The keys that are read of the shared files. Their values are checked where they end up. */
+export const SHARED: Readonly<Record<'repository' | 'strategies', z.ZodType>> = {
+  repository: z.object({
+    repo: z.object(mapValues({ ...REPOSITORY_SETTINGS, visibility: 0, defaultBranch: 0 }, () => passed)),
+    actions: passed,
+    pages: passed,
+    branchProtections: passed,
+  }),
+  strategies: z.object({
+    strategies: z.array(
+      z.object({ name: passed, values: z.object({ defaultBranch: passed, branchProtections: passed }) }),
+    ),
+  }),
+};
+
+/** By kind. Unknown keys pass where they do in Firestartr. */
 export const CLAIMS: Readonly<Record<string, z.ZodType>> = mapValues(
   {
     ComponentClaim: {
@@ -207,9 +238,13 @@ export const CLAIMS: Readonly<Record<string, z.ZodType>> = mapValues(
       owner: OWNER,
       system: SYSTEM,
       resourceType: text,
-      providers: z.object({ terraform: WORKSPACE }),
+      providers: IN_CATALOG.extend({ terraform: WORKSPACE }),
     },
-    SecretsClaim: { owner: OWNER, system: SYSTEM, providers: z.object({ external_secrets: EXTERNAL_SECRETS }) },
+    SecretsClaim: {
+      owner: OWNER,
+      system: SYSTEM,
+      providers: IN_CATALOG.extend({ external_secrets: EXTERNAL_SECRETS }),
+    },
     OrgWebhookClaim: {
       owner: OWNER,
       system: SYSTEM,
@@ -247,7 +282,7 @@ export const CLAIMS: Readonly<Record<string, z.ZodType>> = mapValues(
         }),
       ),
     },
-    ArgoDeployClaim: { system: SYSTEM, project: text, providers: z.object({ argocd: ARGO }) },
+    ArgoDeployClaim: { system: SYSTEM, project: text, providers: IN_CATALOG.extend({ argocd: ARGO }) },
   },
   (shape) => z.object({ ...COMMON, ...shape }),
 );

@@ -24,6 +24,7 @@ import { defined, type Drafting } from './drafting.ts';
 import { reportMissing } from './references.ts';
 
 const EXPRESSION = /(\$\{\{\s*(?:tfworkspace|secret):[^}]*\}\})/;
+const NEARLY_A_REFERENCE = /\$?\{\{\s*(?:tfworkspace|secret)s?:|^ref:\s*secrets?.?claims?:/i;
 
 export interface SecretKey {
   readonly name: string;
@@ -82,10 +83,22 @@ function claimedSecret(drafting: Drafting, claim: Claim, path: FieldPath, name: 
   return UNKNOWN;
 }
 
+/** A reference that is mistyped would be applied as it stands, perhaps as a password. */
+function refuseSlip({ collection }: Drafting, claim: Claim, path: FieldPath, text: string): void {
+  // With any other name, it is an expression of GitHub's workflows.
+  const dotted = /\$\{\{\s*secrets?\.([\w-]+)\./.exec(text)?.[1];
+  if (!NEARLY_A_REFERENCE.test(text) && !(dotted && collection.find('SecretsClaim', dotted))) return;
+  const hint =
+    'Write ref:secretsclaim:NAME:KEY or, in a workspace, ${{ secret:NAME.KEY }} or ${{ tfworkspace:NAME:outputs.KEY }}.';
+  claim.report(path, 'a value looks like a reference, and is none that holds here', hint);
+}
+
 /** A text that is `ref:secretsclaim:NAME:KEY` is that secret. */
 export function wholeValue(drafting: Drafting, claim: Claim, path: FieldPath, value: Plain): Value {
   const [, name, key = ''] = (typeof value === 'string' && /^ref:secretsclaim:([^:]*):?(.*)$/s.exec(value)) || [];
-  return name === undefined ? value : claimedSecret(drafting, claim, path, name, key);
+  if (name !== undefined) return claimedSecret(drafting, claim, path, name, key);
+  if (typeof value === 'string') refuseSlip(drafting, claim, path, value);
+  return value;
 }
 
 /** The workspace and the output that an expression names. */
@@ -138,6 +151,7 @@ export function withReferences(drafting: Drafting, claim: Claim, path: FieldPath
   if (isList(value)) return value.map((item, index) => withReferences(drafting, claim, [...path, index], item));
   if (isMap(value)) return mapValues(value, (part, key) => withReferences(drafting, claim, [...path, key], part));
   if (typeof value !== 'string' || !EXPRESSION.test(value)) return wholeValue(drafting, claim, path, value);
+  refuseSlip(drafting, claim, path, value.replaceAll(new RegExp(EXPRESSION, 'g'), ''));
   const parts = value
     .split(EXPRESSION)
     .flatMap((part, index) => (index % 2 === 1 ? [expressionValue(drafting, claim, path, part)] : part || []));

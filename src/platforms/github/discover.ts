@@ -116,7 +116,13 @@ export async function discoverObjects(org: Org, search: Search, stack: StackFact
 
   async function describe(kind: Kind, name: string, identity: string): Promise<Found[]> {
     const { thing } = kind;
-    const found = await thing.find(look, { name, id: undefined, isDeclared: false, isTaken: () => false });
+    const found = await thing.find(look, {
+      name,
+      id: undefined,
+      isDeclared: false,
+      isKnown: false,
+      isTaken: () => false,
+    });
     if (found === undefined) return [];
     const { settings, value } = await sight(thing, look, found, new Scope((await kind.outline?.(look, found)) ?? {}));
     const visible = Object.entries(settings).filter(

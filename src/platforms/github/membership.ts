@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { givenUp, newLoginOf } from './access.ts';
 import { unless } from './client/api.ts';
 import { route } from './client/route.ts';
 import { LOGIN } from './client/settings.ts';
-import { fold } from './names.ts';
 import type { Thing } from './object-type.ts';
 import type { Account, Look } from './org.ts';
 import { textIn } from './spec.ts';
@@ -39,15 +39,15 @@ export const membership: Thing<Membership> = {
   outputs: { state: { description: '`active`, or `pending` until the invitation is accepted.', onDemand: true } },
   namedBy: [['login']],
   watched: ['role'],
+  ranks: { role: ['member', 'admin'] },
   nameIn: (spec) => textIn(spec, 'login'),
 
   async find(look, { name = '', id, isDeclared }) {
     const found = await membershipOf(look, name);
     if (id === undefined || found?.id === id) return found;
-    const { login = name } = (await look.get<Account>(route`/user/${id}`).catch(unless(404))) ?? {};
-    if (fold(login) === name) return found;
-    // Anybody can take a login that has been given up, and would get the invitation.
-    if (isDeclared) throw new Error(`${name} has changed their login to ${login}; write that in the source`);
+    const login = await newLoginOf(look, id, name);
+    if (login === undefined) return found;
+    if (isDeclared) throw givenUp(name, login);
     return membershipOf(look, login);
   },
 

@@ -1,10 +1,10 @@
 /** Logins, repositories, labels, variables and secrets ignore case, and keep it. */
 export const fold = (name: string): string => name.toLowerCase();
 
-/** What GitHub makes of a team's name. Two names with one slug are one team. */
+/** What GitHub makes of a team's name. It adds a number if that is taken. */
 export function slugOf(name: string): string {
   const plain = fold(name.normalize('NFKD').replace(/\p{M}/gu, ''));
-  return plain.replace(/[^a-z\d_]+/g, '-').replace(/^-|-$/g, '') || fold(name);
+  return plain.replace(/[^\p{L}\p{N}_]+/gu, '-').replace(/^-|-$/g, '') || fold(name);
 }
 
 /** Gives a live name as the source spells it. The first spelling counts. */

@@ -24,6 +24,8 @@ export interface Sought {
   /** The record's, which counts for more than the name. */
   readonly id: number | undefined;
   readonly isDeclared: boolean;
+  /** It has existed, so its absence would be a deletion. A create of what is only hidden fails, and does no harm. */
+  readonly isKnown: boolean;
   /** Whether the stack declares another of its kind under that name. */
   readonly isTaken: (name: string) => boolean;
 }
@@ -50,6 +52,8 @@ export interface Thing<Found extends { readonly id?: number }>
   readonly namedBy?: readonly FieldPath[];
   /** Settings that drift even where they are not declared. */
   readonly watched?: readonly string[];
+  /** For the watched settings that give access: their values, narrowest first. Only the source may widen one. */
+  readonly ranks?: Readonly<Record<string, readonly Plain[]>>;
   /** What a setting goes back to when it leaves the source. The others stay as they are. */
   readonly empty?: PlainMap;
   /** Equal for all spellings of one name. Undefined unless it is there in plain text. */
@@ -64,6 +68,9 @@ export interface Thing<Found extends { readonly id?: number }>
   change(found: Found, edit: Edit): Promise<void>;
   remove(look: Look, found: Found, memory: Memory, lastSpec: ValueMap | undefined): Promise<void>;
 }
+
+/** The checkpoint of a create. */
+type Begun = Pick<Handle, 'id'> & Pick<Memory, 'inborn'>;
 
 type Sighted = Present & Pick<View, 'refusal' | 'settings'>;
 
@@ -80,6 +87,7 @@ export async function sight<Found extends object>(
 ): Promise<Sighted> {
   const { memory, value: parts, added: entries = [], ...view } = await thing.view(look, found, scope);
   const [shown, baseline, added]: [Record<string, Plain>, Record<string, Plain>, FieldPath[]] = [{}, {}, [...entries]];
+  let { refusal } = view;
   for (const [key, live] of Object.entries(view.settings)) {
     const empty = thing.empty?.[key];
     if (live === undefined) {
@@ -90,6 +98,9 @@ export async function sight<Found extends object>(
       const first = scope.memory.baseline?.[key];
       baseline[key] = first === undefined ? live : first;
       if (!equal(baseline[key], live)) [shown[key], added[added.length]] = [live, [key]];
+      const ranks = thing.ranks?.[key] ?? [];
+      if (ranks.includes(live) && ranks.indexOf(baseline[key]) > ranks.indexOf(live))
+        refusal ??= `its ${key} has been narrowed, which is undone only if the source says so; declare "${key}", or capture it`;
     }
   }
   const value = { ...shown, ...parts };
@@ -98,6 +109,7 @@ export async function sight<Found extends object>(
   return {
     ...view,
     status: 'present',
+    refusal,
     value,
     added,
     id: 'id' in found ? String(found.id) : undefined,
@@ -121,11 +133,13 @@ export function objectType<Found extends { readonly id?: number }>(thing: Thing<
     { identity, id }: Handle,
     spec: ValueMap | undefined,
     facts: StackFacts,
+    isKnown = id !== undefined,
   ): Promise<Found | undefined> {
     return thing.find(look, {
       name: (spec && thing.nameIn(spec)) ?? identity?.slice(noun.length + 1),
       id: id === undefined ? undefined : Number(id),
       isDeclared: spec !== undefined,
+      isKnown,
       isTaken: (name) => facts.wants?.(identityOf(thing, name)) === true,
     });
   }
@@ -147,10 +161,13 @@ export function objectType<Found extends { readonly id?: number }>(thing: Thing<
 
   async function observe(look: Look, request: ReadRequest, facts: StackFacts): Promise<Observation> {
     const { spec, pending } = request;
-    const begun = pending?.checkpoint as Pick<Handle, 'id'> | undefined;
-    const found = await find(look, { ...request, id: request.id ?? begun?.id }, spec, facts);
+    const begun = pending?.checkpoint as Begun | undefined;
+    const [id, recorded] = [request.id ?? begun?.id, request.recorded()];
+    const isKnown = id !== undefined || (!pending && Object.keys(recorded).length > 0);
+    const found = await find(look, { ...request, id }, spec, facts, isKnown);
     if (found === undefined) return { status: 'absent' };
-    const live = await sight(thing, look, found, new Scope(spec, request.data as Memory, request.recorded()));
+    const memory = { inborn: begun?.inborn, ...(request.data as Memory) };
+    const live = await sight(thing, look, found, new Scope(spec, memory, recorded));
     const isOurs = begun !== undefined && (begun.id ?? live.id) === live.id;
     return isOurs ? { ...live, attempt: 'unfinished', isUpdatable: true } : live;
   }
@@ -177,13 +194,13 @@ export function objectType<Found extends { readonly id?: number }>(thing: Thing<
     const again = new Look(look.org);
     const written = await find(again, now, wanted, facts);
     if (written === undefined) throw new Error('GitHub does not show it after the write');
-    const { value, id, outputs: told, data } = await sight(thing, again, written, scope);
+    const { value, id, outputs: told, data } = await sight(thing, again, written, scope.written());
     const ignored = changed.filter(
       (path) => isCompared(path) && valueAt(wanted, path) !== undefined && !isSameAt(path, wanted, value),
     );
     if (ignored.length > 0)
       facts.notice(
-        `GitHub has not taken ${ignored.map(formatPath).join(', ')} as declared; the organisation's plan or policy may not allow it`,
+        `GitHub has not taken ${ignored.map(formatPath).join(', ')} as declared; the organisation's plan or policy may not allow it, or it may need a first commit`,
       );
     return { value, id, outputs: told, data };
   }
@@ -233,7 +250,7 @@ export function objectType<Found extends { readonly id?: number }>(thing: Thing<
 
     async create(org, request, operation) {
       const { spec } = request;
-      const begun = request.checkpoint as Pick<Handle, 'id'> | undefined;
+      const begun = request.checkpoint as Begun | undefined;
       const before = new Look(org);
       const there = await find(before, { id: begun?.id }, spec, operation).catch((error: unknown) =>
         begun ? Promise.reject(error) : untouched(error),
@@ -249,9 +266,12 @@ export function objectType<Found extends { readonly id?: number }>(thing: Thing<
           .catch((error: unknown) => (isRefused(error) ? untouched(error) : Promise.reject(error))));
       const id = found.id?.toString();
       try {
-        if (id !== undefined) await operation.checkpoint({ id });
+        if (id !== undefined && id !== begun?.id) await operation.checkpoint({ id });
         const look = new Look(org);
-        const scope = new Scope(spec, { inborn: await thing.inborn?.(look, found) });
+        // Whoever is given access between two tries has not been born with it.
+        const inborn = (there && begun?.inborn) ?? (await thing.inborn?.(look, found));
+        if (id !== undefined && inborn) await operation.checkpoint({ id, inborn });
+        const scope = new Scope(spec, { inborn });
         const now = await sight(thing, look, found, scope);
         const changed = leavesOf(spec).filter((path) => !isSameAt(path, spec, now.value));
         return await write(found, now, scope, { look, wanted: spec, changed, isNew: true }, operation);

@@ -1,7 +1,7 @@
 import type { Context } from '../../model/context.ts';
 import { type Connection, type Target, Unreachable } from '../../model/platform.ts';
 import type { PlainMap } from '../../model/value.ts';
-import { cached } from '../../support/collections.ts';
+import { cached, groupBy } from '../../support/collections.ts';
 import { Api, unless } from './client/api.ts';
 import { route } from './client/route.ts';
 import { type Settings, webUrlOf } from './client/settings.ts';
@@ -82,16 +82,18 @@ export class Look {
     return this.list(`${this.path}/teams`);
   }
 
+  /** The teams whose names differ from this one only in their signs, such as `C#` and `C++`. */
+  async namesakes(name: string): Promise<readonly Team[]> {
+    const index = await this.once('teams', async () => groupBy(await this.teams(), (team) => slugOf(team.name)));
+    return index.get(slugOf(name)) ?? [];
+  }
+
   /** By its name or its slug. */
   async team(name: string): Promise<Team | undefined> {
-    const index = await this.once('teams', async () => {
-      const teams = await this.teams();
-      return new Map([
-        ...teams.map((team) => [slugOf(team.name), team] as const),
-        ...teams.map((team) => [team.slug, team] as const),
-      ]);
-    });
-    return index.get(slugOf(name));
+    const [first, second] = await this.namesakes(name);
+    if (first && second)
+      throw new Error(`the teams "${first.name}" and "${second.name}" cannot be told apart by name; rename one`);
+    return (await this.teams()).find(({ slug }) => slug === fold(name)) ?? first;
   }
 
   async neededTeam(name: string): Promise<Team> {

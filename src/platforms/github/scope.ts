@@ -10,6 +10,10 @@ export interface Memory {
   readonly baseline?: PlainMap | undefined;
   /** The logins that GitHub gave access by itself, for having created the object. */
   readonly inborn?: readonly string[] | undefined;
+  /** The collaborators' own roles as last known, which a higher one from a team hides. */
+  readonly roles?: PlainMap | undefined;
+  /** The number of the account that each declared login stood for. */
+  readonly accounts?: Readonly<Record<string, number>> | undefined;
   readonly archiveOnDestroy?: boolean | undefined;
 }
 
@@ -28,6 +32,11 @@ export class Scope {
     this.memory = memory;
     this.isDeclared = spec !== undefined;
     this.#recorded = recorded;
+  }
+
+  /** After a write, a role that is hidden is the declared one. */
+  written(): Scope {
+    return new Scope(this.isDeclared ? this.spec : undefined, { ...this.memory, roles: undefined }, this.#recorded);
   }
 
   declares(key: string): boolean {

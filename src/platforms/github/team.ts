@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Losses } from '../../model/resource-type.ts';
-import { type Grants, grantsIn } from './access.ts';
+import { type Grants, grantsIn, peopleIn } from './access.ts';
 import { unless } from './client/api.ts';
 import { route } from './client/route.ts';
 import { LOGIN } from './client/settings.ts';
@@ -60,7 +60,7 @@ async function membersIn(look: Look, team: Team, scope: Scope): Promise<Grants> 
       if (invited.has(fold(name)))
         roles.set(name, scope.declared('members', name) === 'maintainer' ? 'maintainer' : 'member');
   }
-  return grantsIn(scope, 'members', roles);
+  return { ...grantsIn(scope, 'members', roles), memory: await peopleIn(look, scope, 'members', members) };
 }
 
 async function lossesOf(look: Look, team: Team): Promise<Losses> {
@@ -103,13 +103,14 @@ export const team: Thing<Team> = {
     return spec;
   },
   watched: ['description', 'privacy', 'parent'],
+  ranks: { privacy: ['secret', 'closed'] },
   empty: { description: '', parent: null },
   nameIn: (spec) => textIn(spec, 'name', slugOf),
 
-  async find(look, { name, id }) {
+  async find(look, { name, id, isKnown }) {
     const own = id === undefined ? undefined : (await look.teams()).find((each) => each.id === id);
     const found = own ?? (name === undefined ? undefined : await look.team(name));
-    if (!found && id !== undefined && !(await look.seesAllTeams()))
+    if (!found && isKnown && !(await look.seesAllTeams()))
       throw new Error('GitHub does not show it, and would hide a secret team from this credential');
     return found;
   },

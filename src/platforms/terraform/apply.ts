@@ -2,6 +2,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Written } from '../../model/resource-type.ts';
 import type { Plain, PlainMap } from '../../model/value.ts';
+import { parseJson } from '../../support/json.ts';
 import { failureOf } from './binary/events.ts';
 import type { Outputs, Planned } from './binary/plan.ts';
 import { exists, PRECIOUS } from './binary/workshop.ts';
@@ -12,14 +13,17 @@ import { outputsOf } from './observe.ts';
  * Applies exactly that plan. `keep` makes the private data durable, as an apply that fails has changed the state too.
  */
 export async function applyPlan(
-  { stage, file }: Planned,
+  { stage, file, shown }: Planned,
   before: Kept,
   keep: (data: Plain) => Promise<void>,
 ): Promise<Written> {
   const { folder, cwd, spec, workshop } = stage;
   const secrets = workshop.context.secrets.within(spec as PlainMap);
   const both = [...new Set([...(before.secrets ?? []), ...secrets])];
-  const running: Kept = { ...before, ...stage.initialised, spec, secrets: both, run: { folder, cwd } };
+  const changes = shown?.resource_changes ?? [];
+  const creates = changes.filter(({ change }) => change.actions.includes('create')).map(({ address }) => address);
+  const run = { folder, cwd, creates };
+  const running: Kept = { ...before, ...stage.initialised, spec, secrets: both, run, isFilled: undefined };
   await writeFile(join(folder, PRECIOUS), '');
   await keep(stored(running));
   if (before.leftover) await rm(before.leftover, { recursive: true, force: true });
@@ -36,11 +40,17 @@ export async function applyPlan(
     throw new Error(isUnsaved ? `${message}\nIts state is in ${errored}: push that to the backend.` : message);
   }
   const outputs = kept.state
-    ? (JSON.parse(stateText(kept.state)) as { outputs?: Outputs }).outputs
-    : (JSON.parse(await stage.must('output', '-json')) as Outputs);
+    ? (parseJson(stateText(kept.state)) as { outputs?: Outputs }).outputs
+    : (parseJson(await stage.must('output', '-json')) as Outputs);
   return {
     value: spec as PlainMap,
     outputs: outputsOf(outputs),
-    data: stored({ ...kept, secrets, leftover: undefined, untracked: undefined }),
+    data: stored({
+      ...kept,
+      secrets,
+      isFilled: changes.some(({ change }) => change.after),
+      leftover: undefined,
+      untracked: undefined,
+    }),
   };
 }

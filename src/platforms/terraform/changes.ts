@@ -40,6 +40,15 @@ export function leavesOf(change: Difference, path: FieldPath = []): Leaf[] {
   return [{ path, before: shown(before), after: unknown === true ? UNKNOWN : shown(after) }];
 }
 
+/** The same, with a live value hidden where the module puts a secret of the stack. */
+export function guardedLeavesOf(change: Difference, secrets: KnownSecrets): Leaf[] {
+  return leavesOf(change).map((leaf) =>
+    leaf.before !== undefined && !hasSecret(leaf.before) && secrets.foundIn(leaf.after) && !secrets.foundIn(leaf.before)
+      ? { ...leaf, before: new Secret(leaf.before) }
+      : leaf,
+  );
+}
+
 function actionOf({
   change: { actions, importing },
   previous_address,
@@ -73,7 +82,7 @@ export function nestedChanges(
   untracked: readonly string[] = [],
 ): NestedChange[] {
   function fieldsOf(change: Difference): NestedChange['fields'] {
-    const leaves = leavesOf(change);
+    const leaves = guardedLeavesOf(change, secrets);
     // What a provider has computed from a secret, such as its digest, is one to guess against.
     const heldSecret = leaves.some(({ before }) => hasSecret(before) || secrets.foundIn(before));
     return leaves

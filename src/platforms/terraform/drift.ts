@@ -1,9 +1,10 @@
 import { formatPath, valueAt, withValueAt } from '../../model/field-path.ts';
-import { MASK } from '../../model/secrets.ts';
+import { type KnownSecrets, MASK } from '../../model/secrets.ts';
 import { equal, hasSecret, isList, isMap, type Plain, type PlainMap, type Value } from '../../model/value.ts';
 import type { FieldPath } from '../../model/field-path.ts';
+import { stringifyJson } from '../../support/json.ts';
 import { type Planned, planOn, type Shown } from './binary/plan.ts';
-import { isChanged, type Leaf, leavesOf } from './changes.ts';
+import { guardedLeavesOf, isChanged, type Leaf, leavesOf } from './changes.ts';
 
 /** A resource that was changed live, in ways that the plan would undo. */
 export interface Drifted {
@@ -13,14 +14,15 @@ export interface Drifted {
 }
 
 /** Providers also report what they merely compute anew, or what the module ignores. No plan undoes that. */
-export function driftIn({ resource_changes = [], resource_drift = [] }: Shown = {}): Drifted[] {
+export function driftIn(shown: Shown | undefined, secrets: KnownSecrets): Drifted[] {
+  const { resource_changes = [], resource_drift = [] } = shown ?? {};
   const planned = new Map(resource_changes.filter(isChanged).map(({ address, change }) => [address, change]));
   return resource_drift.flatMap(({ address, change }): Drifted[] => {
     const undoing = planned.get(address);
     if (undoing === undefined) return [];
     if (change.actions.includes('delete')) return [{ address, edits: undefined }];
     const moved = new Set(leavesOf(change).map(({ path }) => formatPath(path)));
-    const edits = leavesOf(undoing).filter(({ path }) => moved.has(formatPath(path)));
+    const edits = guardedLeavesOf(undoing, secrets).filter(({ path }) => moved.has(formatPath(path)));
     return edits.length > 0 ? [{ address, edits }] : [];
   });
 }
@@ -28,7 +30,7 @@ export function driftIn({ resource_changes = [], resource_drift = [] }: Shown = 
 /** As a live value of the workspace. */
 export function described({ edits }: Drifted): Plain {
   const shown = (value: Value | undefined): string =>
-    hasSecret(value) ? MASK : value === undefined ? 'unset' : JSON.stringify(value);
+    hasSecret(value) ? MASK : value === undefined ? 'unset' : stringifyJson(value);
   return edits?.map(({ path, before }) => `${formatPath(path)} is ${shown(before)}`).join(', ') ?? 'deleted';
 }
 

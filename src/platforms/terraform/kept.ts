@@ -4,6 +4,7 @@ import type { PlainMap } from '../../model/value.ts';
 import { eventsIn } from './binary/events.ts';
 import { isAtWork } from './binary/process.ts';
 import { type Initialised, textIn } from './binary/stage.ts';
+import { exists } from './binary/workshop.ts';
 import type { Spec } from './spec.ts';
 
 /** A workspace's private data, which is also the checkpoint of its first apply. All of it is a stored format. */
@@ -13,7 +14,9 @@ export interface Kept extends Initialised {
   /** With no backend: its state, in gzip and base64. */
   readonly state?: string | undefined;
   /** The folders of an apply that is under way, or that was when trueup died. */
-  readonly run?: { readonly folder: string; readonly cwd: string } | undefined;
+  readonly run?: { readonly folder: string; readonly cwd: string; readonly creates?: readonly string[] } | undefined;
+  /** Its state had resources when it was last seen. */
+  readonly isFilled?: boolean | undefined;
   /** The folder of such an apply, once its state has been taken from there. It goes with the next write. */
   readonly leftover?: string | undefined;
   /** The secrets that went into its state. The binary would show one that is replaced, unless its module hides it. */
@@ -43,9 +46,11 @@ function isWhole(text: string | undefined): text is string {
 export async function afterRun({ run, ...kept }: Kept, isKilled: boolean): Promise<Kept> {
   if (run === undefined) return kept;
   const text = isInOurs(kept.spec) ? await textIn(join(run.cwd, STATE_FILE)) : undefined;
-  const begun = eventsIn((await textIn(join(run.folder, 'stdout'))) ?? '').flatMap(({ type, hook }) =>
+  const started = eventsIn((await textIn(join(run.folder, 'stdout'))) ?? '').flatMap(({ type, hook }) =>
     type === 'apply_start' && hook?.action === 'create' ? (hook.resource?.addr ?? []) : [],
   );
+  // On another machine there is no telling how far it got.
+  const begun = (await exists(run.folder)) ? started : (run.creates ?? []);
   const untracked = [...new Set([...(kept.untracked ?? []), ...(isKilled ? begun : [])])];
   return {
     ...kept,

@@ -1,9 +1,18 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FieldPath } from '../../model/field-path.ts';
+import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import type { Absent, Losses, Present, ReadRequest } from '../../model/resource-type.ts';
-import { equal, hasUnknown, mapValues, type PlainMap } from '../../model/value.ts';
-import { type Outputs, type Planned, planOn, type Shown, type Wish } from './binary/plan.ts';
+import {
+  equal,
+  hasUnknown,
+  isMap,
+  mapValues,
+  type Plain,
+  type PlainMap,
+  type Value,
+  type ValueMap,
+} from '../../model/value.ts';
+import { type Outputs, type Planned, planOn, type Shown, versionOf, type Wish } from './binary/plan.ts';
 import { Stage } from './binary/stage.ts';
 import type { Workshop } from './binary/workshop.ts';
 import { isChanged, nestedChanges } from './changes.ts';
@@ -15,6 +24,8 @@ import { DRIFT, locationOf, type Spec } from './spec.ts';
 export const SENSITIVE = 'trueup:sensitive';
 
 const ADDRESSES_NAMED = 10;
+const EMPTIED =
+  'its state had resources and is empty now, so it may be another; to make them all anew, use `trueup state forget`';
 
 /** What a write has to know of the read that it was planned on. */
 export interface Sighting {
@@ -27,7 +38,11 @@ export const sightings: WeakMap<object, Sighting> = new WeakMap();
 
 export function plannedFor(workshop: Workshop, spec: Spec, kept: Kept | undefined, wish: Wish): Promise<Planned> {
   return workshop.slots.run(async () => {
-    const stage = await Stage.set(workshop, spec, { lock: kept?.lock, backend: kept?.backend });
+    const stage = await Stage.set(workshop, spec, {
+      lock: kept?.lock,
+      backend: kept?.backend,
+      workspace: kept?.workspace,
+    });
     if (kept?.state && isInOurs(spec)) await writeFile(join(stage.cwd, STATE_FILE), stateText(kept.state));
     return planOn(stage, wish);
   });
@@ -65,11 +80,19 @@ export async function observe(workshop: Workshop, request: ReadRequest): Promise
   const planned = await plannedFor(workshop, spec, kept, { isShown: kept === undefined || !isInOurs(spec) });
   const { shown, stage } = planned;
   const secrets = kept?.secrets ?? workshop.context.secrets.within(spec as PlainMap);
-  const now: Kept = { ...kept, ...stage.initialised, spec, secrets };
-  const isEmpty = !shown?.resource_changes?.some(({ change }) => change.before) && !shown?.resource_drift?.length;
-  if (kept === undefined && isEmpty) return sighted<Absent>({ status: 'absent' }, { kept: now, planned });
+  const { selectedWorkspace, initialised } = stage;
+  if (selectedWorkspace && selectedWorkspace !== initialised.workspace)
+    throw new Error(
+      `it has its state in the workspace ${initialised.workspace}, and ${selectedWorkspace} is selected; select that again`,
+    );
+  const isFilled = shown?.resource_changes?.some(({ change }) => change.before) || !!shown?.resource_drift?.length;
+  if (kept?.isFilled && !isFilled && !isInOurs(spec)) throw new Error(EMPTIED);
+  const now: Kept = { ...kept, ...initialised, spec, secrets, ...(!isInOurs(spec) && { isFilled }) };
+  const hasOutputs = Object.keys(outputsIn(shown ?? {})).length > 0;
+  if (kept === undefined && !isFilled && !hasOutputs)
+    return sighted<Absent>({ status: 'absent' }, { kept: now, planned });
 
-  const drifted = driftIn(shown);
+  const drifted = driftIn(shown, workshop.context.secrets);
   const values =
     isThorough && drifted.length > 0 ? await workshop.slots.run(() => valuesThatExplain(planned, drifted)) : undefined;
   const drift = values ? [] : drifted;
@@ -116,20 +139,37 @@ function hasMoved(former: Spec, spec: Spec): boolean {
 }
 
 function moved(former: Spec): Error {
-  const where = locationOf(former as PlainMap) ?? "state in trueup's";
+  // The backend's settings may be secret.
+  const where = isInOurs(former) ? "in trueup's" : `in ${former.root ?? `a ${former.backend?.type} backend`}`;
+  const move = isInOurs(former) ? 'take the state out with `trueup state export`, push it there' : 'move the state';
   return new Error(
-    `it has its ${where}, and all would be made a second time in another; go back, or move the state and use \`trueup state forget\``,
+    `it has its state ${where}, and all would be made a second time in another; go back, or ${move} and use \`trueup state forget\``,
   );
+}
+
+/** As it was last applied, but with the credentials of today. */
+function withNewSecrets({ spec, secrets = [] }: Kept, lastSpec: ValueMap | undefined): Spec {
+  const renewed = (old: Plain, now: Value | undefined): Plain => {
+    if (isMap(old)) return mapValues(old, (part, key) => renewed(part, valueAt(now, [key])));
+    return typeof old === 'string' && typeof now === 'string' && secrets.some((each) => old.includes(each)) ? now : old;
+  };
+  const fresh = renewed(spec as PlainMap, lastSpec) as Spec;
+  return hasMoved(spec, fresh) ? spec : fresh;
 }
 
 /** The binary is run only if its deletion comes to be planned. */
 function byRecord(workshop: Workshop, kept: Kept): Present {
   const sighting: Sighting = { kept };
-  async function losses(): Promise<Losses> {
-    sighting.planned = await plannedFor(workshop, kept.spec, kept, { isDestroy: true });
+  async function losses(lastSpec?: ValueMap): Promise<Losses> {
+    sighting.planned = await plannedFor(workshop, withNewSecrets(kept, lastSpec), kept, { isDestroy: true });
     const addresses = (sighting.planned.shown?.resource_changes ?? []).filter(isChanged).map(({ address }) => address);
     const more = addresses.length > ADDRESSES_NAMED ? [`${addresses.length - ADDRESSES_NAMED} more`] : [];
-    return { summary: [...addresses.slice(0, ADDRESSES_NAMED), ...more].join(', '), identities: [], isPartial: false };
+    return {
+      summary: [...addresses.slice(0, ADDRESSES_NAMED), ...more].join(', '),
+      identities: [],
+      isPartial: false,
+      version: versionOf(sighting.planned),
+    };
   }
   const controlled = Object.keys(kept.spec).map((key) => [key]);
   return sighted({ status: 'present', value: kept.spec as PlainMap, controlled, data: stored(kept), losses }, sighting);

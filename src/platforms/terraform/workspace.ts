@@ -1,12 +1,11 @@
-import { sha256 } from '../../model/bytes.ts';
 import { messageOf } from '../../model/diagnostic.ts';
 import { notObserved } from '../../model/platform.ts';
 import { type ObjectType, type Preview, Unfinished } from '../../model/resource-type.ts';
 import { applyPlan } from './apply.ts';
-import type { Planned } from './binary/plan.ts';
+import { type Planned, versionOf } from './binary/plan.ts';
 import type { Workshop } from './binary/workshop.ts';
 import { nestedChanges } from './changes.ts';
-import type { Kept } from './kept.ts';
+import { type Kept, recovered, stateText } from './kept.ts';
 import { observe, plannedFor, SENSITIVE, type Sighting, sightings } from './observe.ts';
 import { locationOf, prepare, SPEC, traitsOf } from './spec.ts';
 
@@ -32,16 +31,20 @@ providers:
   traits: traitsOf,
   prepare,
   nameOf: locationOf,
+  async exported(data) {
+    const { state } = await recovered(data as unknown as Kept);
+    return state && stateText(state);
+  },
+  holdsState: (data) => (data as unknown as Kept).state !== undefined,
   read: (workshop, requests) => Promise.all(requests.map((request) => observe(workshop, request).catch(notObserved))),
 
   async preview(workshop, { spec, live }) {
     const { kept, planned: seen }: Sighting = sightings.get(live) ?? { kept: { spec } };
     const planned = seen ?? (await plannedFor(workshop, spec, undefined, {}));
-    const { resource_changes = [], output_changes = {} } = planned.shown ?? {};
     const preview: Preview = {
       isWhole: true,
       changes: nestedChanges(planned.shown, workshop.context.secrets, kept.untracked),
-      version: sha256(JSON.stringify([resource_changes, output_changes])),
+      version: versionOf(planned),
     };
     sightings.set(preview, { kept, planned });
     return preview;

@@ -40,7 +40,12 @@ export function accountFor(drafting: Drafting, claim: Claim, path: FieldPath, te
 
 function declareEverybody(drafting: Drafting, claim: Claim, org: string): void {
   const [key, target] = [`${fold(org)}-all`, drafting.org(org, claim)];
-  if (drafting.declarations.has(drafting.addressOf('GroupClaim', key, target).text)) return;
+  const address = drafting.addressOf('GroupClaim', key, target).text;
+  // While only claims that observe use it, it is only observed too.
+  const observes = drafting.lifecycles.get(claim)?.policy === 'observe';
+  const earlier = drafting.declarations.get(address);
+  if (earlier && (observes || earlier.lifecycle.policy !== 'observe')) return;
+  drafting.declarations.delete(address);
   const users = drafting.collection.ofKind('UserClaim').filter((user) => fold(orgOf(user) ?? '') === fold(org));
   const members = Object.fromEntries(users.map(({ block }) => [block?.name as string, 'member']));
   drafting.declare(claim, {
@@ -49,7 +54,7 @@ function declareEverybody(drafting: Drafting, claim: Claim, org: string): void {
     target,
     type: 'github.team',
     spec: { name: key, members, exclusive: false, ignoreRoles: true },
-    lifecycle: drafting.commonLifecycle,
+    lifecycle: { ...drafting.commonLifecycle, ...(observes && { policy: 'observe' }) },
     rewrite: () => 'it is the team of all who have a UserClaim, and has no claim of its own',
   });
 }

@@ -1,10 +1,11 @@
 import type { FieldPath } from '../../../model/field-path.ts';
 import { mapValues, type Plain, type PlainMap, type Value } from '../../../model/value.ts';
+import { fold } from '../../../platforms/github/names.ts';
 import { ORGANIZATION_SETTINGS } from '../../../platforms/github/organization.ts';
 import type { Claim } from '../claim.ts';
 import { mapAt } from '../defaults.ts';
 import { defined, type Drafting } from '../drafting.ts';
-import { referredTo } from '../references.ts';
+import { orgOf, referredTo } from '../references.ts';
 import { placing } from '../site.ts';
 import { wholeValue } from '../values.ts';
 import { indexKey, referencesIn } from './accounts.ts';
@@ -30,6 +31,11 @@ export function declareSettings(drafting: Drafting, claim: Claim, block: PlainMa
   for (const [index, { name, value, visibility }] of claim.maps([...claim.blockPath, 'actions_variables']).entries()) {
     const extent = [...claim.blockPath, 'actions_variables', index];
     const selected = [...extent, 'selected_repositories'];
+    for (const [position, text] of claim.texts(selected).entries()) {
+      const other = orgOf(referredTo(collection, text) ?? claim) ?? org;
+      if (fold(other) !== fold(org))
+        claim.obstruct([...selected, position], `${text} is a repository of ${other}, and not of ${org}`, 'Remove it.');
+    }
     const repositories = claim
       .texts(selected)
       .flatMap((text) => (referredTo(collection, text)?.block?.name as string | undefined) ?? []);

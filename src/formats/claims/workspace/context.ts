@@ -182,13 +182,20 @@ export function contextOf(
       hint,
     );
   }
+  for (const setting of Object.keys(placing ?? {}).filter((each) => type !== 'local' && store?.config[each]))
+    claim.warn(
+      at('backend'),
+      `its state's key takes the place of its backend's "${setting}"`,
+      'Put that into "tfStateKey".',
+    );
   Object.assign(env, store?.env);
   const some = (map: ValueMap): ValueMap | undefined => (Object.keys(map).length > 0 ? map : undefined);
   return {
     ...defined<Value>({
       providers: some(providers),
       env: some(env),
-      backend: type && { type, config: { ...store?.config, ...placing } },
+      // A backend that cannot be told may hold the state of any record.
+      backend: type ? { type, config: { ...store?.config, ...placing } } : claim.at(at('backend')) && UNKNOWN,
     }),
     files,
   };

@@ -1,7 +1,7 @@
 import { LOCAL_TARGET } from '../../../model/address.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.ts';
 import { isList, type Plain, type PlainMap, UNKNOWN, type Value } from '../../../model/value.ts';
-import { cached } from '../../../support/collections.ts';
+import { cached, groupBy } from '../../../support/collections.ts';
 import { type Claim, normalised } from '../claim.ts';
 import type { Collection } from '../collection.ts';
 import { defined, type Drafting } from '../drafting.ts';
@@ -10,29 +10,53 @@ import { withReferences } from '../values.ts';
 import { contextOf } from './context.ts';
 import { checkValues, joinedModule, namedFile } from './files.ts';
 
-const keysOf = new WeakMap<Collection, Map<string, string>>();
+interface Rendered {
+  readonly name: string;
+  readonly key: string;
+  readonly claimRef: Plain | undefined;
+}
+
+const renderings = new WeakMap<Collection, Map<string, Rendered[]>>();
 
 /** Firestartr draws a key for a claim that has none, and keeps it only in the resource that it has rendered. */
-function renderedKey(collection: Collection, { block }: Claim): string | undefined {
-  const keys = cached(keysOf, collection, () => {
-    const entries = (collection.resources.get('FirestartrTerraformWorkspace') ?? []).flatMap((resource) => {
+function renderedKeys(collection: Collection, claim: Claim): string[] {
+  const byName = cached(renderings, collection, () => {
+    const all = (collection.resources.get('FirestartrTerraformWorkspace') ?? []).flatMap((resource) => {
       const [key, name] = [resource.at(['spec', 'firestartr', 'tfStateKey']), resource.at(['metadata', 'name'])];
       if (typeof key !== 'string' || typeof name !== 'string') return [];
-      const external = resource.at(['metadata', 'annotations', 'firestartr.dev/external-name']);
-      return [[typeof external === 'string' ? external : name.replace(`-${key}`, ''), key] as const];
+      const noted = (what: string): Plain | undefined =>
+        resource.at(['metadata', 'annotations', `firestartr.dev/${what}`]);
+      const external = noted('external-name');
+      return {
+        name: typeof external === 'string' ? external : name.replace(`-${key}`, ''),
+        key,
+        claimRef: noted('claim-ref'),
+      };
     });
-    return new Map(entries);
+    return groupBy(all, ({ name }) => name);
   });
-  return keys.get(block?.name as string) ?? keys.get(normalised(block?.name as string));
+  const name = claim.block?.name as string;
+  const namesakes = byName.get(name) ?? byName.get(normalised(name)) ?? [];
+  const own = namesakes.filter(
+    ({ claimRef }) => claimRef === `${claim.kind}/${(claim.variantOf?.parent ?? claim).name}`,
+  );
+  return [...new Set((own.length > 0 ? own : namesakes).map(({ key }) => key))].toSorted();
 }
 
 const stateKeyOf = (collection: Collection, claim: Claim): string | undefined =>
-  renderedKey(collection, claim) ?? (claim.block?.tfStateKey as string | undefined);
+  renderedKeys(collection, claim)[0] ?? (claim.block?.tfStateKey as string | undefined);
 
 export function checkStateKeys(collection: Collection): void {
   const owners = new Map<string, Claim>();
   for (const claim of collection.ofKind('TFWorkspaceClaim').filter(({ block }) => block)) {
     const [key = claim.name, at] = [stateKeyOf(collection, claim), [...claim.blockPath, 'tfStateKey']];
+    const rendered = renderedKeys(collection, claim);
+    if (rendered.length > 1)
+      claim.report(
+        at,
+        `it has been rendered with the states ${rendered.join(' and ')}`,
+        'Keep only the right resource.',
+      );
     const owner = cached(owners, key, () => claim);
     if (owner !== claim) {
       claim.report(at, `it would share the state ${key} with ${owner.label}`, 'Give each a "tfStateKey" of its own.');

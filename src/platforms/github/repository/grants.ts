@@ -1,4 +1,5 @@
-import { grantsIn } from '../access.ts';
+import { member } from '../../../model/value.ts';
+import { grantsIn, peopleIn } from '../access.ts';
 import { route } from '../client/route.ts';
 import { writeEntries } from '../edit.ts';
 import { fold, ROLES, roleOf, slugOf, speller } from '../names.ts';
@@ -31,9 +32,9 @@ export const teams: Part = {
       ({ access_source = 'direct' }) => access_source === 'direct',
     );
     const named = new Set(scope.names('teams', slugOf).map(slugOf));
-    const roles = direct.map(
-      ({ name, slug, permission }) => [named.has(slug) ? slug : slugOf(name), roleOf(permission)] as const,
-    );
+    const keyOf = async ({ name, slug }: Team): Promise<string> =>
+      named.has(slug) || slug === slugOf(name) || (await look.namesakes(name)).length > 1 ? slug : slugOf(name);
+    const roles = await Promise.all(direct.map(async (team) => [await keyOf(team), roleOf(team.permission)] as const));
     return grantsIn(scope, 'teams', roles, slugOf);
   },
   write(repository, edit) {
@@ -73,9 +74,14 @@ export const collaborators: Part = {
       // A role that may be a team's is never written down as the person's own, or it would outlast their place in that.
       const [role, declared = 'pull'] = [roleOf(role_name), scope.declared('collaborators', spelt(login))];
       const isAbove = typeof declared === 'string' && ROLES.indexOf(role) > ROLES.indexOf(declared);
-      roles.set(login, isAbove && (await hasAnyway(look, repository, login, role)) ? declared : role);
+      const isHidden = isAbove && (await hasAnyway(look, repository, login, role));
+      const own = member(scope.memory.roles ?? {}, fold(login)) as string | undefined;
+      // What was last known of it cannot hold any more if it is higher than what shows.
+      roles.set(login, isHidden ? (own && ROLES.indexOf(own) <= ROLES.indexOf(role) ? own : declared) : role);
     }
-    return grantsIn(scope, 'collaborators', roles);
+    const people = await peopleIn(look, scope, 'collaborators', accepted);
+    const known = Object.fromEntries(Array.from(roles, ([login, role]) => [fold(login), role]));
+    return { ...grantsIn(scope, 'collaborators', roles), memory: { ...people, roles: known } };
   },
   write(repository, edit) {
     const { api, look } = edit;

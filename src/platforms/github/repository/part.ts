@@ -20,7 +20,11 @@ export const pathOf = ({ owner, name }: Repository): string => route`/repos/${ow
 export interface Part {
   readonly key: string;
   /** Called only if the scope covers the field. */
-  read(look: Look, repository: Repository, scope: Scope): Promise<Pick<View, 'value' | 'added' | 'outdated'>>;
+  read(
+    look: Look,
+    repository: Repository,
+    scope: Scope,
+  ): Promise<Pick<View, 'value' | 'added' | 'outdated' | 'memory'>>;
   write(repository: Repository, edit: Edit): Promise<void>;
 }
 

@@ -54,17 +54,15 @@ async function numbered(look: Look, id: number): Promise<Repository | undefined>
   return name === undefined ? undefined : look.get(route`/repos/${look.org.login}/${name}`);
 }
 
-async function find(look: Look, { name, id, isTaken }: Sought): Promise<Repository | undefined> {
+async function find(look: Look, { name, id, isKnown, isTaken }: Sought): Promise<Repository | undefined> {
   const answer = name === undefined ? undefined : await named(look, name);
   const [found, movedTo] = typeof answer === 'number' ? [undefined, answer] : [answer, undefined];
-  if (id === undefined) {
-    const renamed = movedTo === undefined ? undefined : await numbered(look, movedTo);
-    return renamed && !isTaken(fold(renamed.name)) ? renamed : found;
-  }
-  const own = found?.id === id ? found : await numbered(look, id);
-  if (own ?? found) return own ?? found;
-  if (movedTo === id) throw new Error('it has been transferred out of the organisation');
-  if (!(await look.seesAllRepositories()))
+  const number = id ?? movedTo;
+  const own = number === undefined || found?.id === number ? found : await numbered(look, number);
+  if (own && (id !== undefined || own === found || !isTaken(fold(own.name)))) return own;
+  if (found) return found;
+  if (id !== undefined && movedTo === id) throw new Error('it has been transferred out of the organisation');
+  if (isKnown && !(await look.seesAllRepositories()))
     throw new Error('GitHub does not show it, and would hide a private repository from this credential');
   return undefined;
 }
@@ -87,6 +85,7 @@ protections:
   traits: traitsOf,
   prepare,
   watched: ['description', 'visibility', 'topics', 'archived', ...Object.keys(FLAGS)],
+  ranks: { visibility: ['private', 'internal', 'public'] },
   empty: { description: '', homepage: '', topics: [] },
   nameIn: (spec) => textIn(spec, 'name'),
   find,
@@ -114,7 +113,7 @@ protections:
       added: parts.flatMap(({ added = [] }) => added),
       outdated: found.archived ? undefined : parts.find(({ outdated }) => outdated)?.outdated,
       outputs: { id: found.id, fullName: found.full_name as Plain, url: found.html_url as Plain },
-      memory: { archiveOnDestroy },
+      memory: { ...parts.find((part) => part.memory)?.memory, archiveOnDestroy },
       ...(archiveOnDestroy === false
         ? { takesAlong: 'its code, issues and pull requests' }
         : { staysAs: 'an archive' }),

@@ -67,9 +67,9 @@ export async function checkedOut(workshop: Workshop, { url, ref }: GitSource, en
       () => true,
       () => false,
     ));
-  const refs = ['+HEAD:refs/default', '+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
+  const refs = ref === 'HEAD' ? ['+HEAD:refs/default'] : ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
   if (!isAtHand)
-    await workshop.context.once(`mirror ${url}`, () =>
+    await workshop.context.once(`mirror ${url} ${refs.join()}`, () =>
       workshop.alone(() => git(mirror, 'fetch', '--quiet', '--prune', '--', url, ...refs)),
     );
   const commit = await commitOf(ref === 'HEAD' ? 'refs/default' : ref);

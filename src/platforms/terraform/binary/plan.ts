@@ -1,7 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { sha256 } from '../../../model/bytes.ts';
 import type { Plain, PlainMap } from '../../../model/value.ts';
-import { stringifyJson } from '../../../support/json.ts';
+import { parseJson, stringifyJson } from '../../../support/json.ts';
 import { eventsIn, failureOf } from './events.ts';
 import type { Stage } from './stage.ts';
 
@@ -29,7 +30,7 @@ export interface Shown {
   readonly resource_changes?: readonly ResourceChange[];
   readonly resource_drift?: readonly ResourceChange[];
   readonly output_changes?: Readonly<Record<string, Difference>>;
-  readonly prior_state?: { readonly values?: { readonly outputs?: Outputs } };
+  readonly configuration?: Plain;
 }
 
 export interface Planned {
@@ -77,7 +78,22 @@ export async function planOn(stage: Stage, { values = stage.spec.values, isDestr
     detail.includes(valuesFile) ? (/does not declare a variable named ("[^"]+")/.exec(detail)?.[1] ?? []) : [],
   );
   if (unused.length > 0 && !isDestroy) throw new Error(`its module has no variable ${unused.join(' or ')}`);
-  const shown =
-    ended.status === 2 || isShown ? (JSON.parse(await stage.must('show', '-json', file)) as Shown) : undefined;
+  const shown = ended.status === 2 || isShown ? shownIn(await stage.must('show', '-json', file)) : undefined;
   return { stage, file, shown };
+}
+
+/** An address escapes `${` and `%{` in its key, and so would hide a secret from the masks. */
+function shownIn(text: string): Shown {
+  const shown = parseJson(text) as Shown;
+  const plainly = (changes: readonly ResourceChange[] = []): ResourceChange[] =>
+    changes.map((each) => ({ ...each, address: each.address.replace(/([$%])\1\{/g, '$1{') }));
+  return { ...shown, resource_changes: plainly(shown.resource_changes), resource_drift: plainly(shown.resource_drift) };
+}
+
+/** Changes with all that applying it would do, and with the code that would do it. */
+export function versionOf({
+  stage,
+  shown: { resource_changes = [], output_changes = {}, configuration } = {},
+}: Planned): string {
+  return sha256(stringifyJson([resource_changes, output_changes, configuration, stage.configuration]));
 }

@@ -1,4 +1,4 @@
-import { lstat, mkdir, readdir, realpath, rm, symlink, writeFile } from 'node:fs/promises';
+import { copyFile, lstat, mkdir, readdir, realpath, rm, stat, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 
 /** What belongs to another use of a module, or is written in each run. */
@@ -27,7 +27,16 @@ async function openUp(start: string, path: string): Promise<string> {
 /** A likeness of `tree` out of links, in which `../other` still leads where it did. Gives the module's folder in it. */
 export async function shadowOf(tree: string, module: string, into: string): Promise<string> {
   await linkEntries(tree, into);
-  return openUp(into, module);
+  const folder = await openUp(into, module);
+  // A module may write to its own files.
+  const copy = async (name: string): Promise<void> => {
+    const [link, original] = [join(folder, name), join(tree, module, name)];
+    if (!(await stat(original).catch(() => undefined))?.isFile()) return;
+    await rm(link);
+    await copyFile(original, link);
+  };
+  await Promise.all((await readdir(folder)).map(copy));
+  return folder;
 }
 
 export async function addFile(folder: string, path: string, text: string): Promise<void> {

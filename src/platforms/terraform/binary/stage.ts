@@ -18,9 +18,12 @@ export interface Initialised {
   /** The versions of the providers. */
   readonly lock?: string | undefined;
   readonly backend?: { readonly digest: string; readonly text: string } | undefined;
+  /** Of a root module that names none: the one that was selected. */
+  readonly workspace?: string | undefined;
 }
 
 const LOCK = '.terraform.lock.hcl';
+const DEFAULT_WORKSPACE = 'default';
 const INSTALLED = ['modules', 'providers'];
 const IS_CONFIGURATION = /\.(?:tf|tofu)(?:\.json)?$/;
 
@@ -34,8 +37,12 @@ export class Stage {
   readonly folder: string;
   cwd: string;
   initialised: Initialised;
+  /** Changes with the module's own files. */
+  configuration = '';
+  /** What is selected in a root module's folder, or in the environment. */
+  selectedWorkspace: string | undefined;
   readonly #binary: Binary;
-  readonly #env: Environment;
+  #env: Environment;
 
   private constructor(workshop: Workshop, spec: Spec, folder: string, binary: Binary, initialised: Initialised) {
     const { env } = workshop.context;
@@ -63,8 +70,23 @@ export class Stage {
     const binary = await workshop.binary(spec.binary);
     const stage = new Stage(workshop, spec, await workshop.scratchFolder(), binary, initialised);
     if (spec.root === undefined) await stage.#build();
-    else if (!(await exists(stage.cwd))) throw new Error(`there is no folder ${spec.root}`);
+    else await stage.#enterRoot();
     return stage;
+  }
+
+  async #enterRoot(): Promise<void> {
+    const { spec, cwd } = this;
+    if (!(await exists(cwd))) throw new Error(`there is no folder ${spec.root}`);
+    const { TF_WORKSPACE, TF_DATA_DIR = '.terraform' } = this.#env;
+    this.selectedWorkspace = TF_WORKSPACE || (await textIn(resolve(cwd, TF_DATA_DIR, 'environment')))?.trim();
+    const workspace = spec.workspace ?? this.initialised.workspace ?? this.selectedWorkspace ?? DEFAULT_WORKSPACE;
+    this.initialised = { ...this.initialised, workspace };
+    if (workspace !== DEFAULT_WORKSPACE || this.selectedWorkspace)
+      this.#env = { ...this.#env, TF_WORKSPACE: workspace };
+    if (spec.backend?.config === undefined) return;
+    // The folder's own `init` may have been for another state.
+    this.#env = { ...this.#env, TF_DATA_DIR: join(this.folder, 'data') };
+    await this.initialiseAgain();
   }
 
   async run(...args: string[]): Promise<Ended> {
@@ -113,7 +135,10 @@ export class Stage {
   async #build(): Promise<void> {
     const { spec } = this;
     const [tree, module] = await this.#source();
-    if (tree && !(await exists(join(tree, module)))) throw new Error(`there is no module at ${spec.module}`);
+    if (tree && !(await exists(join(tree, module))))
+      throw new Error(`there is no module at ${spec.module}; even a destroy needs it`);
+    if (tree && isLocal(spec.module ?? '') && !spec.backend && (await exists(join(tree, module, 'terraform.tfstate'))))
+      throw new Error('its module has a state of its own; name the module by "root"');
     this.cwd = tree ? await shadowOf(tree, module, join(this.folder, 'tree')) : join(this.folder, 'tree');
     const files = { ...(spec.inline && { 'main.tf': spec.inline }), ...spec.files };
     for (const [path, text] of Object.entries(files))
@@ -127,10 +152,8 @@ export class Stage {
     const { 'trueup_override.tf.json': required } = providerFiles(spec);
     for (const [name, text] of Object.entries(providerFiles(spec))) await addFile(this.cwd, name, text);
     const lock = (tree && (await textIn(join(tree, module, LOCK)))) ?? this.initialised.lock;
-    await this.#install(
-      canonical([this.#binary.stamp, tree ?? '', module, texts, required, Object.keys(spec.providers ?? {})]),
-      lock,
-    );
+    this.configuration = canonical([tree ?? '', module, texts, required, Object.keys(spec.providers ?? {})]);
+    await this.#install(this.#binary.stamp + this.configuration, lock);
     if (spec.backend) await this.#attachBackend();
   }
 
