@@ -38,7 +38,7 @@ export async function timedAside(command, { expectedStatus = 0, ...options }) {
   const seconds = (performance.now() - start) / 1000;
   check(status === expectedStatus, `"${command.join(' ')}" exited with ${status}:\n${(stderr + stdout).slice(-2000)}`);
   const [kibibytes, user, system] = readFileSync(memoryReport(), 'utf8').split(' ').map(Number);
-  return { seconds, cpuSeconds: user + system, megabytes: (kibibytes * 1024) / 1e6 };
+  return { seconds, cpuSeconds: user + system, megabytes: (kibibytes * 1024) / 1e6, output: stdout };
 }
 
 /**

@@ -1,5 +1,6 @@
 import * as aws from './aws.js';
 import * as claims from './claims.js';
+import * as cpln from './cpln.js';
 import { fleetOf } from './fleet.js';
 import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
@@ -274,6 +275,23 @@ export const ROWS = [
     target: { within: 3 },
     extraRuns: 10,
   },
+  ...['plan', 'lint'].flatMap((job) => [
+    {
+      id: `cpln-${job}`,
+      work: `1,000 workloads, ${job}`,
+      measure: cpln.measure([job, 1000], ['bare', 1000]),
+      peer: { name: 'bare script' },
+      target: { within: 3 },
+      extraRuns: 10,
+    },
+    {
+      id: `cpln-large-${job}`,
+      work: `10,000 workloads, ${job}`,
+      measure: cpln.measure([job, 10_000], [job, 1000]),
+      peer: { name: '1,000 workloads' },
+      target: { within: 10 },
+    },
+  ]),
   {
     id: 'version',
     work: 'trueup --version',

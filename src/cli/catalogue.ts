@@ -41,7 +41,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'plan',
       summary: 'show what an apply would do, and change nothing',
-      flags: ['out', 'offline', 'destroy', 'detailedExitcode', 'baseline', ...GUARDS],
+      flags: ['out', 'offline', 'destroy', 'detailedExitcode', 'baseline', 'owned', ...GUARDS],
       examples: [
         ['plan --out next.plan', 'save it, to apply exactly this later'],
         ['plan --detailed-exitcode', 'exit with 2 if there is work'],
@@ -51,11 +51,12 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'apply [PLANFILE]',
       summary: 'make the world match the source',
-      flags: ['yes', ...GUARDS, ...WAITING],
+      flags: ['yes', 'owned', ...GUARDS, ...WAITING],
       examples: [
         ['apply', 'show the plan and ask'],
         ['apply -f k8s/', 'Kubernetes manifests, or a kustomization'],
         ['apply -f .', 'a CDK app; or -f a CloudFormation template'],
+        ['apply -f cpln/ --gvc prod', 'Control Plane manifests'],
         ['apply --only app-config --target web1', 'one resource, on one host'],
         ['apply next.plan --yes', 'a saved plan, unless anything under it has moved'],
       ],
@@ -64,14 +65,14 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'drift',
       summary: 'show what changed live; exits with 2 if anything did',
-      flags: ['baseline', 'retarget'],
+      flags: ['baseline', 'retarget', 'owned'],
       examples: [['drift --baseline HEAD', 'in a fresh clone, with no state']],
       load: async () => (await import('./commands/plan.ts')).drift,
     },
     {
       usage: 'capture',
       summary: 'write live edits into the source',
-      flags: ['yes', 'dryRun', 'prefer', ...CAPTURING, 'fromHistory', 'baseline', 'retarget', ...DELIVERING],
+      flags: ['yes', 'dryRun', 'prefer', ...CAPTURING, 'fromHistory', 'baseline', 'retarget', 'owned', ...DELIVERING],
       descriptions: {
         repo: "the remote's name or URL (default: the current branch's)",
         branch: "the branch to push to, or the pull request's base (default: the upstream)",
@@ -103,7 +104,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
         'kind',
         'name',
         'label',
-        'org',
+        'owned',
         'allowSensitive',
         'fromCloudformation',
         'fromCdkd',
@@ -116,6 +117,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
         ['import -f k8s/ --namespace shop', 'manifests for all that people made there'],
         ['import -f k8s/ --kind deploy --label app=web', 'by kind and label'],
         ['import -f claims/ --org acme', 'claims for its people, teams and repositories'],
+        ['import -f cpln/ --gvc prod', 'manifests for a GVC of Control Plane'],
         ['import -f . --from-cloudformation', 'the stacks of a CDK app, as they are deployed'],
       ],
       load: async () => (await import('./commands/import.ts')).importObjects,
@@ -199,10 +201,12 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     },
     {
       usage: 'lint',
-      summary: "check the resources against the stack's rules, offline",
+      summary: "check the resources against the built-in rules and the stack's, offline",
+      flags: ['sarif'],
       examples: [
         ['lint', 'in every environment'],
         ['lint --only app-config --json', 'one resource, for a script'],
+        ['lint -f cpln/ --sarif > lint.sarif', 'manifests, for code scanning'],
       ],
       load: async () => (await import('./commands/lint.ts')).lint,
     },
@@ -235,6 +239,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'status',
       summary: 'list each live object',
+      flags: ['owned'],
       examples: [['status --target web1', 'those on one host']],
       load: async () => (await import('./commands/plan.ts')).status,
     },

@@ -65,7 +65,8 @@ interface OwnFlags {
   readonly kind?: readonly string[];
   readonly name?: readonly string[];
   readonly label?: readonly string[];
-  readonly org?: string;
+  readonly owned?: boolean;
+  readonly sarif?: boolean;
   readonly catalog?: string;
   readonly fromCloudformation?: boolean;
   readonly fromCdkd?: boolean;
@@ -109,6 +110,8 @@ export const commonFlags = (): Option[] => [
   flag('-f, --file <PATH>', "the stack's file or folder (default: trueup.yaml)"),
   flag('--format <NAME>', 'read PATH as this format, rather than detect it'),
   flag('--env <NAME>', 'the environment, which has its own state'),
+  flag('--org <NAME>', 'the org of Control Plane manifests (default: CPLN_ORG), or the one to import claims from'),
+  flag('--gvc <NAME>', 'the GVC of Control Plane manifests (default: CPLN_GVC)'),
   repeatable('--param <NAME=VALUE>', 'set a param'),
   flag('--on-drift <MODE>', 'the default onDrift').choices(ON_DRIFT),
   flag('--on-remove <MODE>', 'the default onRemove').choices(ON_REMOVE),
@@ -163,6 +166,8 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   ],
   adopt: ['--adopt', 'write to objects that another tool manages'],
   retarget: ['--retarget', 'accept that a target or object is another one than was recorded'],
+  owned: ['--owned', "read only what is this stack's, by its record or its tags"],
+  sarif: ['--sarif', 'print the findings as SARIF'],
   wait: ['--no-wait', 'do not wait until what is written is ready, or what is deleted is gone'],
   timeout: ['--timeout <TIME>', 'how long to wait for each of them (default: 5m, on AWS 30m)'],
   baseline: ['--baseline <GITREF>', 'take the source at this commit for records that are missing'],
@@ -187,7 +192,6 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   kind: ['--kind <KIND>', 'objects of this kind (default on a cluster: all that live in a namespace)'],
   name: ['--name <NAME>', 'objects with this name; on GitHub also a /pattern/'],
   label: ['-l, --label <SELECTOR>', 'objects with these labels, such as app=web'],
-  org: ['--org <NAME>', 'the GitHub organisation to write claims for'],
   catalog: ['--catalog <FILE>', "write the claims' Backstage entities to this file"],
   fromCloudformation: ['--from-cloudformation', 'take over what CloudFormation has deployed of the source'],
   fromCdkd: ['--from-cdkd', 'take over what cdkd has deployed of it'],
@@ -219,7 +223,7 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   delay: ['--delay <TIME>', 'how long to wait for edits that are still on their way (default: 2s)'],
 };
 
-const SEARCH_FLAGS = [...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'org'] as const;
+const SEARCH_FLAGS = [...HOST_KINDS, 'namespace', 'allNamespaces', 'kind', 'name', 'label', 'owned'] as const;
 
 const CONFLICTS: Partial<Record<FlagName, readonly FlagName[]>> = {
   out: ['offline', 'baseline'],

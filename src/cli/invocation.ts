@@ -68,6 +68,7 @@ export class Invocation {
     return {
       ...rest,
       org: this.flags.org,
+      gvc: this.flags.gvc,
       cdkContext: cdkContext && Object.fromEntries(cdkContext.map(splitPair('--cdk-context'))),
     };
   }
@@ -104,6 +105,8 @@ export class Invocation {
       '-f': file,
       '--env': environment,
       '--stack-name': file && this.flags.stackName,
+      '--org': file && this.flags.org,
+      '--gvc': file && this.flags.gvc,
     });
     const words = flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, shellWord(value)]));
     return printable(`\`${['trueup', command, ...words].join(' ')}\``);

@@ -18,7 +18,7 @@ export function recordOnly(change: Change, { stack, options }: Plan, state: Stat
   const { address, action, reason, resource, record } = change;
   if (action === 'blocked' || reason === 'postponed') return protection(change);
   if (resource === undefined) {
-    if (reason === 'policy') return [];
+    if (reason === 'policy' || (action === 'none' && reason === 'kept')) return [];
     const clear =
       stack.resources.has(address) && !options.destroy ? undefined : [address, ...againMarks(state, address)];
     return [{ op: 'result', drop: record?.key, clear }];

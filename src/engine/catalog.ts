@@ -34,6 +34,11 @@ export class Catalog {
     return platform;
   }
 
+  /** Undefined unless it has been loaded. */
+  platform(name: string): Platform | undefined {
+    return this.#platforms.get(name);
+  }
+
   async loadTypes(users: Iterable<{ readonly type: string }>): Promise<void> {
     for (const type of new Set(Array.from(users, (user) => user.type))) {
       const name = this.#registry.platformOf(type);

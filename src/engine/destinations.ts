@@ -81,7 +81,11 @@ export class Destinations {
 
   #make(name: string, platform: Platform, settings: PlainMap, folder: string): Destination {
     const { root, source, targets } = this.#stack;
-    return destinationOf({ name, settings, folder, root, stack: source.name }, platform, targets.get(name)?.obstacle);
+    return destinationOf(
+      { name, settings, folder, root, stack: source.name, environment: source.environment },
+      platform,
+      targets.get(name)?.obstacle,
+    );
   }
 }
 

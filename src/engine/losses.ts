@@ -1,8 +1,9 @@
 import type { Losses } from '../model/resource-type.ts';
-import { overrule } from './guards.ts';
+import { isDeletable, overrule } from './guards.ts';
 import { declaredNames, nameKey } from './matching.ts';
 import { blocked, type Decision, type Situation, type Verdict } from './plan.ts';
 import { type Planning, unobserved } from './planning.ts';
+import { lifecycleOf } from './records.ts';
 import { type Destination, questionKey } from './survey.ts';
 
 /** Deleting something that holds other things says what goes with it, and needs leave. */
@@ -23,9 +24,32 @@ export function weighLosses(
   if (result.status === 'not-observed') return overrule(decision, unobserved(result));
   const { version: lossesVersion } = result.losses;
   if (result.losses.summary === '') return { ...decision, lossesVersion };
+  if (result.losses.mustGoFirst) {
+    const staying = stayingAmong(planning, result.losses.identities, destination.name);
+    const detail = `${decision.detail}, but it holds ${staying}, which this plan does not delete`;
+    return staying === undefined ? decision : overrule(decision, blocked('refused', detail));
+  }
   const detail = `${decision.detail}; it takes along ${result.losses.summary}`;
   const objection = objectionTo(planning, result.losses, destination.name, detail);
   return objection ? overrule(decision, objection) : { ...decision, detail, lossesVersion };
+}
+
+function stayingAmong(
+  { stack, state, catalog, options }: Planning,
+  identities: readonly string[],
+  target: string,
+): string | undefined {
+  const records = new Map(
+    Array.from(state.records.values(), (record) => [nameKey(record.target, record.identity ?? ''), record]),
+  );
+  return identities.find((identity) => {
+    const key = nameKey(target, identity);
+    const declaration = stack.resources.get(declaredNames(stack).get(key) ?? '')?.declaration;
+    if (declaration && !options.destroy) return !declaration.absent;
+    const record = records.get(key);
+    const kind = record && catalog.kind(record);
+    return !kind || !isDeletable({ kind, record, lifecycle: declaration?.lifecycle ?? lifecycleOf(record) });
+  });
 }
 
 function objectionTo(

@@ -1,4 +1,5 @@
 import type { Address } from '../model/address.ts';
+import { DEFAULT_LIFECYCLE } from '../model/lifecycle.ts';
 import type { StackFacts } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
@@ -136,6 +137,15 @@ export function stackFacts(stack: Stack, state: State): (target: string) => Stac
   return (target) => ({
     precedes: (identity, other) => rankOf(nameKey(target, identity)) < rankOf(nameKey(target, other)),
     names: (identity) => (names ??= gather()).has(nameKey(target, identity)) || parts.has(identity),
+    identities: () =>
+      [...(names ??= gather())].flatMap((key) =>
+        key.startsWith(nameKey(target, '')) ? key.slice(target.length + 1) : [],
+      ),
+    keeps(identity) {
+      const { protect, onRemove, policy } =
+        declaredAs(nameKey(target, identity))?.declaration.lifecycle ?? DEFAULT_LIFECYCLE;
+      return protect || onRemove === 'keep' || policy !== 'full-control';
+    },
     wants: (identity) => declaredAs(nameKey(target, identity))?.declaration.absent === false,
   });
 }

@@ -32,6 +32,7 @@ export class Observer {
   /** Runs a pure function again and again, until the targets have answered all that it asks. */
   async survey<T>(think: (survey: Survey) => T, factsOf: FactsOf): Promise<T> {
     const answers = new Map<string, Answer>();
+    const factsNow: FactsOf = (target) => ({ ...factsOf(target), occasion: answers });
     for (;;) {
       const survey = new Survey(answers);
       const thought = think(survey);
@@ -39,7 +40,7 @@ export class Observer {
       const byDestination = groupBy(survey.open.values(), ({ destination }) => destination.key);
       await Promise.all(
         Array.from(byDestination.values(), (questions) =>
-          this.visit(questions[0].destination, () => this.#ask(questions, factsOf, answers)),
+          this.visit(questions[0].destination, () => this.#ask(questions, factsNow, answers)),
         ),
       );
     }
@@ -105,6 +106,8 @@ async function put(
   switch (first.ask) {
     case 'reach':
       return [{ status: 'absent' }];
+    case 'strays':
+      return [{ status: 'found', strays: (await first.destination.platform.strays?.(link, facts)) ?? [] }];
     case 'read':
       return first.type.read(
         link,

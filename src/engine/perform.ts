@@ -246,9 +246,7 @@ export class Performance {
     const isFirstHalf = this.#change.action === 'replace' && (intent.action === 'delete' || !!intent.effects.supersede);
     const waits = patience.waits || isFirstHalf;
     const operation = {
-      names: facts.names,
-      wants: facts.wants,
-      precedes: facts.precedes,
+      ...facts,
       shares: this.#means.shares,
       notice,
       checkpoint,

@@ -1,7 +1,7 @@
 import { sha256 } from '../model/bytes.ts';
 import { type Origin, UserError } from '../model/diagnostic.ts';
 import type { Legacy } from '../model/format.ts';
-import type { Observation, Probe } from '../model/resource-type.ts';
+import type { Observation, Present, Probe } from '../model/resource-type.ts';
 import { canonical, type OutputLookup, type PlainMap, referencesOf, UNKNOWN, Unknown } from '../model/value.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { baselineRecord, legacyOf, legacyRecord } from './baseline.ts';
@@ -171,6 +171,11 @@ export class DeclaredPlanner {
       place && identity !== undefined && seen
         ? this.claims.sight(resource, identity, place, seen, subject.record)
         : subject.record;
+    if (planning.options.owned && live.status === 'present' && !isOwned(live, record))
+      return this.#stopped(
+        { ...subject, record },
+        blocked('filtered', "it exists and is not this stack's, so --owned leaves it out"),
+      );
     const elsewhere =
       place &&
       (record
@@ -200,8 +205,8 @@ export class DeclaredPlanner {
       isOwn:
         !record &&
         live.status === 'present' &&
-        live.isAttachment &&
-        live.parts?.some((part) => planning.matching.hasMade(part)),
+        (live.standing === 'created' ||
+          (live.isAttachment && live.parts?.some((part) => planning.matching.hasMade(part)))),
       again: this.#repeatOf(declaration.address.text, record),
       isCheck: declaration.isCheck,
       doneBy: declaration.doneBy,
@@ -361,6 +366,10 @@ function changeOf({ resource, identity, record, displaces }: Subject, decision: 
 function leftOutAmong(needed: readonly string[], planning: Planning): Verdict | undefined {
   const other = planning.options.asIs ? undefined : needed.find((address) => !isSelected(planning, address));
   return other ? blocked('dependency', `it needs a value of ${other}, which is left out of this plan`) : undefined;
+}
+
+function isOwned({ standing = 'foreign', isAnotherStacks }: Present, record: ResourceRecord | undefined): boolean {
+  return record ? !isAnotherStacks : standing !== 'foreign';
 }
 
 function leftTo({ manager, tool }: Legacy): Verdict {

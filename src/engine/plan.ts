@@ -183,6 +183,8 @@ export interface PlanOptions {
   readonly allowDelete?: boolean | undefined;
   readonly adopt?: boolean | undefined;
   readonly retarget?: boolean | undefined;
+  /** An object that is not the stack's, by its record or its marks, is not observed. */
+  readonly owned?: boolean | undefined;
   /** Addresses. What is not selected is not read, and its outputs are taken from the record. */
   readonly selected?: ReadonlySet<string> | undefined;
   /** Addresses of tasks to run whether or not they are stale. */

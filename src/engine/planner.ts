@@ -12,6 +12,7 @@ import { isSelected, type PlanInputs, type Planning, startPlanning } from './pla
 import { repeatsAfter } from './repeats.ts';
 import { batchesOf } from './rollout.ts';
 import { arrangeSteps, type Removal } from './steps.ts';
+import { strayRemovals } from './strays.ts';
 import type { Survey } from './survey.ts';
 
 const NO_HINDSIGHT: Hindsight = { stalls: new Map(), repeats: new Map() };
@@ -28,6 +29,7 @@ export function makePlan(inputs: PlanInputs, survey: Survey, hindsight: Hindsigh
   const removals = [
     ...(planner ? replacedObjects(declared, planner.claims) : []),
     ...(planner ? leftovers(planning, planner.claims) : everything(planning)),
+    ...(planner ? strayRemovals(planning, planner.claims) : []),
     ...unsettledCreates(planning),
   ];
   const outputs = planning.lookup;

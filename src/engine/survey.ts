@@ -1,4 +1,4 @@
-import type { Platform, Target } from '../model/platform.ts';
+import type { Platform, Stray, Target } from '../model/platform.ts';
 import type {
   Absent,
   Losses,
@@ -33,6 +33,7 @@ export interface Place {
 /** Requests are made on demand, as each round of planning asks every question again. */
 export type Question = { readonly key: string; readonly destination: Destination } & (
   | { readonly ask: 'reach' }
+  | { readonly ask: 'strays' }
   | { readonly ask: 'read'; readonly type: ObjectType; readonly request: () => ReadRequest }
   | { readonly ask: 'probe'; readonly type: TaskType; readonly request: () => PlainMap }
   | { readonly ask: 'losses'; readonly find: () => Promise<Losses> }
@@ -45,6 +46,7 @@ interface Results {
   /** Only whether the target answers, for something that cannot be there yet. */
   readonly reach: Absent | NotObserved;
   readonly read: Observation;
+  readonly strays: { readonly status: 'found'; readonly strays: readonly Stray[] } | NotObserved;
   readonly probe: Probe | NotObserved;
   readonly preview: Previewed;
   readonly losses: { readonly status: 'listed'; readonly losses: Losses } | NotObserved;

@@ -2,7 +2,7 @@
 import { type FieldPath, valueAt, withValueAt } from '../model/field-path.ts';
 import { equal, type Plain, type PlainMap } from '../model/value.ts';
 import { kindOf } from '../platforms/kubernetes/manifest.ts';
-import { mapAt } from '../platforms/kubernetes/pick.ts';
+import { mapAt } from '../support/pick.ts';
 
 const WRITTEN_METADATA = ['name', 'namespace', 'labels', 'annotations'];
 

@@ -7,8 +7,8 @@ const SECRET_NAME = new RegExp(`${SECRET_WORD}"?(?:\\]|\\]\\.value)?$`, 'i');
 
 const WORD_END = String.raw`(?![^\s;,"'@)])`;
 const SWITCH = String.raw`(?:true|false|yes|no|on|off|none|null|required?|optional|\d{1,3})${WORD_END}`;
-const REFERENCE = String.raw`\$\$?[{(]|\$[a-z_]\w{0,80}${WORD_END}|\{[{%]|\{[\w.]{1,80}\}|%[({]|%\w{1,80}%|<[%\w]`;
-const PATH = String.raw`(?:~|\.\.?)/|/[\w.-]{1,80}/`;
+const REFERENCE = String.raw`\$\$?[{(]|\$[a-z_]\w{0,80}${WORD_END}|\{[{%]|\{[\w.]{1,80}\}|%[({]|%\w{1,80}%|<[%\w]|cpln://`;
+const PATH = String.raw`(?:~|\.\.?)/|//?[\w.-]{1,80}/`;
 const MASKED = String.raw`\((?:secret|sensitive)\)${WORD_END}`;
 /** What may follow a credential's name without being one. */
 const HARMLESS = `(?:${SWITCH}|${REFERENCE}|${PATH}|${MASKED})`;

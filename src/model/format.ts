@@ -8,14 +8,14 @@ import type { RunOptions } from './options.ts';
 import type { Connection, Found, Platform, UnobservedReason } from './platform.ts';
 import type { Hook, Procedure } from './procedure.ts';
 import type { NotObserved } from './resource-type.ts';
-import type { Rule } from './rule.ts';
+import type { LintSettings, Rule } from './rule.ts';
 import type { OutputLookup, Plain, PlainMap, ValueMap } from './value.ts';
 
 /** Turns files into declarations, and a field's new value back into edits of those files. */
 export interface Format {
   readonly name: string;
   detect(path: string, files: SourceFiles): Promise<boolean>;
-  /** Which of `stackName`, `cdkContext` and `org` it takes. Giving it another is an error. */
+  /** Which of `stackName`, `cdkContext`, `org` and `gvc` it takes. Giving it another is an error. */
   readonly options?: readonly (keyof RunOptions)[];
   /** Where several paths stand for one stack, such as a folder and its index file: the one that names it. */
   stackPath?(path: string): string;
@@ -100,6 +100,8 @@ export interface Source {
   readonly outputs: ValueMap;
   readonly moves: readonly Move[];
   readonly environments: readonly string[];
+  /** The one that it was loaded in. No format need set it. */
+  readonly environment?: string | undefined;
   /** Every include that is in effect, as `outer/inner`. */
   readonly includes: readonly string[];
   /** What a false `when` left out. Deleting it needs `--allow-delete`. */
@@ -109,6 +111,8 @@ export interface Source {
   /** What the source lays down for parts of it, which holds also for what they no longer declare. Nearest last. */
   readonly guards?: readonly Guard[] | undefined;
   readonly rules?: readonly Rule[] | undefined;
+  /** Outermost first. */
+  readonly lint?: readonly LintSettings[] | undefined;
   readonly procedure?: Procedure | undefined;
   readonly catalog?: (() => readonly CatalogEntry[]) | undefined;
   readonly diagnostics: readonly Diagnostic[];

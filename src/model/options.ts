@@ -6,8 +6,10 @@ export interface RunOptions {
   readonly stackName?: string | undefined;
   /** For a CDK app. */
   readonly cdkContext?: PlainMap | undefined;
-  /** For claims: an organisation to have a target for, though no claim names it yet. */
+  /** Of Control Plane manifests. For claims: an organisation to have a target for, though no claim names it yet. */
   readonly org?: string | undefined;
+  /** Of Control Plane manifests. One that names another is an error. */
+  readonly gvc?: string | undefined;
   /** Each is `Type:Property`. They may be left out of what is sent. */
   readonly allowUnsupportedProperties?: readonly string[] | undefined;
   /** They are tried, though they are not known to work. */

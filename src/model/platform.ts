@@ -3,6 +3,7 @@ import type { Context } from './context.ts';
 import { messageOf } from './diagnostic.ts';
 import type { RunOptions } from './options.ts';
 import type { NotObserved, ResourceType, StackFacts } from './resource-type.ts';
+import type { BuiltInRule } from './rule.ts';
 import type { PlainMap, ValueMap } from './value.ts';
 
 /** A kind of target, and the types of resource that live there. */
@@ -32,6 +33,10 @@ export interface Platform<Link extends Connection = Connection> {
   connect(target: Target, context: Context): Promise<Link>;
   /** Finds live objects that the stack does not declare, for `import`. Changes nothing. */
   discover?(link: Link, search: Search, stack: StackFacts): Promise<Discovered>;
+  /** The objects that bear this stack's marks, and that `stack` does not name. Changes nothing. */
+  strays?(link: Link, stack: StackFacts): Promise<readonly Stray[]>;
+  /** What `lint` checks of its resources. */
+  rules?(): Promise<readonly BuiltInRule[]>;
   /** Masks what is secret in a source file by its place rather than its value. Lines keep their numbers. */
   conceal?(text: string): string;
   /** Whether two pins are of one target, for a platform whose accounts see more or less of it. By default, if equal. */
@@ -52,6 +57,7 @@ export interface Target {
   readonly root: string;
   /** The stack's name, to mark what it writes. */
   readonly stack: string;
+  readonly environment?: string | undefined;
 }
 
 export interface Connection {
@@ -74,6 +80,19 @@ export interface Peer {
   readonly absent: boolean;
 }
 
+/** Something that the stack may have made, and of which there is no record. */
+export interface Stray {
+  readonly type: string;
+  readonly identity: string;
+  readonly id: string;
+  /** The id and key of the address that it is shown under. */
+  readonly label: { readonly id: string; readonly key: string };
+  /** The identities of what it has to go before. */
+  readonly references: readonly string[];
+  /** Set unless its marks allow a prune. Ends the sentence "it stays, as". */
+  readonly staysAs?: string | undefined;
+}
+
 /** An empty list leaves the choice to the platform. An object has to match one entry of each, and all of `labels`. */
 export interface Search {
   readonly namespaces: readonly string[];
@@ -81,6 +100,8 @@ export interface Search {
   readonly kinds: readonly string[];
   readonly names: readonly string[];
   readonly labels: readonly string[];
+  /** Only what bears this stack's marks. */
+  readonly owned?: boolean | undefined;
   /** Objects of a host, each asked for by itself. They are found besides all that matches the rest. */
   readonly named: readonly { readonly kind: string; readonly name: string }[];
   /** Absolute. Where a relative path starts, on the one target that takes such paths. */

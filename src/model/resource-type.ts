@@ -160,6 +160,12 @@ export interface StackFacts {
   readonly wants?: ((identity: string) => boolean) | undefined;
   /** Whether both are wanted there, and a first apply would make them in this order. */
   readonly precedes?: ((identity: string, other: string) => boolean) | undefined;
+  /** The identities of all declarations and records there. */
+  readonly identities?: (() => readonly string[]) | undefined;
+  /** Whether its declaration forbids deleting it, by `protect`, `onRemove` or `policy`. */
+  readonly keeps?: ((identity: string) => boolean) | undefined;
+  /** The same for all reads of one plan, which may share what they list. */
+  readonly occasion?: object | undefined;
 }
 
 /** What finds an object again with no declaration at hand. */
@@ -221,6 +227,10 @@ export interface Present extends Seen {
   readonly added?: readonly FieldPath[] | undefined;
   /** Fields that a controller owns, which do not count though they are declared. */
   readonly controlled?: readonly FieldPath[] | undefined;
+  /** What its own marks say of it and this stack, where objects bear any. That counts where there is no record. */
+  readonly standing?: 'created' | 'adopted' | 'foreign' | undefined;
+  /** The identities of the objects that it refers to. */
+  readonly references?: (() => readonly string[]) | undefined;
   /** Another stack or tool that manages it. */
   readonly manager?: string | undefined;
   /** That manager is a stack, from which any update takes it over. */
@@ -272,6 +282,8 @@ export interface Losses {
   readonly identities: readonly string[];
   /** There may be others, which could not be listed. */
   readonly isPartial: boolean;
+  /** It takes none of them along, and so can go only if each goes by itself. */
+  readonly mustGoFirst?: boolean | undefined;
   /** Changes with what would be lost. A saved plan rests on it. */
   readonly version?: string | undefined;
 }

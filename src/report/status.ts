@@ -1,4 +1,5 @@
 import { isDrifted, type Keys } from '../engine/compare.ts';
+import { nameKey } from '../engine/matching.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import { timeText } from '../support/time.ts';
 import { showText } from './shown.ts';
@@ -19,7 +20,7 @@ export interface StatusRow {
   readonly version: string | null;
   readonly changedAt: string | null;
   readonly changedBy: string | null;
-  /** `created` or `adopted` by this stack, or the other tool that manages it. */
+  /** `created` or `adopted` by this stack, `foreign`, or the other tool that manages it. */
   readonly ownership: string | null;
   readonly references: readonly string[];
   readonly held: string | null;
@@ -28,7 +29,14 @@ export interface StatusRow {
 
 export function statusRows(plan: Plan, heldUntil: (address: string) => string | undefined, keys: Keys): StatusRow[] {
   const changes = [...plan.steps.keys()].filter(
-    ({ resource, action, situation }) => resource || (action !== 'none' && !situation?.resolved),
+    ({ resource, action, reason, situation }) =>
+      resource || ((action !== 'none' || reason === 'kept') && !situation?.resolved),
+  );
+  const addresses = new Map(
+    changes.map(({ target, situation, address }) => [
+      situation?.live.status === 'present' && nameKey(target, situation.live.canonical ?? ''),
+      address,
+    ]),
   );
   return changes.map((change) => {
     const { address, type, target, identity, record, resource, situation } = change;
@@ -45,8 +53,12 @@ export function statusRows(plan: Plan, heldUntil: (address: string) => string | 
       version: version === undefined ? null : versionText(version, keys),
       changedAt: live?.changedAt ?? null,
       changedBy: live?.changedBy ?? null,
-      ownership: live?.manager ?? (record && record.standing !== 'absent' ? record.standing : null),
-      references: resource?.dependencies ?? record?.dependsOn ?? [],
+      ownership: live?.manager ?? (record && record.standing !== 'absent' ? record.standing : (live?.standing ?? null)),
+      references:
+        live?.references?.().map((other) => addresses.get(nameKey(target, other)) ?? other) ??
+        resource?.dependencies ??
+        record?.dependsOn ??
+        [],
       held: heldUntil(address) ?? null,
       detail: isUnobserved(change) ? showText(change.detail, keys.secrets) : undefined,
     };

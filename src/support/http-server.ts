@@ -44,10 +44,6 @@ const MOST_CONNECTIONS = 256;
 const REQUEST_MS = 30_000;
 const CERTIFICATE_LIFE_MS = 60_000;
 
-export function isLoopback(host: string): boolean {
-  return /^(?:localhost|(?:::ffff:)?127(?:\.\d{1,3}){3}|\[?::1\]?)$/.test(host);
-}
-
 /** The signal comes if the client goes away before it has its answer. */
 export async function serve(
   { listen, certificate, key }: Listening,

@@ -20,11 +20,12 @@ export interface CaptureRequest extends CaptureOptions {
   /** The run whose overwritten values are captured, in place of what is live. */
   readonly fromHistory?: string | undefined;
   readonly retarget?: boolean | undefined;
+  readonly owned?: boolean | undefined;
 }
 
 /** Finds and proves the edits. It changes nothing. */
 export async function prepareCapture(bench: Workbench, request: CaptureRequest): Promise<Capture> {
-  const { selectors, fromHistory, from, retarget } = request;
+  const { selectors, fromHistory, from, retarget, owned } = request;
   const targets = [...bench.stack.targets.keys()];
   if (from !== undefined && !targets.includes(from)) {
     fail(`--from ${from} names no target`, didYouMean(from, targets) ?? `The targets are: ${targets.join(', ')}.`);
@@ -34,7 +35,13 @@ export async function prepareCapture(bench: Workbench, request: CaptureRequest):
     fail(`run ${run.run.id} kept no live value`, '`trueup history` shows which runs did.');
 
   const selected = bench.select(selectors, 'exactly');
-  const plan = await bench.planFrom(request.baseline, { asIs: true, offline: run !== undefined, selected, retarget });
+  const plan = await bench.planFrom(request.baseline, {
+    asIs: true,
+    offline: run !== undefined,
+    selected,
+    retarget,
+    owned,
+  });
   const wanted = run ? wantsOfHistory(plan, run.overwritten, request) : wantsOfDrift(plan, request);
   return proveCapture(plan, wanted, loaderOf(bench), bench.request.context, request);
 }

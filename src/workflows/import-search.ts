@@ -33,6 +33,8 @@ export async function searchTargets(bench: Workbench, search: ImportSearch): Pro
     const [first] = search.named;
     if (first !== undefined && platform.name !== HOST_PLATFORM)
       fail(`--${first.kind} is for hosts, and ${name} is a ${platform.name} target`, 'Give --target a host.');
+    if (search.owned && !platform.strays)
+      fail(`--owned goes by tags, which a ${platform.name} target does not have`, 'Leave it out.');
     const destination =
       destinations.declared(name, platform) ?? fail(`target ${name} is not known yet`, 'Apply first.');
     const facts = { names: (identity: string) => declared.has(nameKey(name, identity)) };
@@ -56,7 +58,7 @@ function targetsOf({ stack, location, request }: Workbench, search: ImportSearch
   const { source, targets } = stack;
   if (location.format.add === undefined)
     fail(`import cannot add to ${location.path}`, 'Import into a trueup.yaml, which can include that file.');
-  if (location.format.name === 'manifests') {
+  if (location.format.name === 'manifests' || location.format.name === 'cpln') {
     const flag = search.targets.length > 0 ? 'target' : search.named[0]?.kind;
     if (flag !== undefined)
       fail(`an import into manifests takes no --${flag}`, 'Leave out -f to import into trueup.yaml.');

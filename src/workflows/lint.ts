@@ -2,16 +2,18 @@ import { Catalog } from '../engine/catalog.ts';
 import { candidatesOf, hasSelectors, type Selectors, select } from '../engine/selection.ts';
 import type { Stack } from '../engine/stack.ts';
 import { type Diagnostic, UserError } from '../model/diagnostic.ts';
-import type { Finding } from '../model/rule.ts';
+import type { BuiltInRule, Finding } from '../model/rule.ts';
 import { groupBy } from '../support/collections.ts';
 import { loadStack } from './load.ts';
 import { locate, type StackRequest } from './locate.ts';
-import { findingsIn } from './rules.ts';
+import { builtInFindingsIn, checkLintSettings, findingsIn } from './rules.ts';
 
 export interface Linted {
   /** Of the source as it is, or in the chosen environment. */
   readonly resources: number;
   readonly rules: number;
+  /** Those that hold for some resource. */
+  readonly builtIn: readonly BuiltInRule[];
   /** The others that were checked. */
   readonly environments: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
@@ -20,7 +22,11 @@ export interface Linted {
 }
 
 /** Checks a source and its rules, with no target, secret or state. With no environment chosen, checks every one. */
-export async function lintSource(request: StackRequest, selectors: Selectors): Promise<Linted> {
+export async function lintSource(
+  request: StackRequest,
+  selectors: Selectors,
+  rules: 'own' | 'all' = 'own',
+): Promise<Linted> {
   const diagnostics: Diagnostic[] = [];
   const library = { catalog: new Catalog(request.registry, request.options), request };
   const attempt = <T>(environment: string | undefined, work: () => Promise<T>): Promise<T | undefined> =>
@@ -37,7 +43,7 @@ export async function lintSource(request: StackRequest, selectors: Selectors): P
     });
 
   const own = await load();
-  if (own === undefined) return { resources: 0, rules: 0, environments: [], diagnostics, findings: [] };
+  if (own === undefined) return { resources: 0, rules: 0, builtIn: [], environments: [], diagnostics, findings: [] };
   const environments = request.environment === undefined ? own.source.environments : [];
   const stacks = new Map<string | undefined, Stack>([[undefined, own]]);
   for (const environment of environments) {
@@ -46,9 +52,21 @@ export async function lintSource(request: StackRequest, selectors: Selectors): P
   }
 
   const selections = selectedIn([...stacks.values()], selectors);
+  const builtIn = new Set<BuiltInRule>();
+  async function findingsOf(stack: Stack): Promise<Finding[]> {
+    const selected = selections.get(stack);
+    const findings = await findingsIn(stack, library, selected);
+    if (rules === 'own') return checkLintSettings(stack, library).then(() => findings);
+    const inspected = await builtInFindingsIn(stack, library, { files: request.context.files, selected });
+    for (const rule of inspected.rules) builtIn.add(rule);
+    // Where the stack's own rule has spoken, a mere warning would say it again.
+    const placeOf = ({ address, origin }: Finding): string => [address, origin.file, origin.line].join('\0');
+    const told = new Set(findings.filter(({ outcome }) => outcome === 'broken').map(placeOf));
+    return [...findings, ...inspected.findings.filter((each) => each.severity === 'error' || !told.has(placeOf(each)))];
+  }
   const found: Sighting[] = [];
   for (const [environment, stack] of stacks) {
-    const findings = await attempt(environment, () => findingsIn(stack, library, selections.get(stack)));
+    const findings = await attempt(environment, () => findingsOf(stack));
     // A faulty rule is just as faulty in the other environments.
     if (findings === undefined && environment === undefined) break;
     for (const finding of findings ?? []) found.push({ finding, environment });
@@ -56,6 +74,7 @@ export async function lintSource(request: StackRequest, selectors: Selectors): P
   return {
     resources: own.resources.size,
     rules: own.source.rules?.length ?? 0,
+    builtIn: [...builtIn],
     environments,
     diagnostics: [...own.warnings, ...diagnostics],
     findings: merged(found),

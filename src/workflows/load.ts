@@ -34,7 +34,7 @@ export async function loadStack(
     ...lookUps,
   });
   const guards = [defaults, ...(source.guards ?? [])];
-  const stack = await buildStack({ ...source, guards }, location.root, catalog, registry);
+  const stack = await buildStack({ ...source, guards, environment }, location.root, catalog, registry);
   for (const { kind, resolved } of stack.resources.values())
     if (kind.type.secretsIn) context.secrets.add(kind.type.secretsIn(resolved.spec));
   return stack;

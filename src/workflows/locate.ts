@@ -80,12 +80,13 @@ export async function locate({
   return { path, format, root: folder, stateFolder };
 }
 
-const FOLDER_FORMATS = ['manifests', 'claims'];
+const FOLDER_FORMATS = ['manifests', 'claims', 'cpln'];
 
 const FORMAT_OPTIONS = [
   ['stackName', '--stack-name'],
   ['cdkContext', '--cdk-context'],
   ['org', '--org'],
+  ['gvc', '--gvc'],
 ] as const;
 
 async function hintIn(folder: string, files: SourceFiles): Promise<string> {

@@ -22,6 +22,7 @@ export const PLATFORMS: readonly PlatformEntry[] = [
     load: async () => (await import('../platforms/kubernetes/platform.ts')).kubernetesPlatform,
   },
   { name: 'aws', prefix: /^\w+::/, load: async () => (await import('../platforms/aws/platform.ts')).awsPlatform },
+  { name: 'cpln', prefix: 'cpln.', load: async () => (await import('../platforms/cpln/platform.ts')).cplnPlatform },
   {
     name: 'github',
     prefix: 'github.',
@@ -44,6 +45,7 @@ export const FORMATS: readonly FormatEntry[] = [
     load: async () => (await import('../formats/cloudformation/format.ts')).cloudFormationFormat,
   },
   { name: 'claims', load: async () => (await import('../formats/claims/format.ts')).claimsFormat },
+  { name: 'cpln', load: async () => (await import('../formats/cpln/format.ts')).cplnFormat },
   { name: 'manifests', load: async () => (await import('../formats/manifests/format.ts')).manifestsFormat },
 ];
 

@@ -4,6 +4,7 @@ import type { Resource, Stack } from '../engine/stack.ts';
 import { UserError } from '../model/diagnostic.ts';
 import type { Registry } from '../model/format.ts';
 import type { Finding } from '../model/rule.ts';
+import type { Inspecting, Inspection } from '../rules/built-in.ts';
 import type { Subject } from '../rules/check.ts';
 import type { Rulebook } from '../rules/rulebook.ts';
 import { cached } from '../support/collections.ts';
@@ -31,6 +32,19 @@ export async function findingsIn(stack: Stack, library: Library, selected?: Read
   if (rulebook === undefined) return [];
   const chosen = [...stack.resources].filter(([address]) => selected?.has(address) ?? true);
   return rulebook.findings(chosen.map(([, resource]) => subjectOf(resource)));
+}
+
+/** Throws a `UserError` if the stack's `lint` names a rule that does not exist. */
+export async function checkLintSettings(stack: Stack, { catalog, request }: Library): Promise<void> {
+  if (stack.source.lint?.length)
+    await (await import('../rules/built-in.ts')).checkSettings(stack, catalog, request.registry);
+}
+
+/** A plan of a stack that does not enforce the built-in rules loads none of their code. */
+export async function builtInFindingsIn(stack: Stack, library: Library, inspection: Inspection): Promise<Inspecting> {
+  if (inspection.isEnforcing && !stack.source.lint?.some(({ enforce }) => enforce)) return { rules: [], findings: [] };
+  await checkLintSettings(stack, library);
+  return (await import('../rules/built-in.ts')).inspect(stack, inspection);
 }
 
 function subjectOf({ declaration, resolved }: Resource): Subject {

@@ -28,7 +28,7 @@ interface Terms {
   readonly params: PlainMap;
   readonly defaults: Defaults;
   readonly runOptions?: RunOptions | undefined;
-  readonly options: Pick<PlanOptions, 'destroy' | 'prefer' | 'allowDelete' | 'adopt' | 'retarget'>;
+  readonly options: Pick<PlanOptions, 'destroy' | 'prefer' | 'allowDelete' | 'adopt' | 'retarget' | 'owned'>;
   readonly selected: readonly string[] | undefined;
   /** What `--target` chose. The facts of the others are not part of `source`. */
   readonly targets?: readonly string[] | undefined;
@@ -47,7 +47,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
   const { ledger, location, request, keys } = bench;
   const state = keys.cipher.digest(stateText(ledger.state));
   const plan = await bench.plan(options);
-  const { destroy, prefer, allowDelete, adopt, retarget, selected } = options;
+  const { destroy, prefer, allowDelete, adopt, retarget, owned, selected } = options;
   const terms: Terms = {
     file: relative(request.context.cwd, location.path) || '.',
     format: location.format.name,
@@ -55,7 +55,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
     params: request.params as PlainMap,
     defaults: request.defaults,
     runOptions: request.options,
-    options: { destroy, prefer, allowDelete, adopt, retarget },
+    options: { destroy, prefer, allowDelete, adopt, retarget, owned },
     selected: selected && [...selected],
     targets: bench.opening.targets,
     source: sourceFingerprint(plan.stack, keys.cipher),

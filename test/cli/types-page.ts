@@ -14,7 +14,11 @@ An output is read as \`\${{ resources.ID.outputs.NAME }}\`.`;
 
 const WORDS: Readonly<Record<string, string>> = { string: 'text', integer: 'number', object: 'map', array: 'list' };
 
-const TARGETS: Readonly<Record<string, string>> = { kubernetes: 'type: kubernetes', github: 'type: github, org: acme' };
+const TARGETS: Readonly<Record<string, string>> = {
+  kubernetes: 'type: kubernetes',
+  github: 'type: github, org: acme',
+  cpln: 'type: cpln, org: acme',
+};
 
 /** The text of `docs/types.md`. */
 export function typesPage(platforms: readonly Platform[]): string {
@@ -65,7 +69,8 @@ function targetSection({ name, targetSchema }: Platform): string[] {
 
 function fieldTable(heading: string, schema: z.ZodType): string {
   const { properties = {}, required = [] } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
-  const rows = Object.entries(properties as Record<string, Schema>).map(([name, field]) => {
+  const written = Object.entries(properties as Record<string, Schema>).filter(([, { readOnly }]) => !readOnly);
+  const rows = written.map(([name, field]) => {
     if (field.description === undefined) throw new Error(`"${name}" has no description`);
     return [`\`${name}\``, kindOf(field), (required.includes(name) ? '**Required.** ' : '') + field.description];
   });

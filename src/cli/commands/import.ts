@@ -24,7 +24,8 @@ export async function importObjects(invocation: Invocation): Promise<number> {
   if (flags.target !== undefined || namedIn(flags).length > 0) return open();
   if (flags.file === undefined) {
     if ((await stackFileIn(context.cwd, context.files)) !== undefined) return open();
-    if (flags.org) fail('import needs a place for the claims', 'Give it a folder, as in `trueup import -f claims/`.');
+    if (flags.org && !flags.gvc)
+      fail('import needs a place for the claims', 'Give it a folder, as in `trueup import -f claims/`.');
     const hint = 'Give it a folder for manifests, as in `trueup import -f k8s/`, or start a stack with `trueup init`.';
     fail('import needs a place for the manifests', hint);
   }
@@ -33,7 +34,9 @@ export async function importObjects(invocation: Invocation): Promise<number> {
   try {
     // There is nothing to detect in an empty folder.
     const isEmpty = statSync(path).isDirectory() && readdirSync(path).every((name) => name.startsWith('.'));
-    return await open(request.format ?? (isEmpty ? (flags.org ? 'claims' : 'manifests') : undefined));
+    return await open(
+      request.format ?? (isEmpty ? (flags.gvc ? 'cpln' : flags.org ? 'claims' : 'manifests') : undefined),
+    );
   } finally {
     if (made !== undefined) removeWhileEmpty(path, made);
   }
@@ -78,6 +81,7 @@ async function importInto(invocation: Invocation, bench: Workbench): Promise<num
     names: name,
     labels: label,
     allNamespaces,
+    owned: flags.owned,
     named: namedIn(flags),
   };
   const preparing = prepareImport(bench, { ...search, targets: target, allowSensitive });

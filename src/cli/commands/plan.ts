@@ -18,9 +18,9 @@ export function planOptions(
   bench: Workbench,
   destroy: boolean | undefined = flags.destroy,
 ): Omit<PlanOptions, 'now'> {
-  const { prefer, allowDelete, adopt, retarget, offline } = flags;
+  const { prefer, allowDelete, adopt, retarget, offline, owned } = flags;
   const selected = bench.select(selectors, destroy ? 'exactly' : 'with-dependencies');
-  return { destroy, prefer, allowDelete, adopt, retarget, offline, selected };
+  return { destroy, prefer, allowDelete, adopt, retarget, offline, owned, selected };
 }
 
 export function reading({ terminal }: Invocation, planning: Promise<Plan>): Promise<Plan> {
@@ -63,6 +63,7 @@ function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
     bench.planFrom(flags.baseline, {
       asIs: true,
       retarget: flags.retarget,
+      owned: flags.owned,
       selected: bench.select(selectors, 'exactly'),
     }),
   );

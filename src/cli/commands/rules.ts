@@ -2,7 +2,7 @@ import type { View } from '../../capture/view.ts';
 import type { PlanOptions } from '../../engine/plan.ts';
 import { fail } from '../../model/diagnostic.ts';
 import { type Finding, stops } from '../../model/rule.ts';
-import { findingsIn, findingsOfEdit } from '../../workflows/rules.ts';
+import { builtInFindingsIn, findingsIn, findingsOfEdit } from '../../workflows/rules.ts';
 import type { Workbench } from '../../workflows/workbench.ts';
 import type { Invocation } from '../invocation.ts';
 
@@ -15,7 +15,12 @@ export async function enforceRules(
   { selected, destroy }: Scope,
   shown: 'all' | 'errors' = 'all',
 ): Promise<void> {
-  const findings = destroy ? [] : await findingsIn(bench.stack, bench, selected);
+  if (destroy) return;
+  const inspection = { files: bench.request.context.files, selected, isEnforcing: true };
+  const findings = [
+    ...(await findingsIn(bench.stack, bench, selected)),
+    ...(await builtInFindingsIn(bench.stack, bench, inspection)).findings,
+  ];
   // An error rule that cannot tell yet is checked again before the write. For the others this is the only word.
   const isNews = (finding: Finding): boolean => stops(finding) || (shown === 'all' && finding.severity !== 'error');
   await report(invocation, findings.filter(isNews));

@@ -1,9 +1,7 @@
-import { basename, dirname, join, relative } from 'node:path';
 import { type Diagnostic, problem } from '../../model/diagnostic.ts';
 import type { LoadRequest, Source } from '../../model/format.ts';
 import type { PlainMap } from '../../model/value.ts';
-import { homeOf } from '../../support/home.ts';
-import { realPath } from '../../support/source-files.ts';
+import { plainSource } from '../manifests/plain-source.ts';
 import { catalogOf } from './catalog.ts';
 import type { Claim } from './claim.ts';
 import { Collection } from './collection.ts';
@@ -47,21 +45,12 @@ export async function load(request: LoadRequest): Promise<Source> {
 
   const { problems, strays, folder } = collection;
   problems.add([...refusedOptions(request), ...[...strays.values()].flat()]);
-  const include = parent?.scope.at(-1);
-  const real = path === folder ? realPath(path) : join(realPath(dirname(path)), basename(path));
-  return {
-    name: relative(homeOf(realPath(folder), context.cwd), real) || '.',
+  return plainSource(request, path, folder, {
     declarations: [...drafting.declarations.values()],
     targets: [...drafting.targets.values()],
-    outputs: {},
-    moves: [],
-    environments: [],
-    includes: [],
-    switchedOff: [],
-    incomplete: parent && include && problems.hasErrors ? [{ scope: parent.scope.slice(0, -1), id: include }] : [],
     catalog: () => catalogOf(collection),
     diagnostics: problems.all,
-  };
+  });
 }
 
 function refusedOptions({ params, environment, parent }: LoadRequest): Diagnostic[] {

@@ -11,8 +11,7 @@ import { newDocument } from '../../support/yaml/new-document.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { KUBECTL_YAML } from './documents.ts';
 import { isKustomizationFile } from './folder.ts';
-
-const LONGEST_STEM = 120;
+import { filesFor } from './new-files.ts';
 
 export async function addManifests(
   path: string,
@@ -22,28 +21,14 @@ export async function addManifests(
   return new Map(Array.from(await textsWith(path, found, files), ([file, content]) => [file, { content }]));
 }
 
-/** In a folder each object gets a file, which a kustomization then lists. A file gets more documents. */
+/** A kustomization lists the new files. */
 async function textsWith(path: string, found: readonly Found[], files: SourceFiles): Promise<Map<string, string>> {
-  if ((await files.kind(path)) === 'file') return new Map([[path, await appended(path, found, files)]]);
-
-  const added = new Map<string, string>();
-  // Some file systems take two names that differ in case for one.
-  const taken = new Set<string>();
-  for (const { spec } of found) {
+  const documents = found.map(({ spec }) => {
     const { kind, namespace = '_cluster', name } = nameOf(spec);
-    const stem = join(
-      path,
-      namespace,
-      `${kind}-${name}`
-        .toLowerCase()
-        .replace(/[^\w.-]/g, '_')
-        .slice(0, LONGEST_STEM),
-    );
-    let file = `${stem}.yaml`;
-    for (let copy = 2; taken.has(file) || (await files.kind(file)) !== undefined; copy++) file = `${stem}-${copy}.yaml`;
-    taken.add(file);
-    added.set(file, newDocument(spec, KUBECTL_YAML));
-  }
+    return { folder: namespace, name: `${kind}-${name}`, text: newDocument(spec, KUBECTL_YAML) };
+  });
+  const added = await filesFor(path, documents, files);
+  if (added.has(path)) return added;
 
   const kustomization = (await files.list(path)).map((name) => join(path, name)).find(isKustomizationFile);
   if (kustomization === undefined) return added;
@@ -54,12 +39,4 @@ async function textsWith(path: string, found: readonly Found[], files: SourceFil
   const [splices] = new YamlFile(kustomization, text, KUBECTL_YAML).set(['resources'], [...listed, ...entries]);
   if (splices === undefined) fail(`cannot add to the resources of ${kustomization}`, 'Import into a plain folder.');
   return added.set(kustomization, applySplices(text, splices));
-}
-
-async function appended(file: string, found: readonly Found[], files: SourceFiles): Promise<string> {
-  if (/\.json$/i.test(file)) fail(`import cannot add to the JSON file ${file}`, 'Give -f a folder or a YAML file.');
-  const text = await files.text(file);
-  const documents = found.map(({ spec }) => `---\n${newDocument(spec, KUBECTL_YAML)}`).join('');
-  const addition = (text === '' || text.endsWith('\n') ? '' : '\n') + documents;
-  return text + (text.includes('\r\n') ? addition.replaceAll('\n', '\r\n') : addition);
 }

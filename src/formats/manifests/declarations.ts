@@ -1,10 +1,10 @@
 import { Address } from '../../model/address.ts';
 import { type Diagnostic, problem } from '../../model/diagnostic.ts';
 import type { Declaration, LoadRequest, Site } from '../../model/format.ts';
-import { DEFAULT_LIFECYCLE, type Lifecycle } from '../../model/lifecycle.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { groupKind, isBuiltIn, localName, nameOf, OBJECT_TYPE } from '../../platforms/kubernetes/names.ts';
 import type { ManifestObject } from './documents.ts';
+import { lifecycleUnder } from './plain-source.ts';
 
 export interface Declared {
   readonly declarations: readonly Declaration[];
@@ -25,10 +25,7 @@ export function declare(
     const message = `the stack would pass the limit of ${LIMITS.resources} resources`;
     return { declarations: [], diagnostics: [problem(message, 'Split it into several.', excess.site.locate([]))] };
   }
-  const lifecycle: Lifecycle = {
-    ...DEFAULT_LIFECYCLE,
-    ...Object.fromEntries(Object.entries(defaults).filter(([, value]) => value !== undefined)),
-  };
+  const lifecycle = lifecycleUnder(defaults);
   const common = { type: OBJECT_TYPE, folder, dependsOn: NONE, triggers: NONE, absent: false, lifecycle };
   const scope = parent?.scope ?? NONE;
   const declarations: Declaration[] = [];

@@ -17,7 +17,8 @@ import {
   type ValueMap,
 } from '../../model/value.ts';
 import { kindOf, withData } from '../../platforms/kubernetes/manifest.ts';
-import { isTelling, withStringData } from '../../platforms/kubernetes/secret-values.ts';
+import { withStringData } from '../../platforms/kubernetes/secret-values.ts';
+import { isTelling } from '../../support/secret-text.ts';
 import { ownIdentities, Undecryptable } from '../../support/sops/age.ts';
 import { SopsFile } from '../../support/sops/file.ts';
 import { isCiphertext, isComment } from '../../support/sops/values.ts';

@@ -1,5 +1,5 @@
 import { cached } from '../../support/collections.ts';
-import { YamlFile } from '../../support/yaml/document.ts';
+import { type EditOptions, YamlFile } from '../../support/yaml/document.ts';
 import type { Habits } from '../../support/yaml/habits.ts';
 import { KUBECTL_YAML } from './dialect.ts';
 import { type Part, partsOf } from './parts.ts';
@@ -14,8 +14,10 @@ export class ManifestFile {
   readonly parts: readonly Part[];
   #parsed: Map<Part, YamlFile> | undefined;
   #habits: Habits | undefined;
+  readonly #dialect: EditOptions;
 
-  constructor(path: string, text: string) {
+  constructor(path: string, text: string, dialect: EditOptions = KUBECTL_YAML) {
+    this.#dialect = dialect;
     this.path = path;
     this.text = text;
     this.parts = partsOf(text);
@@ -30,14 +32,14 @@ export class ManifestFile {
     this.#parsed ??= new Map();
     return cached(this.#parsed, part, () => {
       const surroundings = this.parts.length > 1 ? () => this.#commonHabits() : undefined;
-      return new YamlFile(this.path, this.bodyOf(part), { ...KUBECTL_YAML, firstLine: part.line, surroundings });
+      return new YamlFile(this.path, this.bodyOf(part), { ...this.#dialect, firstLine: part.line, surroundings });
     });
   }
 
   #commonHabits(): Habits {
     if (this.#habits === undefined) {
       const sample = this.parts.filter(({ start }) => start < HABIT_SAMPLE).map((part) => this.bodyOf(part));
-      this.#habits = new YamlFile(this.path, sample.join('\n---\n'), KUBECTL_YAML).habits();
+      this.#habits = new YamlFile(this.path, sample.join('\n---\n'), this.#dialect).habits();
     }
     return this.#habits;
   }

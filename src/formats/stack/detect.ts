@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
 import { UserError } from '../../model/diagnostic.ts';
 import { isMap, type Plain } from '../../model/value.ts';
+import { mentionsManifest } from './cpln-text.ts';
 
 /** What a folder's stack file may be called, in the order of looking. */
 export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml', 'trueup.json'];
@@ -31,6 +32,7 @@ export async function detect(path: string, files: SourceFiles): Promise<boolean>
   try {
     const text = await files.text(path);
     if (MANIFEST_KEY.test(text) && !/^version:/m.test(text)) return false;
+    if (mentionsManifest(text)) return false;
     if (TEMPLATE_KEY.test(text) && !VERSION_KEY.test(text)) return false;
     if (!FOREIGN_WORD.test(text)) return true;
     // Every command imports this module to find its stack, and few need the parser for that.

@@ -18,7 +18,7 @@ import { checkOutline } from './outline.ts';
 import { checkParams } from './params.ts';
 import { courseOf, ROLLOUT_ID } from './procedure.ts';
 import { warnOfHosts } from './refused-hosts.ts';
-import { rulesOf } from './rules.ts';
+import { lintSettingsOf, rulesOf } from './rules.ts';
 import { dropBrokenReferences } from './salvage.ts';
 import { MOVE, OUTLINE } from './schema.ts';
 import { fetchSecrets } from './secrets.ts';
@@ -50,6 +50,7 @@ export async function load(request: LoadRequest): Promise<Source> {
     outputs: await outputsOf(module),
     moves: [...contents.moves, ...(await movesOf(module))],
     rules: await rulesOf(module),
+    lint: await lintSettingsOf(module),
     environments: Object.keys(file.section('environments')),
     incomplete: [
       ...contents.incomplete,

@@ -1,8 +1,8 @@
 import type { FieldPath } from '../../model/field-path.ts';
-import type { Rule } from '../../model/rule.ts';
+import type { LintSettings, Rule } from '../../model/rule.ts';
 import { includedSources } from './includes.ts';
 import type { Module } from './module.ts';
-import { type Names, RULE } from './schema.ts';
+import { LINT, type Names, RULE } from './schema.ts';
 import { someEnvironmentDeclares, visibleTargetNames } from './targets.ts';
 import { listOf } from './written.ts';
 
@@ -21,6 +21,21 @@ export async function rulesOf(module: Module): Promise<Rule[]> {
     }
   }
   return rules;
+}
+
+/** The file's own settings for the built-in rules, and then those of its includes. */
+export async function lintSettingsOf(module: Module): Promise<LintSettings[]> {
+  const { file, problems, scope } = module;
+  const own = await problems.attempt(async (): Promise<LintSettings | undefined> => {
+    if (!file.data.lint) return undefined;
+    const entry = module.check(LINT, ['lint'], '"lint"', file.data.lint);
+    const { enforce, severity } = await module.settle(LINT, ['lint'], entry, ['enforce', 'severity']);
+    return { enforce, severities: severity ?? {}, locate: (rule) => file.locate(['lint', 'severity', rule]) };
+  });
+  const included = [...(await includedSources(module))].flatMap(([id, { lint = [] }]) =>
+    lint.map((settings) => ({ ...settings, under: settings.under ?? { scope, id } })),
+  );
+  return own ? [own, ...included] : included;
 }
 
 async function ruleNamed(module: Module, id: string): Promise<Rule> {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Defaults, ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
-import { SEVERITIES, type Severity } from '../../model/rule.ts';
+import { type LintSettings, SEVERITIES, type Severity } from '../../model/rule.ts';
 import type { PlainMap } from '../../model/value.ts';
 
 export const STACK_VERSION = 1;
@@ -85,6 +85,11 @@ export interface RuleKeys {
   readonly severity?: Severity;
   readonly message: string;
   readonly hint?: string;
+}
+
+export interface LintKeys {
+  readonly enforce?: boolean;
+  readonly severity?: LintSettings['severities'] | null;
 }
 
 const text = z.string().min(1);
@@ -207,6 +212,16 @@ export const RULE: Shape<RuleKeys> = {
   }),
 };
 
+export const LINT: Shape<LintKeys> = {
+  schema: z.strictObject({
+    enforce: z.boolean().optional().describe('The errors of built-in rules stop a plan.'),
+    severity: z
+      .record(z.string(), z.enum([...SEVERITIES, 'off']))
+      .nullish()
+      .describe("By a built-in rule's id: its severity in this stack."),
+  }),
+};
+
 const seconds = z.union([z.number(), text]);
 const batchSize = z.union([
   z.int().min(1),
@@ -263,6 +278,7 @@ export function stackSchema(entry: (shape: Shape<unknown>) => z.ZodType): z.ZodO
     resources: section(RESOURCE).describe('What should exist, by id.'),
     rollout: entry(ROLLOUT).nullish().describe('How an apply goes through the hosts.'),
     rules: section(RULE).describe('What must be true of the resources, by id.'),
+    lint: entry(LINT).nullish().describe('How the built-in rules hold.'),
     outputs: map.nullish().describe('Values for "trueup output", or for the file that includes this one.'),
     moved: z.array(entry(MOVE)).nullish().describe('Renames, for types whose identity the source does not state.'),
     state: entry(STATE).nullish().describe('Where the state lives.'),

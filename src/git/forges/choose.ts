@@ -1,6 +1,6 @@
 import type { Context } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
-import { isLoopback } from '../../support/http-server.ts';
+import { isLoopback } from '../../support/loopback.ts';
 import type { Remote } from '../repository.ts';
 import type { RepositoryUrl } from '../url.ts';
 import type { Forge, ForgeKind } from './forge.ts';

@@ -1,7 +1,7 @@
 /** Takes from an API server's audit events who did what. Nothing else of them is kept, as they may hold Secrets. */
 import type { Actor } from '../../git/identity.ts';
 import type { Plain } from '../../model/value.ts';
-import { listAt, mapAt, numberAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { listAt, mapAt, numberAt, textAt } from '../../support/pick.ts';
 
 /** The keys of a user's `extra` that hold their OIDC claims. */
 export interface Claims {

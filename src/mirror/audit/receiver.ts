@@ -1,7 +1,7 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { fail } from '../../model/diagnostic.ts';
-import { listAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 import { bearerOf, HttpError, type Listening, readJson, type Server, serve } from '../../support/http-server.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { systemReason } from '../../support/source-files.ts';

@@ -2,7 +2,7 @@
 import { parseImage } from '../../formats/manifests/kustomize/transformers.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import { isList, isMap, type Plain } from '../../model/value.ts';
-import { textAt } from '../../platforms/kubernetes/pick.ts';
+import { textAt } from '../../support/pick.ts';
 
 /** Each container's image, with a path that finds the container by its name. */
 export function imagesIn(value: Plain, path: FieldPath = []): { readonly path: FieldPath; readonly image: string }[] {

@@ -4,7 +4,7 @@ import { sha256 } from '../../model/bytes.ts';
 import { didYouMean } from '../../model/diagnostic.ts';
 import { member } from '../../model/value.ts';
 import { apiVersionOf } from '../../platforms/kubernetes/names.ts';
-import { textAt } from '../../platforms/kubernetes/pick.ts';
+import { textAt } from '../../support/pick.ts';
 import type { Mirrored } from '../model.ts';
 
 export interface Placement {

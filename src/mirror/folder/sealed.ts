@@ -6,7 +6,7 @@ import { valueAt, withValueAt } from '../../model/field-path.ts';
 import { KnownSecrets } from '../../model/secrets.ts';
 import { canonical, equal, type PlainMap } from '../../model/value.ts';
 import { identityOf, nameOf } from '../../platforms/kubernetes/names.ts';
-import { mapAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { mapAt, textAt } from '../../support/pick.ts';
 import { secretValuesIn } from '../../platforms/kubernetes/secret-values.ts';
 import { Undecryptable } from '../../support/sops/age.ts';
 import { SopsFile } from '../../support/sops/file.ts';

@@ -9,7 +9,7 @@ import type { Context } from '../../model/context.ts';
 import { fail, messageOf } from '../../model/diagnostic.ts';
 import { findAccess } from '../../platforms/kubernetes/client/access.ts';
 import { openApi } from '../../platforms/kubernetes/client/connect.ts';
-import { isLoopback } from '../../support/http-server.ts';
+import { isLoopback } from '../../support/loopback.ts';
 import { systemReason } from '../../support/source-files.ts';
 import type { MirrorStatus } from '../status.ts';
 import type { RequestAnswer, RequestBody } from './requests.ts';

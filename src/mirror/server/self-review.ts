@@ -1,6 +1,6 @@
 import type { Plain } from '../../model/value.ts';
 import type { Api } from '../../platforms/kubernetes/client/api.ts';
-import { mapAt } from '../../platforms/kubernetes/pick.ts';
+import { mapAt } from '../../support/pick.ts';
 
 /** Asks the cluster who an account is. The server ignores `nonce`, and its audit event shows it. */
 export async function selfReview(api: Api, nonce?: string): Promise<Plain> {

@@ -2,7 +2,7 @@ import { messageOf } from '../../model/diagnostic.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { ApiError, type WatchingApi } from '../../platforms/kubernetes/client/api.ts';
 import { collectionPath, pagesOf } from '../../platforms/kubernetes/find.ts';
-import { mapAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { mapAt, textAt } from '../../support/pick.ts';
 import { pause } from '../../support/time.ts';
 import { collectionName } from '../model.ts';
 import type { Chosen } from './selection.ts';

@@ -3,7 +3,7 @@ import { didYouMean } from '../../model/diagnostic.ts';
 import type { ApiResource, Discovery } from '../../platforms/kubernetes/client/api.ts';
 import { isListable, isMadeByController } from '../../platforms/kubernetes/inventory.ts';
 import { groupKind } from '../../platforms/kubernetes/names.ts';
-import { textAt } from '../../platforms/kubernetes/pick.ts';
+import { textAt } from '../../support/pick.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { type Collection, type Operation, typeName } from '../model.ts';
 

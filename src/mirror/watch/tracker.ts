@@ -3,7 +3,7 @@ import { withValueAt } from '../../model/field-path.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { nameIn } from '../../platforms/kubernetes/find.ts';
 import { localName } from '../../platforms/kubernetes/names.ts';
-import { numberAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { numberAt, textAt } from '../../support/pick.ts';
 import { stringifyJson } from '../../support/json.ts';
 import { contentOf } from '../content.ts';
 import type { LiveChange, Mirrored, Named, Sighted, Snapshot } from '../model.ts';

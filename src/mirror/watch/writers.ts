@@ -1,7 +1,7 @@
 /** What an object's `managedFields` say of who wrote to it last. Their times are whole seconds. */
 import type { PlainMap } from '../../model/value.ts';
 import { deployerOf, deployerText, managerName, STACK_PREFIX } from '../../platforms/kubernetes/managers.ts';
-import { listAt, textAt } from '../../platforms/kubernetes/pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 
 export const APPLIER_TOOLS = ['flux', 'argocd', 'helm', 'trueup'] as const;
 

@@ -22,5 +22,6 @@ export const awsPlatform: Platform<Aws> = {
   },
   deletesLast: true,
   connect: async (target, context) => (await import('./client/aws.ts')).connectAws(target, context),
+  rules: async () => (await import('./rules.ts')).RULES,
   edges: awsEdges,
 };

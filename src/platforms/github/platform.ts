@@ -26,5 +26,6 @@ export const gitHubPlatform: Platform<Org> = {
   deletesLast: true,
   connect: connectOrg,
   discover: async (...args) => (await import('./discover.ts')).discoverObjects(...args),
+  rules: async () => [(await import('../../support/lint/credentials.ts')).LITERAL_CREDENTIAL],
   edges: orgEdges,
 };

@@ -28,6 +28,7 @@ export const hostPlatform: Platform<Host> = {
     const host = connectLocally(target.root, context);
     return sudo ? host.asRoot() : host;
   },
+  rules: async () => (await import('./rules.ts')).RULES,
   discover: async (...args) => (await import('./discover.ts')).discoverOnHost(FAMILIES, ...args),
   edges: hostEdges,
 };

@@ -5,7 +5,7 @@ import type { ApiRequest } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { collectionPath, objectPath, type Spot } from './find.ts';
 import { isBuiltIn } from './names.ts';
-import { mapAt } from './pick.ts';
+import { mapAt } from '../../support/pick.ts';
 
 export interface Application {
   readonly spot: Spot;

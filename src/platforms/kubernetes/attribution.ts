@@ -1,10 +1,11 @@
 import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
 import type { Author, Present } from '../../model/resource-type.ts';
-import { equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
-import { itemKeyOf, keyedItems, keyOf } from './lists.ts';
+import { equal, isList, isMap, type Plain, type PlainMap, type Value } from '../../model/value.ts';
+import { differences } from '../../support/differences.ts';
+import { itemKeyOf } from './lists.ts';
 import { CLIENT_SIDE_APPLY, LAST_APPLIED } from './managers.ts';
 import type { Manager, Ownership } from './ownership.ts';
-import { textAt } from './pick.ts';
+import { textAt } from '../../support/pick.ts';
 
 const FILLED_IN = /^(?:spec|secrets|apiVersion|kind|metadata\.name)\b/;
 const FINALIZERS = ['metadata', 'finalizers'];
@@ -35,7 +36,7 @@ export function attribute(differing: Differing): Pick<Present, 'added' | 'contro
 
   const added: FieldPath[] = [];
   const controlled: FieldPath[] = [];
-  for (const { path, isDeclared } of differences(value, declared, [])) {
+  for (const { path, isDeclared } of differences(value, declared, itemKeyOf)) {
     // Whatever its manager is called, a finalizer is some program's claim, and removing it would skip a clean-up.
     if (!isDeclared && equal(path, FINALIZERS)) continue;
     const roles = new Set(managersOf(path).map(({ role }) => role));
@@ -89,31 +90,5 @@ function lastAppliedIn(object: PlainMap): Plain | undefined {
     return JSON.parse(textAt(object, 'metadata', 'annotations', LAST_APPLIED) ?? '') as Plain;
   } catch {
     return undefined;
-  }
-}
-
-/** The leaves of `live` that `declared` lacks or has otherwise, taken apart as the engine takes a spec apart. */
-export function* differences(
-  live: Value,
-  declared: Value | undefined,
-  path: FieldPath,
-): Generator<{ readonly path: FieldPath; readonly isDeclared: boolean }> {
-  if (equal(live, declared)) return;
-  if (isMap(live) && (declared === undefined ? Object.keys(live).length > 0 : isMap(declared))) {
-    for (const [key, part] of Object.entries(live))
-      yield* differences(part, isMap(declared) ? member(declared, key) : undefined, [...path, key]);
-    return;
-  }
-  const keyed = isList(live) && (declared === undefined || isList(declared)) && keyedItems(declared ?? live, path);
-  if (!keyed) {
-    yield { path, isDeclared: declared !== undefined };
-    return;
-  }
-  const seen = new Set<string | undefined>([undefined]);
-  for (const item of live) {
-    const key = keyOf(item, path) as string;
-    if (seen.has(key)) continue;
-    seen.add(key);
-    yield* differences(item, declared && keyed.get(key), [...path, { [itemKeyOf(path)]: key }]);
   }
 }

@@ -7,7 +7,7 @@ import { connectApi } from './client/connect.ts';
 import { type Finder, finderFor } from './find.ts';
 import { Kinds } from './kinds.ts';
 import { managerName } from './managers.ts';
-import { listAt, textAt } from './pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 
 export interface Cluster extends Connection {
   readonly api: Api;

@@ -2,7 +2,7 @@ import type { Deployment } from '../../model/resource-type.ts';
 import { cached } from '../../support/collections.ts';
 import type { Cluster } from './cluster.ts';
 import type { Deployer } from './managers.ts';
-import { textAt } from './pick.ts';
+import { textAt } from '../../support/pick.ts';
 
 /** Where each deployer's own object says what it last applied. */
 const REPORTS = new Map([

@@ -10,7 +10,7 @@ import { isListable, isMadeByController, spelledAsIn } from './inventory.ts';
 import { deployerOf } from './managers.ts';
 import { apiVersionOf, groupKind, identityOf, isBuiltIn, OBJECT_TYPE } from './names.ts';
 import { endingOf, observe } from './observe.ts';
-import { mapAt } from './pick.ts';
+import { mapAt } from '../../support/pick.ts';
 import { secretValuesIn } from './secret-values.ts';
 
 const isSecret = (resource: ApiResource): boolean => groupKind(resource) === 'Secret';

@@ -2,7 +2,7 @@ import type { Peer } from '../../model/platform.ts';
 import { isList, isMap, type Value } from '../../model/value.ts';
 import { CRD, definedKind } from './kinds.ts';
 import { groupKind, identityOf, isBuiltIn, type ObjectName, parseIdentity } from './names.ts';
-import { textAt } from './pick.ts';
+import { textAt } from '../../support/pick.ts';
 
 type Edge = readonly [later: number, earlier: number];
 type Reference = Pick<ObjectName, 'group' | 'kind' | 'name'>;

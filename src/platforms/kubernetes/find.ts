@@ -3,7 +3,7 @@ import { batcher } from '../../support/batcher.ts';
 import { groupBy } from '../../support/collections.ts';
 import { type Api, ApiError, type ApiRequest, type ApiResource } from './client/api.ts';
 import { apiVersionOf, localName, type ObjectName } from './names.ts';
-import { numberAt, textAt } from './pick.ts';
+import { numberAt, textAt } from '../../support/pick.ts';
 
 /** Where one object is. */
 export interface Spot {

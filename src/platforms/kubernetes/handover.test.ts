@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { handOver } from './handover.ts';
-import { mapAt, textAt } from './pick.ts';
+import { mapAt, textAt } from '../../support/pick.ts';
 
 const OWN = 'trueup/shop';
 

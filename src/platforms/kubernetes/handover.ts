@@ -3,7 +3,7 @@ import { equal, isList, isMap, member, type Plain, type PlainMap } from '../../m
 import { itemKeyOf, keyOf } from './lists.ts';
 import { FORMER_STACKS, isTracking, LAST_APPLIED, roleOf } from './managers.ts';
 import { itemNamedBy, Ownership } from './ownership.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 
 export interface Handover {
   readonly object: PlainMap;

@@ -2,7 +2,7 @@
 import { type FieldPath, formatPath, isWithin, valueAt } from '../../model/field-path.ts';
 import type { Present } from '../../model/resource-type.ts';
 import { equal, member, type PlainMap, type ValueMap } from '../../model/value.ts';
-import { listAt, textAt } from './pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 import type { Schema } from './schema.ts';
 
 const SELECTOR = ['spec.selector'];

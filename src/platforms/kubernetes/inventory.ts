@@ -3,7 +3,7 @@ import type { PlainMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
 import { groupKind, identityOf, type ObjectName } from './names.ts';
 import { Ownership } from './ownership.ts';
-import { listAt, textAt } from './pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 
 /** Kinds that only report on others. */
 const REPORTS = /^(?:Event|Event\.events\.k8s\.io|ComponentStatus|\w+\.metrics\.k8s\.io)$/;

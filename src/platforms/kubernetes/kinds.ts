@@ -3,7 +3,7 @@ import { cached } from '../../support/collections.ts';
 import type { Api, ApiResource } from './client/api.ts';
 import { groupPath } from './find.ts';
 import { groupKind } from './names.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 import { type Schema, schemaIn, schemaOfVersion } from './schema.ts';
 
 export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';

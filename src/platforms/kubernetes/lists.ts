@@ -1,5 +1,6 @@
-import { type FieldPath, itemKey } from '../../model/field-path.ts';
+import type { FieldPath } from '../../model/field-path.ts';
 import type { Value } from '../../model/value.ts';
+import { itemsBy, textOfKey } from '../../support/differences.ts';
 
 const CONTAINER_LISTS: ReadonlySet<unknown> = new Set(['containers', 'initContainers', 'ephemeralContainers']);
 
@@ -27,16 +28,9 @@ export function isOrdered(list: FieldPath): boolean {
 
 /** A list's items by their keys, if it has items and the keys tell all of them apart. */
 export function keyedItems<T extends Value>(list: readonly T[], path: FieldPath): Map<string, T> | undefined {
-  const items = new Map<string, T>();
-  for (const item of list) {
-    const key = keyOf(item, path);
-    if (key === undefined || items.has(key)) return undefined;
-    items.set(key, item);
-  }
-  return items.size > 0 ? items : undefined;
+  return itemsBy(list, itemKeyOf(path));
 }
 
 export function keyOf(item: Value, list: FieldPath): string | undefined {
-  const field = itemKeyOf(list);
-  return itemKey(item, [field])?.[field];
+  return textOfKey(item, itemKeyOf(list));
 }

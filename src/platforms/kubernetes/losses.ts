@@ -7,7 +7,7 @@ import { nameIn, pagesOf } from './find.ts';
 import { isByProduct, isListable, spelledAsIn } from './inventory.ts';
 import { CRD } from './kinds.ts';
 import { groupKind, localName, type ObjectName } from './names.ts';
-import { listAt, textAt } from './pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 
 const METADATA_ONLY = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json';
 const NAMES_SHOWN = 5;

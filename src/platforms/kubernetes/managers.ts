@@ -1,5 +1,5 @@
 import type { PlainMap } from '../../model/value.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 
 /**
  * What a field manager is, which decides what its fields mean:

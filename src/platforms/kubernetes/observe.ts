@@ -12,7 +12,7 @@ import { lossesOf } from './losses.ts';
 import { deployerOf, deployerText, ownerOf, STACK_PREFIX } from './managers.ts';
 import { groupKind, isBuiltIn } from './names.ts';
 import { type Manager, Ownership } from './ownership.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 import { unreadiness } from './readiness.ts';
 import { hasUnclaimedReplicas, wasScaledByHand } from './scaling.ts';
 import { viewOf } from './view.ts';

@@ -2,7 +2,7 @@ import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import { canonical, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { cached } from '../../support/collections.ts';
 import { type Role, roleOf } from './managers.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 
 /** An entry of `managedFields`. */
 export interface Manager {

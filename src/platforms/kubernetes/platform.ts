@@ -15,5 +15,6 @@ export const kubernetesPlatform: Platform<Cluster> = {
   isSamePin: isSameCluster,
   conceal: concealSecrets,
   discover: async (...args) => (await import('./discover.ts')).discoverObjects(...args),
+  rules: async () => (await import('./rules.ts')).RULES,
   edges: clusterEdges,
 };

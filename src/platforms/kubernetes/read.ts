@@ -17,7 +17,7 @@ import {
   splitApiVersion,
 } from './names.ts';
 import { observe } from './observe.ts';
-import { listAt, textAt } from './pick.ts';
+import { listAt, textAt } from '../../support/pick.ts';
 import { secretValuesIn } from './secret-values.ts';
 
 export function readObjects(

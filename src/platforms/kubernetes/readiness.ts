@@ -3,7 +3,7 @@ import type { Plain, PlainMap } from '../../model/value.ts';
 import type { ApiResource } from './client/api.ts';
 import { CRD } from './kinds.ts';
 import { groupKind, isBuiltIn } from './names.ts';
-import { listAt, numberAt, textAt } from './pick.ts';
+import { listAt, numberAt, textAt } from '../../support/pick.ts';
 
 /** Why an object is not ready. */
 export interface Unreadiness {

@@ -5,7 +5,7 @@ import type { Cluster } from './cluster.ts';
 import { nameIn, pagesOf } from './find.ts';
 import { groupKind } from './names.ts';
 import type { Ownership } from './ownership.ts';
-import { numberAt, textAt } from './pick.ts';
+import { numberAt, textAt } from '../../support/pick.ts';
 
 const SCALABLE = new Set(['Deployment.apps', 'StatefulSet.apps', 'ReplicaSet.apps', 'ReplicationController']);
 

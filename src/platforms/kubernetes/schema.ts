@@ -2,7 +2,7 @@ import { didYouMean } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
 import type { SpecProblem } from '../../model/resource-type.ts';
 import { isList, isMap, member, type Plain, type PlainMap, Unknown, type Value } from '../../model/value.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 
 /** An OpenAPI v3 schema, as the server publishes it or a CRD states it. */
 export class Schema {

@@ -5,7 +5,7 @@ import { messageOf } from '../../model/diagnostic.ts';
 import { ApiError } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { SECRET_KEY_TYPE } from './names.ts';
-import { textAt } from './pick.ts';
+import { textAt } from '../../support/pick.ts';
 import { waitUntil } from './wait.ts';
 
 const NAME = z.string().regex(/^[a-z\d][a-z\d.-]*$/, 'must be the name of a Kubernetes object');

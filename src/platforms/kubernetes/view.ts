@@ -4,8 +4,8 @@ import type { Conventions } from './conventions.ts';
 import { itemKeyOf, keyedItems, keyOf } from './lists.ts';
 import { isTracking } from './managers.ts';
 import type { Ownership } from './ownership.ts';
-import { mapAt } from './pick.ts';
-import { isSameQuantity } from './quantity.ts';
+import { mapAt } from '../../support/pick.ts';
+import { isSameQuantity } from '../../support/quantity.ts';
 
 /** The ways in which a value has been written down: as declared, then as recorded. */
 type Guides = readonly (Value | undefined)[];

@@ -5,7 +5,7 @@ import { ApiError } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import type { Spot } from './find.ts';
 import { endingOf, outputsOf } from './observe.ts';
-import { textAt } from './pick.ts';
+import { textAt } from '../../support/pick.ts';
 import { type Unreadiness, unreadiness } from './readiness.ts';
 
 /** Asks again and again until nothing is amiss. A failed read is one more reason to wait. */

@@ -14,7 +14,8 @@ import {
 } from '../../model/resource-type.ts';
 import { equal, type PlainMap } from '../../model/value.ts';
 import { apply, bodyOf } from './apply.ts';
-import { differences } from './attribution.ts';
+import { differences } from '../../support/differences.ts';
+import { itemKeyOf } from './lists.ts';
 import { ApiError } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { collectionPath, findOne, isNotFound, objectPath, type Spot, spotFor } from './find.ts';
@@ -22,7 +23,7 @@ import { handOver } from './handover.ts';
 import { CRD } from './kinds.ts';
 import { apiVersionOf, groupKind, isBuiltIn, nameOf, parseIdentity, splitApiVersion } from './names.ts';
 import { observe, outputsOf } from './observe.ts';
-import { listAt, mapAt, textAt } from './pick.ts';
+import { listAt, mapAt, textAt } from '../../support/pick.ts';
 import { managerFor, servingResource } from './read.ts';
 import { awaitGone, awaitReady, waitUntil } from './wait.ts';
 
@@ -154,7 +155,7 @@ async function whileAsPlanned<T>(
 function movement(planned: Present, now: Present): string | undefined {
   if (now.id !== planned.id) return 'the object';
   const controlled = [...(planned.controlled ?? []), ...(now.controlled ?? [])].map(formatPath);
-  const changed = Array.from(differences(planned.value, now.value, []), ({ path }) => path);
+  const changed = Array.from(differences(planned.value, now.value, itemKeyOf), ({ path }) => path);
   return [...changed, ...(now.added ?? [])]
     .map(formatPath)
     .find((path) => !controlled.some((outer) => isWithin(path, outer)));

@@ -24,6 +24,7 @@ const STRAY_LINES: readonly (readonly [pattern: RegExp, message: string, hint: s
     'the file has Git conflict markers',
     'Finish the merge: keep one side and remove the marker lines.',
   ],
+  [/^(?:--|-{4,})[ \t]*\r?$/m, 'a line of dashes is no separator', 'Write exactly three: ---.'],
   [/(?<=^\uFEFF?)```/m, 'the file has a Markdown fence', 'Remove the lines that start with ```.'],
   [
     /(?<=^\uFEFF?)(?:\/\/|\/\*)/,

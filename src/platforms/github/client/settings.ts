@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Environment } from '../../../model/context.ts';
 import { Unreachable } from '../../../model/platform.ts';
+import { isLoopback } from '../../../support/loopback.ts';
 import { parsePause } from '../../../support/time.ts';
 
 export interface AppSettings {
@@ -46,7 +47,7 @@ export function apiUrlOf(given: string | undefined, env: Environment): string {
   const text = given ?? (env.GITHUB_API_URL || 'https://github.com');
   if (!URL.canParse(text)) throw new Unreachable('no-binding', 'GITHUB_API_URL is not an address');
   const { protocol, host, hostname, pathname } = new URL(text);
-  if (protocol !== 'https:' && !/^(?:127(?:\.\d+){3}|localhost|\[::1\])$/.test(hostname))
+  if (protocol !== 'https:' && !isLoopback(hostname))
     throw new Unreachable('no-binding', `the token would go to ${host} in clear; use HTTPS`);
   const path = pathname.replace(/\/+$/, '');
   if (path !== '' || hostname.startsWith('api.')) return `${protocol}//${host}${path}`;

@@ -3,7 +3,8 @@ import { Unreachable } from '../../../model/platform.ts';
 import type { Defined } from './kubeconfig.ts';
 import type { ClusterEntry } from './kubeconfig-schema.ts';
 import { readPem } from './pem.ts';
-import { type Address, addressOf, chooseProxy, isLoopback, type Proxy } from './proxy.ts';
+import { isLoopback } from '../../../support/loopback.ts';
+import { type Address, addressOf, chooseProxy, type Proxy } from './proxy.ts';
 
 /** Where an API server is, and how to get there. */
 export interface Endpoint extends Address {

@@ -3,6 +3,7 @@ import { BlockList, isIP, isIPv4 } from 'node:net';
 import { unescape } from 'node:querystring';
 import type { Context, Environment } from '../../../model/context.ts';
 import { Unreachable } from '../../../model/platform.ts';
+import { isLoopback } from '../../../support/loopback.ts';
 import type { Defined } from './kubeconfig.ts';
 import type { ClusterEntry } from './kubeconfig-schema.ts';
 
@@ -25,10 +26,6 @@ const SOCKS_PORT = 1080;
 
 export function addressOf({ hostname, port, protocol }: URL): Address {
   return { host: hostname.replace(/^\[|\]$/g, ''), port: Number(port || (DEFAULT_PORTS[protocol] ?? SOCKS_PORT)) };
-}
-
-export function isLoopback(host: string): boolean {
-  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
 }
 
 export function chooseProxy(server: URL, cluster: Defined<ClusterEntry>, { env, secrets }: Context): Proxy | undefined {

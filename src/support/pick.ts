@@ -1,5 +1,5 @@
-import { type FieldPath, valueAt } from '../../model/field-path.ts';
-import { isList, isMap, type Plain, type PlainMap, type Value } from '../../model/value.ts';
+import { type FieldPath, valueAt } from '../model/field-path.ts';
+import { isList, isMap, type Plain, type PlainMap, type Value } from '../model/value.ts';
 
 // An object may have anything anywhere, so what is missing or of another type reads as empty.
 

@@ -1,0 +1,25 @@
+import type { SourceFiles } from '../../model/context.ts';
+import type { Format } from '../../model/format.ts';
+import { holdsKustomization, listManifests } from '../manifests/folder.ts';
+import { mentionsManifest } from '../stack/cpln-text.ts';
+
+/** Control Plane's manifests: a file, or a folder of them. */
+export const cplnFormat: Format = {
+  name: 'cpln',
+  options: ['org', 'gvc'],
+  detect,
+  load: async (request) => (await import('./load.ts')).load(request),
+  add: async (...args) => (await import('./add.ts')).addManifests(...args),
+};
+
+/** The first file that has manifests of either sort decides. */
+async function detect(path: string, files: SourceFiles): Promise<boolean> {
+  const isFolder = (await files.kind(path)) === 'folder';
+  if (isFolder && (await holdsKustomization(path, files))) return false;
+  for (const file of isFolder ? (await listManifests(path, files)).paths : [path]) {
+    const text = await files.text(file).catch(() => '');
+    if (mentionsManifest(text)) return true;
+    if (text.includes('apiVersion')) return false;
+  }
+  return false;
+}

@@ -1,0 +1,46 @@
+/** What the formats share whose files are nothing but a list of objects. */
+import { basename, join, relative } from 'node:path';
+import { type Diagnostic, isError, problem } from '../../model/diagnostic.ts';
+import type { LoadRequest, Source } from '../../model/format.ts';
+import { DEFAULT_LIFECYCLE, type Defaults, type Lifecycle } from '../../model/lifecycle.ts';
+import { homeOf } from '../../support/home.ts';
+import { realPath } from '../../support/source-files.ts';
+
+/** `path` is `folder`, or a file in it. */
+export function plainSource(
+  { context, parent }: LoadRequest,
+  path: string,
+  folder: string,
+  contents: Pick<Source, 'declarations' | 'targets' | 'diagnostics' | 'catalog'>,
+): Source {
+  const include = parent?.scope.at(-1);
+  const real = path === folder ? realPath(path) : join(realPath(folder), basename(path));
+  const isBroken = contents.diagnostics.some(isError);
+  return {
+    name: relative(homeOf(realPath(folder), context.cwd), real) || '.',
+    outputs: {},
+    moves: [],
+    environments: [],
+    includes: [],
+    switchedOff: [],
+    incomplete: parent && include && isBroken ? [{ scope: parent.scope.slice(0, -1), id: include }] : [],
+    ...contents,
+  };
+}
+
+export function lifecycleUnder(defaults: Defaults): Lifecycle {
+  return {
+    ...DEFAULT_LIFECYCLE,
+    ...Object.fromEntries(Object.entries(defaults).filter(([, value]) => value !== undefined)),
+  };
+}
+
+/** `types` are what to use in a stack file instead. */
+export function refusedOptions({ params, environment, parent }: LoadRequest, types: string): Diagnostic[] {
+  const refused = Object.keys(params).map((name) =>
+    problem(`manifests have no params, so "${name}" cannot be set`, `Leave it out, or use ${types} in a trueup.yaml.`),
+  );
+  if (environment === undefined || parent !== undefined) return refused;
+  const hint = 'Leave --env out, or include the manifests from a trueup.yaml that has environments.';
+  return [...refused, problem(`manifests have no environments, so "${environment}" cannot be chosen`, hint)];
+}
