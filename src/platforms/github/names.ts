@@ -3,6 +3,7 @@ export const fold = (name: string): string => name.toLowerCase();
 
 /** What GitHub makes of a team's name. It adds a number if that is taken. */
 export function slugOf(name: string): string {
+  if (/^[a-z\d]+(?:-[a-z\d]+)*$/.test(name)) return name;
   const plain = fold(name.normalize('NFKD').replace(/\p{M}/gu, ''));
   return plain.replace(/[^\p{L}\p{N}_]+/gu, '-').replace(/^-|-$/g, '') || fold(name);
 }
