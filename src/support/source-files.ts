@@ -113,6 +113,7 @@ export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Cont
     return content === null ? fail(`cannot read ${path}: it would be deleted`, 'Keep the file.') : content;
   };
   return {
+    edits: new Map([...(base.edits ?? []), ...edited]),
     content: async (path) => contentAt(path) ?? base.content(path),
     async text(path) {
       const content = contentAt(path);

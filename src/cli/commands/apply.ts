@@ -61,6 +61,9 @@ const SAVED_FLAGS: readonly (keyof Flags)[] = [
   'allowDelete',
   'adopt',
   'retarget',
+  'owned',
+  'org',
+  'gvc',
   ...AWS_FLAGS,
 ];
 
