@@ -9,6 +9,7 @@ import * as mixed from './mixed.js';
 import * as tofu from './opentofu.js';
 import { HOST_BED, jobsOverSsh } from './ssh.js';
 import * as trueup from './trueup.js';
+import * as typed from './typed.js';
 
 const planOf1000 = trueup.emptyPlan(1000);
 const overSsh = jobsOverSsh(200);
@@ -292,6 +293,22 @@ export const ROWS = [
       target: { within: 10 },
     },
   ]),
+  {
+    id: 'typed-plan',
+    work: '1,000 files in a trueup.ts, plan with nothing to do',
+    job: trueup.emptyPlan(1000, typed.program),
+    peer: { name: 'its YAML twin', job: planOf1000 },
+    target: { within: 2 },
+    extraRuns: 10,
+  },
+  {
+    id: 'typed-check',
+    work: 'Type check of a small trueup.ts',
+    job: typed.checkOfStack,
+    peer: { name: 'an empty project', job: typed.checkOfNothing },
+    target: { within: 2 },
+    extraRuns: 10,
+  },
   {
     id: 'version',
     work: 'trueup --version',

@@ -29,8 +29,8 @@ export function stackText(files, { folder = 'live', host } = {}) {
   return `version: 1\nname: bench\n${targets}resources:\n${resources.join('')}`;
 }
 
-function appliedStack(files) {
-  const cwd = folderWith('trueup.yaml', stackText(files));
+function appliedStack(files, source = ['trueup.yaml', stackText(files)]) {
+  const cwd = folderWith(...source);
   execute(APPLY, { cwd });
   return cwd;
 }
@@ -46,10 +46,11 @@ export function firstApply(count) {
   };
 }
 
-export function emptyPlan(count) {
+/** `sourceOf` gives a stack file's name and text for the files. */
+export function emptyPlan(count, sourceOf) {
   const stack = once(() => {
     const files = configFiles(count);
-    const cwd = appliedStack(files);
+    const cwd = appliedStack(files, sourceOf?.(files));
     // A plan that did not read the files would be empty too.
     writeLive(cwd, files.slice(-1).map(edited));
     execute(PLAN, { cwd, expectedStatus: 2 });

@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, 
 import { basename, join, resolve } from 'node:path';
 import { distilAwsSchemas } from './aws-schemas.js';
 import { usedAwsOperations } from './aws-operations.js';
+import { buildStack } from './build-stack.js';
 import { launchableChunks } from './chunks.js';
 import { licenceNotices } from './licence-notices.js';
 import { installDependencies, isMain, ROOT, readManifest } from './project.js';
@@ -54,6 +55,7 @@ export async function build() {
   for (const name of readdirSync(folder)) {
     if (!files.has(name)) rmSync(join(folder, name), { recursive: true, force: true });
   }
+  await buildStack(folder);
 }
 
 /**

@@ -190,7 +190,11 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       usage: 'init',
       summary: 'start a trueup.yaml',
       takesNoSelectors: true,
-      examples: [['init', 'in the working directory']],
+      flags: ['ts'],
+      examples: [
+        ['init', 'in the working directory'],
+        ['init --ts', 'a trueup.ts, with its types'],
+      ],
       load: async () => (await import('./commands/init.ts')).init,
     },
     {
@@ -231,7 +235,11 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       usage: 'schema',
       summary: 'print the JSON Schema of trueup.yaml, for editors',
       takesNoSelectors: true,
-      examples: [['schema > trueup.schema.json', 'then point your editor at it']],
+      flags: ['ts'],
+      examples: [
+        ['schema > trueup.schema.json', 'then point your editor at it'],
+        ['schema --ts > trueup-stack.d.ts', 'the types of trueup.ts'],
+      ],
       load: async () => (await import('./commands/source.ts')).schema,
     },
   ],

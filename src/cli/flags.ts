@@ -71,6 +71,7 @@ interface OwnFlags {
   readonly fromCloudformation?: boolean;
   readonly fromCdkd?: boolean;
   readonly dot?: boolean;
+  readonly ts?: boolean;
   readonly reveal?: boolean;
   readonly for?: string;
   readonly reason?: string;
@@ -195,6 +196,7 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   catalog: ['--catalog <FILE>', "write the claims' Backstage entities to this file"],
   fromCloudformation: ['--from-cloudformation', 'take over what CloudFormation has deployed of the source'],
   fromCdkd: ['--from-cdkd', 'take over what cdkd has deployed of it'],
+  ts: ['--ts', 'for a stack in TypeScript'],
   dot: ['--dot', 'print Graphviz DOT rather than Mermaid'],
   reveal: ['--reveal', 'print secret values in clear'],
   for: ['--for <TIME>', 'how long, such as 90m, 2h or 3d (default: 1h)'],

@@ -56,8 +56,28 @@ export async function filesAtCommit(context: Context, folder: string, ref: strin
   const contents = new Map<string, Promise<Content>>();
   const content = (path: string): Promise<Content> => cached(contents, path, () => read(path));
 
+  async function differences(): Promise<Map<string, Content | null>> {
+    const listings = [
+      ['diff', '-z', '--name-only', '--no-renames', '--ignore-submodules', commit, '--'],
+      ['ls-files', '-z', '--others', '--exclude-standard'],
+    ].map(async (args) => {
+      const { status, stdout, stderr } = await git(context, root, args);
+      return status === 0 ? stdout.toString().split('\0') : fail(`cannot read commit ${ref}: ${stderr.trim()}`);
+    });
+    const names = (await Promise.all(listings)).flat().filter((name) => /[^/]$/.test(name));
+    const entries = names
+      .filter((name) => !name.split('/').includes('node_modules'))
+      .map(async (name): Promise<[string, Content | null]> => {
+        const path = join(root, name);
+        const found = await find(path);
+        return [path, typeof found === 'object' && found.type === 'blob' ? await content(path) : null];
+      });
+    return new Map(await Promise.all(entries));
+  }
+
   return {
     content,
+    differences,
     text: async (path) => textOf(path, await content(path)),
     async kind(path) {
       const found = await find(path);

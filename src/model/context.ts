@@ -11,6 +11,8 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 export interface SourceFiles {
   /** Where they differ from the disk, by real path. A program that reads for itself must be given a copy with these. */
   readonly edits?: ReadonlyMap<string, Content | null> | undefined;
+  /** Likewise for a commit, where it takes work to find out. */
+  readonly differences?: (() => Promise<ReadonlyMap<string, Content | null>>) | undefined;
   /** For a file that will be parsed: UTF-8 within the size limit. A byte order mark stays in the text. */
   text(path: string): Promise<string>;
   /** Any file, of any size. */

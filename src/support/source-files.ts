@@ -114,6 +114,7 @@ export function overlayFiles(base: SourceFiles, edited: ReadonlyMap<string, Cont
   };
   return {
     edits: new Map([...(base.edits ?? []), ...edited]),
+    differences: base.differences,
     content: async (path) => contentAt(path) ?? base.content(path),
     async text(path) {
       const content = contentAt(path);

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { load } from 'js-yaml';
-import { stackFileIn } from '../../formats/stack/detect.ts';
+import { stackFileIn, TYPESCRIPT } from '../../formats/stack/detect.ts';
 import { codeOf, fail } from '../../model/diagnostic.ts';
 import { pathText } from '../../report/diagnostics.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
@@ -35,20 +35,37 @@ function nameFor(path: string): string {
   return word === undefined || /^(?:true|false|null)$/i.test(word) ? 'stack' : word;
 }
 
-export async function init(invocation: Invocation): Promise<number> {
-  const { cwd, files } = invocation.context;
-  const given = resolve(cwd, invocation.flags.file ?? '.');
-  const isFolder = (await files.kind(given)) === 'folder';
-  const path = isFolder ? ((await stackFileIn(given, files)) ?? resolve(given, 'trueup.yaml')) : given;
-  const yaml = starter(nameFor(path));
-  const text = path.endsWith('.json') ? `${JSON.stringify(load(yaml), undefined, 2)}\n` : yaml;
-  await writeFile(path, text, { flag: 'wx' }).catch((error: unknown) =>
-    codeOf(error) === 'EEXIST'
-      ? fail(`${path} is there already`, 'It was left as it is.')
-      : fail(`cannot write ${path}: ${systemReason(error)}`, 'Check the folder.'),
+/** False if the file is there already. */
+function writeNew(path: string, text: string): Promise<boolean> {
+  return writeFile(path, text, { flag: 'wx' }).then(
+    () => true,
+    (error: unknown) =>
+      codeOf(error) !== 'EEXIST' && fail(`cannot write ${path}: ${systemReason(error)}`, 'Check the folder.'),
   );
+}
+
+export async function init(invocation: Invocation): Promise<number> {
+  const { context, flags, request } = invocation;
+  const { cwd, files } = context;
+  const given = resolve(cwd, flags.file ?? '.');
+  const isFolder = (await files.kind(given)) === 'folder';
+  if (flags.ts && !isFolder && !TYPESCRIPT.test(given))
+    fail(`${given} is not a TypeScript file`, 'End its name in .ts.');
+  const path = isFolder
+    ? ((await stackFileIn(given, files)) ?? resolve(given, flags.ts ? 'trueup.ts' : 'trueup.yaml'))
+    : given;
+  const typed = TYPESCRIPT.test(path) ? await import('./init-typescript.ts') : undefined;
+  const source = (typed?.typedStarter ?? starter)(nameFor(path));
+  const text = path.endsWith('.json') ? `${JSON.stringify(load(source), undefined, 2)}\n` : source;
+  if (!(await writeNew(path, text))) fail(`${path} is there already`, 'It was left as it is.');
+
+  const written = [path];
+  for (const [name, content] of Object.entries((await typed?.editorFiles(request.registry)) ?? {})) {
+    const beside = resolve(dirname(path), name);
+    if (await writeNew(beside, content)) written.push(beside);
+  }
   invocation.result({ formatVersion: FORMAT_VERSION, file: path }, () => [
-    `Wrote ${pathText(path, cwd)}. Next, ${invocation.suggest('apply')} shows a plan and asks.`,
+    `Wrote ${written.map((each) => pathText(each, cwd)).join(', ')}. Next, ${invocation.suggest('apply')} shows a plan and asks.`,
   ]);
   return 0;
 }

@@ -87,7 +87,12 @@ export async function graph(invocation: Invocation): Promise<number> {
   return 0;
 }
 
-export async function schema({ request: { registry }, terminal }: Invocation): Promise<number> {
+export async function schema({ request: { registry }, terminal, flags }: Invocation): Promise<number> {
+  if (flags.ts) {
+    const { stackDeclarations } = await import('../../formats/stack/typed/types/declarations.ts');
+    terminal.print((await stackDeclarations(registry)).trimEnd().split('\n'));
+    return 0;
+  }
   const { stackFileSchema } = await import('../../formats/stack/json-schema.ts');
   const platforms = await Promise.all(registry.platformNames.map((name) => registry.platform(name)));
   terminal.printJson(stackFileSchema(platforms.filter((platform) => platform !== undefined)));

@@ -9,6 +9,7 @@ import { groupBy } from '../../support/collections.ts';
 import { escapeTemplate } from '../../support/retemplate.ts';
 import { applySplices } from '../../support/splice.ts';
 import { YamlFile } from '../../support/yaml/document.ts';
+import { TYPESCRIPT } from './detect.ts';
 import { StackFile } from './stack-file.ts';
 
 const CONTENT_FOLDER = 'files';
@@ -23,6 +24,7 @@ export async function addResources(
   additions: readonly Addition[],
   files: SourceFiles,
 ): Promise<Map<string, WholeFile>> {
+  if (TYPESCRIPT.test(path)) fail(`import cannot add to ${path}`, 'Import into a YAML stack file, and include that.');
   const file = await StackFile.read(path, files);
   const declared = file.section('resources');
   const ids = new Names(Object.keys({ ...declared, ...file.section('include') }));

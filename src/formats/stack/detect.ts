@@ -5,9 +5,10 @@ import { isMap, type Plain } from '../../model/value.ts';
 import { mentionsManifest } from './cpln-text.ts';
 
 /** What a folder's stack file may be called, in the order of looking. */
-export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml', 'trueup.json'];
+export const STACK_FILE_NAMES: readonly string[] = ['trueup.yaml', 'trueup.yml', 'trueup.json', 'trueup.ts'];
 
-export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json)$/;
+export const OWN_NAME: RegExp = /(?:^|\.)trueup\.(?:ya?ml|json|m?ts)$/;
+export const TYPESCRIPT: RegExp = /\.m?ts$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
 /** These need none of the keys that tell other files apart. */
 const FOREIGN_NAME = /^(?:(?:kustomization|forjar)\.ya?ml|cdk\.json)$/;
@@ -28,6 +29,7 @@ export async function stackFileIn(folder: string, files: SourceFiles): Promise<s
 export async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if ((await files.kind(path)) === 'folder') return (await stackFileIn(path, files)) !== undefined;
   if (OWN_NAME.test(basename(path))) return true;
+  if (TYPESCRIPT.test(path)) return /['"]trueup\/stack['"]/.test(await files.text(path));
   if (!DATA_NAME.test(path) || FOREIGN_NAME.test(basename(path))) return false;
   try {
     const text = await files.text(path);

@@ -22,7 +22,7 @@ import { lintSettingsOf, rulesOf } from './rules.ts';
 import { dropBrokenReferences } from './salvage.ts';
 import { MOVE, OUTLINE } from './schema.ts';
 import { fetchSecrets } from './secrets.ts';
-import { StackFile } from './stack-file.ts';
+import { openStackFile } from './stack-file.ts';
 import { stackTargets } from './targets.ts';
 
 export async function load(request: LoadRequest): Promise<Source> {
@@ -81,7 +81,7 @@ async function open(request: LoadRequest): Promise<Module> {
       includer.chain.map((file) => file.path),
       path,
     );
-  const file = await cached(stack.files, path, () => StackFile.read(path, files));
+  const file = await cached(stack.files, path, () => openStackFile(path, request.context));
   return new Module(request, file, stack, namesIn);
 }
 

@@ -14,6 +14,7 @@ import {
   type ValueMap,
 } from '../../model/value.ts';
 import { derive, isOpaque, located } from '../../support/expressions/derive.ts';
+import { originIn } from '../../support/origin.ts';
 import type { Module, Subject } from './module.ts';
 import type { Resource } from './resources.ts';
 import { lacksFact, layOver, needsEvaluation, without, withUnknownExpressions } from './written.ts';
@@ -169,12 +170,4 @@ async function readContent(module: Module, { key, path }: ContentFile, subject: 
   if (key === 'contentFile') return files.content(path);
   const template = await files.text(path);
   return module.stack.evaluator.text(template, module.names(subject), (offset) => originIn(path, template, offset));
-}
-
-export function originIn(file: string, text: string, offset: number): Origin {
-  const lines = text
-    .slice(0, offset)
-    .replace(/^\uFEFF/, '')
-    .split('\n');
-  return { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }

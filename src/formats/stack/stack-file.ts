@@ -1,9 +1,13 @@
-import type { SourceFiles } from '../../model/context.ts';
-import { fail, isError, UserError } from '../../model/diagnostic.ts';
-import { isMap } from '../../model/value.ts';
+import type { Context, SourceFiles } from '../../model/context.ts';
+import { fail, isError, type Origin, UserError } from '../../model/diagnostic.ts';
+import type { FieldPath } from '../../model/field-path.ts';
+import { isMap, type Plain } from '../../model/value.ts';
+import type { Candidates } from '../../support/candidates.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { WrittenFile } from '../../support/yaml/written-file.ts';
+import { TYPESCRIPT } from './detect.ts';
 import { STACK_VERSION } from './schema.ts';
+import type { Program } from './typed/program.ts';
 
 /** A stack file as it is written. */
 export class StackFile extends WrittenFile {
@@ -29,4 +33,33 @@ export class StackFile extends WrittenFile {
     }
     return file;
   }
+
+  /** Candidates, best first, that put `value` at `path`, or remove what is there. */
+  async edit(path: FieldPath, value: Plain | undefined): Promise<Candidates> {
+    return this.write(path, value);
+  }
+}
+
+/** A program, seen as the stack file that says the same. */
+class TypedFile extends StackFile {
+  readonly #program: Program;
+
+  constructor(program: Program) {
+    super(program.path, '', program.data, []);
+    this.#program = program;
+  }
+
+  override locate(path: FieldPath): Origin {
+    return this.#program.locate(path);
+  }
+
+  override edit(path: FieldPath, value: Plain | undefined): Promise<Candidates> {
+    return this.#program.edit(path, value);
+  }
+}
+
+export async function openStackFile(path: string, context: Context): Promise<StackFile> {
+  if (!TYPESCRIPT.test(path)) return StackFile.read(path, context.files);
+  const { Program } = await import('./typed/program.ts');
+  return new TypedFile(await Program.read(path, context));
 }

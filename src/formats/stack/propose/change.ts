@@ -22,7 +22,7 @@ export async function change(
   const { file, stack } = scope.module;
   const written = file.at(place);
   const [segment, ...rest] = inner;
-  if (segment === undefined) return live === undefined ? file.write(place, undefined) : replace(scope, place, live);
+  if (segment === undefined) return live === undefined ? file.edit(place, undefined) : replace(scope, place, live);
 
   if (typeof written === 'string' && hasExpression(written)) {
     const expression = wholeExpression(stack.evaluator.parts(written));
@@ -37,7 +37,7 @@ export async function change(
   }
   if (live === undefined) return scope.module.fail(place, 'the field is not written here', 'Edit the file by hand.');
   const added = literal(withValueAt(undefined, inner, live) as Plain);
-  return file.write(place, isList(written) && isList(added) ? [...written, ...added] : added);
+  return file.edit(place, isList(written) && isList(added) ? [...written, ...added] : added);
 }
 
 /** Edits that meet a rewriter's demands, together with the given ways to write its result. */
@@ -57,7 +57,11 @@ function replace(scope: Scope, place: FieldPath, live: Plain): Promise<Candidate
     spellings(written, live).map((spelling) => async () => {
       const rewriter = new Rewriter(scope, 'keep');
       const rewritten = await rewriter.value(place, written, spelling);
-      return withDemands(scope, rewriter.demands, equal(rewritten, written) ? undefined : file.write(place, rewritten));
+      return withDemands(
+        scope,
+        rewriter.demands,
+        equal(rewritten, written) ? undefined : await file.edit(place, rewritten),
+      );
     }),
   );
 }

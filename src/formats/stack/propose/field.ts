@@ -3,8 +3,9 @@ import { fail } from '../../../model/diagnostic.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.ts';
 import { equal, hasSecret, isMap, member, type Plain, type Value } from '../../../model/value.ts';
 import { allOf, anyOf, type Candidates } from '../../../support/candidates.ts';
+import { originIn } from '../../../support/origin.ts';
 import { InlineBytes } from '../../../support/yaml/binary.ts';
-import { type ContentFile, originIn } from '../spec.ts';
+import type { ContentFile } from '../spec.ts';
 import { holdsExpression } from '../written.ts';
 import { change, withDemands } from './change.ts';
 import { Rewriter, refuseSecret } from './rewrite.ts';
@@ -31,7 +32,7 @@ export async function changeField(scope: InstanceScope, path: FieldPath, live: P
 
   // Taking a key out of an override would bring the common one back.
   const uncovers = live === undefined && isKeyOfMaps(key) && valueAt(resource.entry.spec, key) !== undefined;
-  return uncovers ? scope.module.file.write([...overridePath(scope), ...key], null) : changeOverride(scope, key, live);
+  return uncovers ? scope.module.file.edit([...overridePath(scope), ...key], null) : changeOverride(scope, key, live);
 }
 
 /** Gives a field its live value on this target alone. */
@@ -122,7 +123,7 @@ async function addOverride(scope: InstanceScope, path: FieldPath, live: Plain | 
     const value = part.live === undefined ? null : await overriding(scope, part.path, part.live);
     override = withValueAt(override, part.path, value);
   }
-  return module.file.write(place, override as Plain);
+  return module.file.edit(place, override as Plain);
 }
 
 async function overriding(scope: InstanceScope, path: FieldPath, live: Plain): Promise<Plain> {

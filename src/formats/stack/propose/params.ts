@@ -39,7 +39,7 @@ export async function changeParam(
   const entry = environmentParamPath(module, name);
   if (entry !== undefined && module.file.at(entry) === undefined) {
     const addEntry = async (whole: Plain): Promise<Candidates> =>
-      module.file.write(entry, await new Rewriter(scope, 'replace').value(place, module.file.at(place), whole));
+      module.file.edit(entry, await new Rewriter(scope, 'replace').value(place, module.file.at(place), whole));
     attempts.push(...wholes.map((whole) => () => addEntry(whole)));
   }
   return anyOf(attempts);

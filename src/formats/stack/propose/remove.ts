@@ -6,6 +6,9 @@ import type { StackFile } from '../stack-file.ts';
 import { change } from './change.ts';
 import { fileScope, type InstanceScope } from './scope.ts';
 
+/** Gives the ways to take a name out. */
+type Mention = () => Promise<Candidates>;
+
 const ORDERING_KEYS = ['dependsOn', 'triggers'];
 
 /** Takes an instance out of the source: with `perTarget` its target, or else its item, or else its whole entry. */
@@ -17,14 +20,14 @@ export async function removeInstance(scope: InstanceScope, perTarget: boolean): 
 
   let removal: Candidates;
   if (isOneOfSeveral) removal = await removeTarget(scope);
-  else removal = key === undefined ? module.file.write(resource.path, undefined) : await removeItem(scope);
+  else removal = key === undefined ? await module.file.edit(resource.path, undefined) : await removeItem(scope);
 
   const files = [module.file, ...(module.includer?.chain.toReversed() ?? [])];
   const mentions = files.flatMap((file, height) =>
     removeMentions(file, { ...gone, scope: includes.slice(includes.length - height) }),
   );
   // The mentions may be going with their own resources, and then the bare removal is the one that fits.
-  return anyOf([() => allOf([removal, ...mentions]), () => removal]);
+  return anyOf([async () => allOf([removal, ...(await Promise.all(mentions.map((edit) => edit())))]), () => removal]);
 }
 
 function targetsOfItem({ resource, subject }: InstanceScope): string[] {
@@ -47,7 +50,10 @@ async function removeTarget(scope: InstanceScope): Promise<Candidates> {
   const path = [...resource.path, 'overrides'];
   const overridden = Object.keys(module.file.section(...path));
   if (!overridden.includes(subject.target)) return removal;
-  return allOf([removal, module.file.write(overridden.length === 1 ? path : [...path, subject.target], undefined)]);
+  return allOf([
+    removal,
+    await module.file.edit(overridden.length === 1 ? path : [...path, subject.target], undefined),
+  ]);
 }
 
 function removeItem(scope: InstanceScope): Promise<Candidates> {
@@ -67,7 +73,7 @@ function removeItem(scope: InstanceScope): Promise<Candidates> {
 }
 
 /** For each place in `file` that names nothing but what is `gone`, the ways to take that name out. */
-function removeMentions(file: StackFile, gone: AddressParts): Candidates[] {
+function removeMentions(file: StackFile, gone: AddressParts): Mention[] {
   const places = ['resources', 'include'].flatMap((section) =>
     Object.keys(file.section(section)).flatMap((id) => ORDERING_KEYS.map((key) => [section, id, key])),
   );
@@ -79,7 +85,7 @@ function removeMentions(file: StackFile, gone: AddressParts): Candidates[] {
 }
 
 /** A rename that led to what is gone would lead nowhere, and so would those that led to it. */
-function removeMoves(file: StackFile, gone: AddressParts): Candidates[] {
+function removeMoves(file: StackFile, gone: AddressParts): Mention[] {
   const { moved } = file.data;
   const ends = [gone];
   const dangling = new Set<number>();
@@ -103,9 +109,9 @@ function lies(name: Plain | undefined, gone: AddressParts): boolean {
 }
 
 /** Removes some items of a list, or its key if that leaves none. A lone value counts as a list of one. */
-function removeWhere(file: StackFile, place: FieldPath, test: (item: Plain, index: number) => boolean): Candidates[] {
+function removeWhere(file: StackFile, place: FieldPath, test: (item: Plain, index: number) => boolean): Mention[] {
   const written = file.at(place) ?? [];
   const items = isList(written) ? written : [written];
   const kept = items.filter((item, index) => !test(item, index));
-  return kept.length === items.length ? [] : [file.write(place, kept.length === 0 ? undefined : kept)];
+  return kept.length === items.length ? [] : [() => file.edit(place, kept.length === 0 ? undefined : kept)];
 }
