@@ -1,7 +1,13 @@
+import type { Proposal } from '../model/format.ts';
 import type { Finding, Stray } from './proof.ts';
 import { type Refusal, refuse, type Want } from './wants.ts';
 
 const BY_HAND = 'Edit the source by hand.';
+
+/** A format that knows what a person can do says so in place of the general hint. */
+export function advised(refusal: Refusal, advice: Proposal['advice']): Refusal {
+  return advice ? { ...refusal, hint: advice.hint, origin: advice.origin ?? refusal.origin } : refusal;
+}
 
 /** Why a want's edit did not hold. */
 export function explain(want: Want, finding: Finding): Refusal {

@@ -1,7 +1,8 @@
 import type { Context } from '../model/context.ts';
+import type { Proposal } from '../model/format.ts';
 import { blame } from './blame.ts';
 import { canStack, EditSet, editedFiles, type FileEdits, type isApart } from './edits.ts';
-import { explain, explainStrays } from './explain.ts';
+import { advised, explain, explainStrays } from './explain.ts';
 import type { Finding, Prover, Views } from './proof.ts';
 import { gainsSecret } from './sensitivity.ts';
 import { groupsOf, propose, type Trial, trialOf } from './trial.ts';
@@ -24,6 +25,7 @@ export class Search {
   readonly #options: CaptureOptions;
   readonly #wants: readonly Want[];
   readonly #refusals = new Map<Want, Refusal>();
+  readonly #advice = new Map<Want, Proposal['advice']>();
   #proven: Proven;
   /** The source that this round's candidates were made for, those of them that hold, and those still to be tried. */
   #base: Proven;
@@ -49,7 +51,8 @@ export class Search {
       for (const want of cleared) this.#refusals.delete(want);
       open = [...new Set([...displaced, ...cleared])];
     }
-    const refusalOf = (want: Want): Refusal => this.#refusals.get(want) ?? refuse(want, 'no edit was found for it');
+    const refusalOf = (want: Want): Refusal =>
+      advised(this.#refusals.get(want) ?? refuse(want, 'no edit was found for it'), this.#advice.get(want));
     return { ...this.#proven, refusals: this.#unmet(this.#wants).map(refusalOf) };
   }
 
@@ -69,8 +72,10 @@ export class Search {
 
   async #propose(want: Want): Promise<Trial[]> {
     const { field, value } = want;
-    const asked = { key: this.#prover.keyOf(want), path: field?.path, value, perTarget: this.#options.perTarget };
-    const { candidates, refusal } = await propose(this.#base.views.own, asked);
+    const { perTarget, allowOverride } = this.#options;
+    const asked = { key: this.#prover.keyOf(want), path: field?.path, value, perTarget, allowOverride };
+    const { candidates, refusal, advice } = await propose(this.#base.views.own, asked);
+    if (advice) this.#advice.set(want, advice);
     if (refusal && !this.#refusals.has(want)) {
       const located = refuse(want, refusal.message, refusal.hint);
       this.#refusals.set(want, { ...located, origin: refusal.origin ?? located.origin });
@@ -101,6 +106,12 @@ export class Search {
     if (blamed.size > 0) return;
 
     const groups = groupsOf(batch);
+    // With nothing astray, edits after which their fields are as before have done nothing.
+    const isIdle = (group: Trial[]): boolean =>
+      finding.loads && finding.strays.length === 0 && group.every(({ want }) => !finding.met.has(want));
+    const idle = groups.filter(isIdle).flat();
+    for (const trial of idle) this.#reject(trial, () => explain(trial.want, finding));
+    if (idle.length > 0) return;
     if (groups.length === 1) {
       for (const trial of batch) this.#reject(trial, () => explain(trial.want, finding));
       return;

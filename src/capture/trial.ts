@@ -1,5 +1,6 @@
-import { type Diagnostic, UserError } from '../model/diagnostic.ts';
+import { UserError } from '../model/diagnostic.ts';
 import type { FieldPath } from '../model/field-path.ts';
+import type { Proposal } from '../model/format.ts';
 import type { Plain } from '../model/value.ts';
 import { addTo } from '../support/collections.ts';
 import { byRealPath, type Edit, editKey } from './edits.ts';
@@ -27,18 +28,19 @@ interface Asked {
   readonly path?: FieldPath | undefined;
   readonly value?: Plain | undefined;
   readonly perTarget?: boolean | undefined;
+  readonly allowOverride?: boolean | undefined;
 }
 
 /** Asks the format for edits to the source that `view` shows. */
 export async function propose(
   view: View,
-  { key, path, value, perTarget = false }: Asked,
-): Promise<{ candidates: Candidates; refusal?: Diagnostic | undefined }> {
+  { key, path, value, perTarget = false, allowOverride }: Asked,
+): Promise<Omit<Proposal, 'candidates'> & { candidates: Candidates }> {
   const site = view.resources.get(key)?.resource.declaration.site;
   const request = path ? ({ kind: 'field', path, value } as const) : ({ kind: 'remove' } as const);
   try {
-    const proposal = await site?.propose({ ...request, perTarget, outputs: view.outputs });
-    return { candidates: proposal?.candidates.map((edits) => edits.map(byRealPath)) ?? [], refusal: proposal?.refusal };
+    const proposal = await site?.propose({ ...request, perTarget, allowOverride, outputs: view.outputs });
+    return { ...proposal, candidates: proposal?.candidates.map((edits) => edits.map(byRealPath)) ?? [] };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { candidates: [], refusal: error.diagnostics[0] };

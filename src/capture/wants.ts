@@ -15,6 +15,7 @@ export interface CaptureOptions {
   /** The captured field may move in other environments too. */
   readonly allEnvironments?: boolean | undefined;
   readonly allowSensitive?: boolean | undefined;
+  readonly allowOverride?: boolean | undefined;
   /** Only resources with `onDrift: capture`. */
   readonly byPolicy?: boolean | undefined;
 }

@@ -33,7 +33,7 @@ const DELIVERING = [
   'credentials',
   'signingKey',
 ] as const;
-const CAPTURING = ['prune', 'from', 'perTarget', 'allEnvs', 'allowSensitive'] as const;
+const CAPTURING = ['prune', 'from', 'perTarget', 'allEnvs', 'allowSensitive', 'allowOverride'] as const;
 
 /** By the heading that they stand under in the help. */
 export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {

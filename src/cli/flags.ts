@@ -55,6 +55,7 @@ interface OwnFlags {
   readonly fromHistory?: string;
   readonly allEnvs?: boolean;
   readonly allowSensitive?: boolean;
+  readonly allowOverride?: boolean;
   readonly path?: readonly string[];
   readonly package?: readonly string[];
   readonly service?: readonly string[];
@@ -183,6 +184,7 @@ const OWN_FLAGS: Readonly<Record<FlagName, readonly [names: string, description:
   fromHistory: ['--from-history <RUN>', 'capture the live values that this run overwrote'],
   allEnvs: ['--all-envs', 'let a captured field change in other environments too'],
   allowSensitive: ['--allow-sensitive', 'write text that looks like a credential'],
+  allowOverride: ['--allow-override', 'add an addPropertyOverride to a CDK app where no other edit holds'],
   path: ['--path <PATH>', "a host's file, symlink, or folder with all in it"],
   package: ['--package <NAME>', "a host's package"],
   service: ['--service <NAME>', "a host's service"],

@@ -27,6 +27,8 @@ export interface Context {
   readonly cwd: string;
   readonly env: Environment;
   readonly files: SourceFiles;
+  /** Goes up when the files are read afresh. What a program has made of them is then out of date. */
+  readonly edition?: number | undefined;
   readonly secrets: KnownSecrets;
   /** Asks for a gentle stop: finish what is in flight, start nothing new. */
   readonly signal: AbortSignal;

@@ -256,6 +256,8 @@ export type EditRequest = (
 ) & {
   /** The edit should hold for this address's target alone, where the declaration has several. */
   readonly perTarget: boolean;
+  /** Code may be given an override, where it has no natural place for the value. */
+  readonly allowOverride?: boolean | undefined;
   /** For working out what deferred values come to now. */
   readonly outputs: OutputLookup;
 };
@@ -265,6 +267,8 @@ export interface Proposal {
   readonly candidates: readonly (readonly Edit[])[];
   /** Why there is no candidate. It never quotes a value, which may be secret. */
   readonly refusal?: Diagnostic | undefined;
+  /** What a person can do, and where, if no candidate holds. It may quote the new value, which is no secret. */
+  readonly advice?: Pick<Diagnostic, 'hint' | 'origin'> | undefined;
 }
 
 /** Replaces a range of a file's text, counted in UTF-16 code units as `SourceFiles.text` gives it. */

@@ -160,7 +160,8 @@ async function withWholeSource(request: StackRequest, location: Location, openin
 }
 
 function withFreshFiles(request: StackRequest): StackRequest {
-  return { ...request, context: { ...request.context, files: diskFiles() } };
+  const { context } = request;
+  return { ...request, context: { ...context, files: diskFiles(), edition: (context.edition ?? 0) + 1 } };
 }
 
 /** For commands that need the state alone. */

@@ -2,12 +2,14 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import * as z from 'zod';
+import { digestOf } from '../../model/bytes.ts';
 import type { Context, SourceFiles } from '../../model/context.ts';
 import { fail, messageOf, UserError } from '../../model/diagnostic.ts';
 import type { Plain, PlainMap } from '../../model/value.ts';
+import { codeEditsIn } from '../../support/code/edited-copy.ts';
 import { stringifyJson } from '../../support/json.ts';
 import { diagnosticsOf } from '../../support/problems.ts';
-import { runProgram } from '../../support/process.ts';
+import { runWithDeadline } from '../../support/code/deadline.ts';
 import { diskFiles } from '../../support/source-files.ts';
 import type { Account } from '../cloudformation/account.ts';
 import { type Assembly, readAssembly } from './assembly.ts';
@@ -28,6 +30,8 @@ const USUAL_CONTEXT = {
 /** Linux takes no variable much longer than this. */
 const LONGEST_VARIABLE = 100_000;
 const LINES_SHOWN = 20;
+/** In seconds. An app may build images and bundles. */
+const LONGEST_RUN = 1800;
 
 export interface App {
   readonly folder: string;
@@ -64,39 +68,43 @@ export async function readApp(folder: string, { files, env }: Context, given: Pl
   };
 }
 
-/** Runs the app until it lacks no context. What has been looked up is saved, as the CDK saves it. */
+/** Once for each version of its code. */
 export async function synthesize(app: App, account: Account, context: Context): Promise<Synthesized> {
   const finished = resolve(app.folder, app.command);
   if ((await context.files.kind(finished).catch(() => undefined)) === 'folder')
     return { assembly: await readAssembly(finished, context.files), files: context.files };
-  return context.once(
-    `synthesize ${stringifyJson([app.folder, app.command, app.context, account.id, account.region])}`,
-    async () => {
-      if (app.build) await run(app.build, app.folder, {}, context);
-      const [found, lasting]: [Record<string, Plain>, Record<string, Plain>] = [{}, {}];
-      for (;;) {
-        const synthesized = await synthesizeOnce(app, { ...app.context, ...found }, account, context);
-        const { aws } = account;
-        const { missing } = synthesized.assembly;
-        if (missing.length === 0 || aws === undefined || missing.some(({ key }) => Object.hasOwn(found, key)))
-          return synthesized;
-        const answers = await Promise.allSettled(
-          missing.map(async (request) => {
-            const { value, isMadeUp } = await lookUp(aws, request);
-            found[request.key] = value;
-            if (!isMadeUp) lasting[request.key] = value;
-          }),
-        );
-        // One that fails may have been asked with the made-up answer to another, and is then not asked again.
-        const failures = answers.flatMap((answer) =>
-          answer.status === 'rejected' ? diagnosticsOf(answer.reason) : [],
-        );
-        if (failures.length === answers.length) throw new UserError(failures);
-        if (Object.keys(lasting).length > 0)
-          await writeFile(join(app.folder, 'cdk.context.json'), `${stringifyJson({ ...app.saved, ...lasting }, 2)}\n`);
-      }
-    },
+  const edits = codeEditsIn(app.folder, context.files).map(([file, content]) => [file, content && digestOf(content)]);
+  const version = [app.folder, app.command, app.context, account.id, account.region, context.edition ?? 0, edits];
+  return context.once(`synthesize ${stringifyJson(version)}`, async () =>
+    edits.length === 0
+      ? synthesizeAnew(app, account, context)
+      : (await import('./rerun.ts')).synthesizeInCopy(app, account, context, true),
   );
+}
+
+/** Runs the app until it lacks no context. What has been looked up is saved, as the CDK saves it. */
+export async function synthesizeAnew(app: App, account: Account, context: Context): Promise<Synthesized> {
+  if (app.build) await run(app.build, app.folder, {}, context);
+  const [found, lasting]: [Record<string, Plain>, Record<string, Plain>] = [{}, {}];
+  for (;;) {
+    const synthesized = await synthesizeOnce(app, { ...app.context, ...found }, account, context);
+    const { aws } = account;
+    const { missing } = synthesized.assembly;
+    if (missing.length === 0 || aws === undefined || missing.some(({ key }) => Object.hasOwn(found, key)))
+      return synthesized;
+    const answers = await Promise.allSettled(
+      missing.map(async (request) => {
+        const { value, isMadeUp } = await lookUp(aws, request);
+        found[request.key] = value;
+        if (!isMadeUp) lasting[request.key] = value;
+      }),
+    );
+    // One that fails may have been asked with the made-up answer to another, and is then not asked again.
+    const failures = answers.flatMap((answer) => (answer.status === 'rejected' ? diagnosticsOf(answer.reason) : []));
+    if (failures.length === answers.length) throw new UserError(failures);
+    if (Object.keys(lasting).length > 0)
+      await writeFile(join(app.folder, 'cdk.context.json'), `${stringifyJson({ ...app.saved, ...lasting }, 2)}\n`);
+  }
 }
 
 async function synthesizeOnce(app: App, values: PlainMap, account: Account, context: Context): Promise<Synthesized> {
@@ -135,11 +143,14 @@ async function synthesizeOnce(app: App, values: PlainMap, account: Account, cont
 async function run(command: string, cwd: string, variables: Context['env'], context: Context): Promise<void> {
   const PATH = [join(cwd, 'node_modules/.bin'), context.env.PATH].filter(Boolean).join(delimiter);
   const origin = { file: join(cwd, 'cdk.json'), line: 1, column: 1 };
-  const { status, stdout, stderr } = await runProgram(context, command, [], {
+  const { status, stdout, stderr } = await runWithDeadline(context, command, [], LONGEST_RUN, {
     cwd,
     shell: true,
     env: { ...context.env, PATH, ...variables },
-  }).catch((error: unknown) => fail(`cannot run the app: ${messageOf(error)}`, 'Check "app" in cdk.json.', origin));
+  }).catch((error: unknown) => {
+    if (error instanceof UserError) throw error;
+    return fail(`cannot run the app: ${messageOf(error)}`, 'Check "app" in cdk.json.', origin);
+  });
   if (status === 0) return;
   // Node prints the line that failed before the error, and in a bundled library that line is very long.
   const said = (stderr.trim() || stdout.toString().trim())

@@ -8,7 +8,10 @@ import { readJson } from './json-file.ts';
 
 const text = z.string();
 const loose = z.custom<PlainMap>((value) => typeof value === 'object' && value !== null);
-const METADATA = z.record(text, z.array(z.object({ type: text, data: z.unknown().optional() })));
+const METADATA = z.record(
+  text,
+  z.array(z.object({ type: text, data: z.unknown().optional(), trace: z.unknown().optional() })),
+);
 
 const MANIFEST = z.object({
   artifacts: z
@@ -76,6 +79,8 @@ export interface StackArtifact {
   readonly after: readonly string[];
   /** By logical id. */
   readonly constructs: ReadonlyMap<string, string>;
+  /** By construct path: the lines of the stack trace at which it was made. */
+  readonly traces: ReadonlyMap<string, readonly unknown[]>;
 }
 
 export interface Assembly {
@@ -146,6 +151,13 @@ export async function readAssembly(folder: string, files: SourceFiles, depth = 0
       after: filesOf('aws:cloudformation:stack', 'templateFile'),
       constructs: new Map(
         notes.filter((note) => note.type === 'aws:cdk:logicalId').map(({ data, path }) => [String(data), path]),
+      ),
+      traces: new Map(
+        notes.flatMap(({ path, type: kind, data, trace }) => {
+          // Older versions note it with the logical id, and only under CDK_DEBUG.
+          const lines = kind === 'aws:cdk:creationStack' ? data : kind === 'aws:cdk:logicalId' ? trace : undefined;
+          return Array.isArray(lines) ? [[path, lines] as const] : [];
+        }),
       ),
     });
   }

@@ -11,6 +11,7 @@ import { Template } from '../cloudformation/template.ts';
 import { readApp, type Synthesized, synthesize } from './app.ts';
 import { type Assembly, readAssembly, type StackArtifact } from './assembly.ts';
 import { placeAssets } from './assets.ts';
+import { proposer } from './proposer.ts';
 
 export async function load(request: LoadRequest): Promise<Source> {
   return sourceOf(request, await gathered(() => gather(request)));
@@ -50,6 +51,8 @@ async function gather(request: LoadRequest): Promise<Gathered> {
   const twice = labels.find((label, index) => labels.indexOf(label) !== index);
   if (twice) fail(`two stacks would both be called ${twice}`, 'Give one of them another id.');
 
+  const propose =
+    app && first && files !== context.files ? proposer(app, first, { assembly, files }, context) : undefined;
   const targets: TargetDeclaration[] = [];
   const after = new Map<string, StackSource[]>();
   async function stackOf(artifact: StackArtifact): Promise<StackSource> {
@@ -80,6 +83,7 @@ async function gather(request: LoadRequest): Promise<Gathered> {
         assets,
         templates: artifact.templates,
         cdkdBucket,
+        propose,
         constructOf: (logicalId) => artifact.constructs.get(logicalId),
       },
     };

@@ -1,6 +1,6 @@
 import type { SourceFiles } from '../../model/context.ts';
-import type { Declaration } from '../../model/format.ts';
-import type { PlainMap, ValueMap } from '../../model/value.ts';
+import type { Declaration, EditRequest, Proposal } from '../../model/format.ts';
+import type { Plain, PlainMap, ValueMap } from '../../model/value.ts';
 import type { Account } from './account.ts';
 import type { Template } from './template.ts';
 
@@ -28,6 +28,17 @@ export interface App {
   readonly templates: readonly { readonly key: string; readonly source: PlainMap }[];
   readonly cdkdBucket: string | undefined;
   constructOf(logicalId: string): string | undefined;
+  /** Left out if only the assembly is to be had. */
+  readonly propose?: ((edit: CodeEdit) => Promise<Proposal>) | undefined;
+}
+
+export interface CodeEdit {
+  /** The resource's path among the constructs. */
+  readonly construct: string;
+  readonly request: EditRequest;
+  /** What its properties come to, and how the template has them. */
+  readonly spec: Plain;
+  readonly written: Plain | undefined;
 }
 
 export interface Asset extends Pick<Declaration, 'type' | 'spec'> {

@@ -2,6 +2,7 @@ import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp, readdir, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { Content } from '../../model/bytes.ts';
 import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import { realPath } from '../source-files.ts';
@@ -10,12 +11,13 @@ import { realPath } from '../source-files.ts';
 const LINKED = new Set(['.git', '.venv', '.terraform']);
 const LEFT_OUT = new Set(['cdk.out', '.trueup']);
 const MOST_FILES = 200_000;
+export const CODE: RegExp = /\.(?:[cm]?[jt]s|json)$/;
 
 export interface Copy {
   /** Where a path of the project is in the copy. */
   pathOf(original: string): string;
   /** The text, with the project's paths for the copy's. */
-  restore(text: string): string;
+  restore(this: void, text: string): string;
 }
 
 /** All that may be edited: the repository around the folder, or else the folder. */
@@ -32,6 +34,11 @@ export function isEditable(project: string, file: string): boolean {
   return parts[0] !== '..' && !parts.includes('node_modules');
 }
 
+/** The edits that are to the code of the project around `folder`. */
+export function codeEditsIn(folder: string, { edits }: SourceFiles): [string, Content | null][] {
+  return [...(edits ?? [])].filter(([file]) => CODE.test(file) && isEditable(projectOf(folder), file));
+}
+
 /** Copies the project around `folder`, with the edits of `files`, for as long as `use` takes. */
 export async function inEditedCopy<T>(folder: string, files: SourceFiles, use: (copy: Copy) => Promise<T>): Promise<T> {
   const project = projectOf(folder);
@@ -43,7 +50,8 @@ export async function inEditedCopy<T>(folder: string, files: SourceFiles, use: (
     for (let path = project; dirname(path) !== path; path = dirname(path))
       await linkSiblings(path, join(scratch, dirname(path)));
     for (const [file, content] of files.edits ?? []) {
-      if (!isEditable(project, file)) fail(`${file} is not part of ${project}`, 'Edit it by hand.');
+      // It belongs to a stack that includes this one.
+      if (!isEditable(project, file)) continue;
       await rm(pathOf(file), { force: true });
       if (content !== null) await writeFile(pathOf(file), typeof content === 'string' ? content : content.chunks());
     }

@@ -1,0 +1,39 @@
+import type { Context } from '../../model/context.ts';
+import type { Proposal } from '../../model/format.ts';
+import { codeEditsIn } from '../../support/code/edited-copy.ts';
+import type { Account } from '../cloudformation/account.ts';
+import type { CodeEdit } from '../cloudformation/stack.ts';
+import type { App, Synthesized } from './app.ts';
+import type { Written } from './code/propose.ts';
+
+/** Nothing that edits code is loaded, nor the app run again, until an edit is asked for. */
+export function proposer(
+  app: App,
+  account: Account,
+  first: Synthesized,
+  context: Context,
+): (edit: CodeEdit) => Promise<Proposal> {
+  let written: Promise<Written> | undefined;
+  return async (edit) => {
+    written ??= writtenOf(app, account, first, context);
+    return (await import('./code/propose.ts')).proposeInCode(await written, edit);
+  };
+}
+
+async function writtenOf(app: App, account: Account, first: Synthesized, context: Context): Promise<Written> {
+  const { framesIn, requireSame, synthesizeInCopy } = await import('./rerun.ts');
+  let second: Promise<Synthesized> | undefined;
+  async function again(): Promise<Synthesized> {
+    // Edited code has been run with tracing already.
+    if (codeEditsIn(app.folder, context.files).length > 0) return first;
+    const result = await synthesizeInCopy(app, account, context, true);
+    await requireSame(first, result, app.folder);
+    return result;
+  }
+  return {
+    folder: app.folder,
+    context,
+    framesOf: (construct) => framesIn(first.assembly, construct),
+    traced: async (construct) => framesIn((await (second ??= again())).assembly, construct),
+  };
+}

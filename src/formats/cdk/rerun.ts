@@ -1,0 +1,79 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Context } from '../../model/context.ts';
+import { type Diagnostic, fail, type Origin, UserError } from '../../model/diagnostic.ts';
+import { type Copy, inEditedCopy } from '../../support/code/edited-copy.ts';
+import { keepsTypeChecking } from '../../support/code/type-check.ts';
+import { diagnosticsOf } from '../../support/problems.ts';
+import { diskFiles, overlayFiles, realPath } from '../../support/source-files.ts';
+import type { Account } from '../cloudformation/account.ts';
+import { type App, type Synthesized, synthesizeAnew } from './app.ts';
+import { type Assembly, readAssembly } from './assembly.ts';
+
+const TRACING = '--enable-source-maps --stack-trace-limit=200';
+const FRAME = /(?:^|[ (])((?:file:\/\/)?\/.+?):(\d+):(\d+)\)?$/;
+
+/**
+ * Runs the app in a copy that has the edits of `context.files`, and has it tell where each construct is made. The result
+ * reads as if it lay in the app's own folder, so that an asset that is the same is at the same place.
+ */
+export function synthesizeInCopy(app: App, account: Account, context: Context, debugs: boolean): Promise<Synthesized> {
+  const NODE_OPTIONS = `${context.env.NODE_OPTIONS ?? ''} ${TRACING}`;
+  const tracing = { ...context, env: { ...context.env, NODE_OPTIONS, ...(debugs && { CDK_DEBUG: 'true' }) } };
+  return inEditedCopy(app.folder, context.files, async (copy) => {
+    const folder = copy.pathOf(app.folder);
+    const checking = (): Promise<void> => keepsTypeChecking(app.folder, context.files, copy, context);
+    const running = synthesizeAnew({ ...app, folder, output: 'cdk.out' }, account, tracing);
+    // Both end before the copy goes. A build may make what the compiler needs.
+    const results = await Promise.allSettled([running, app.build ? running.then(checking) : checking()]);
+    for (const result of results) if (result.status === 'rejected') throw restored(diagnosticsOf(result.reason), copy);
+    const output = resolve(app.folder, app.output ?? 'cdk.out');
+    const files = overlayFiles(diskFiles(), await textsIn(join(folder, 'cdk.out'), realPath(output), copy));
+    return { assembly: await readAssembly(output, files), files };
+  });
+}
+
+function restored(diagnostics: readonly Diagnostic[], { restore }: Copy): UserError {
+  return new UserError(
+    diagnostics.map(({ severity, message, hint = '' }) => {
+      const thrown = /^\w*Error\b.*$/m.exec(hint)?.[0];
+      return { severity, message: restore(thrown ? `${message}: ${thrown}` : message), hint: restore(hint) };
+    }),
+  );
+}
+
+/** The manifests and templates of an assembly and its stages, by the paths that they would have in `as`. */
+async function textsIn(folder: string, as: string, copy: Copy): Promise<Map<string, string>> {
+  const texts = new Map<string, string>();
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    const [path, name] = [join(folder, entry.name), join(as, entry.name)];
+    if (entry.isDirectory() && entry.name.startsWith('assembly-'))
+      for (const [inner, text] of await textsIn(path, name, copy)) texts.set(inner, text);
+    else if (entry.isFile() && /^(?!asset\.|tree\.).*\.json$/.test(entry.name))
+      texts.set(name, copy.restore(await readFile(path, 'utf8')));
+  }
+  return texts;
+}
+
+/** An edit can be told from noise only if the app gives the same without one. */
+export async function requireSame(first: Synthesized, second: Synthesized, folder: string): Promise<void> {
+  const names = ({ assembly }: Synthesized): string[] => assembly.stacks.map(({ templateFile }) => templateFile);
+  for (const file of new Set([...names(first), ...names(second)])) {
+    const texts = await Promise.all(
+      [first, second].map(async (run) => (names(run).includes(file) ? run.files.text(file) : '')),
+    );
+    if (texts[0] !== texts[1])
+      fail(`the app gives different output on two runs (${relative(folder, file)}), so no edit of it can be proven`);
+  }
+}
+
+/** Those in the user's own files, innermost first. */
+export function framesIn({ stacks }: Assembly, construct: string): Origin[] {
+  const lines = stacks.find(({ traces }) => traces.has(construct))?.traces.get(construct) ?? [];
+  return lines.flatMap((text) => {
+    const [, file, line, column] = FRAME.exec(String(text)) ?? [];
+    if (file === undefined || file.includes('/node_modules/')) return [];
+    return { file: file.startsWith('file:') ? fileURLToPath(file) : file, line: Number(line), column: Number(column) };
+  });
+}

@@ -1,0 +1,57 @@
+import type { ChildProcess, SpawnOptions } from 'node:child_process';
+import type { Context } from '../../model/context.ts';
+import { fail } from '../../model/diagnostic.ts';
+import { type Finished, runProgram } from '../process.ts';
+
+function secondsIn({ env: { TRUEUP_PROGRAM_TIMEOUT: text } }: Context, usual: number): number {
+  if (!text) return usual;
+  return Number(text) > 0
+    ? Number(text)
+    : fail(`TRUEUP_PROGRAM_TIMEOUT must be a number of seconds above 0, not "${text}"`, 'Correct it.');
+}
+
+/** Runs the user's program. If it hangs, it is ended with all that it has started, and this throws a `UserError`. */
+export async function runWithDeadline(
+  context: Context,
+  command: string,
+  args: readonly string[],
+  usual: number,
+  options: SpawnOptions,
+): Promise<Finished> {
+  const seconds = secondsIn(context, usual);
+  let child: ChildProcess | undefined;
+  const spawn: Context['spawn'] = (...given) => (child = context.spawn(...given));
+  const running = runProgram({ ...context, spawn }, command, args, options);
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<undefined>(
+    (resolve) => (timer = setTimeout(resolve, Math.min(seconds * 1000, 2 ** 31 - 1), undefined)),
+  );
+  const finished = await Promise.race([running, late]).finally(() => clearTimeout(timer));
+  if (finished) return finished;
+  running.catch(() => {});
+  if (child) await end(child, context);
+  return fail(
+    `the program did not end within ${seconds} seconds`,
+    'Find what it waits for, or give it longer with TRUEUP_PROGRAM_TIMEOUT.',
+  );
+}
+
+/** It shares our process group, so that it gets the terminal's signals. What it has started is therefore looked up. */
+async function end(child: ChildProcess, context: Context): Promise<void> {
+  const listed = await runProgram(context, 'ps', ['-A', '-o', 'pid=', '-o', 'ppid=']).catch(() => undefined);
+  const pairs = Array.from(
+    String(listed?.stdout).matchAll(/(\d+) +(\d+)/g),
+    ([, pid, parent]) => [Number(pid), Number(parent)] as const,
+  );
+  const family = new Set(child.pid !== undefined && child.exitCode === null ? [child.pid] : []);
+  for (const member of family) for (const [pid, parent] of pairs) if (parent === member) family.add(pid);
+  for (const pid of family) {
+    try {
+      process.kill(pid, 'SIGKILL');
+    } catch {
+      // It has ended by itself.
+    }
+  }
+  child.stdout?.destroy();
+  child.stderr?.destroy();
+}
