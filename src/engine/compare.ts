@@ -25,6 +25,8 @@ export interface Comparison {
   readonly isDeclared: boolean;
   /** Its live value is read, and is neither ignored nor a controller's. */
   readonly isWatched: boolean;
+  /** Writing it overwrites what a person may have set, which can be neither read nor told by the record. */
+  readonly isBlind?: boolean | undefined;
   /** It stands for the order of a keyed list, or its repeated keys. Its values are then the items' keys. */
   readonly isShape: boolean;
   readonly isDeclaredSecret: boolean;
@@ -50,6 +52,9 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
   const remembered = countsRecorded ? Object.keys(record.fields).map((key) => kind.fields.named(key)) : undefined;
   const fields = added || remembered ? [...new Set([...leaves, ...(added ?? []), ...(remembered ?? [])])] : leaves;
   const unwatched = present ? lifecycle.ignore.concat(present.controlled ?? []).map(formatPath) : [];
+
+  const hasWrittenUnread = (): boolean =>
+    Object.keys(record?.fields ?? {}).some((key) => kind.fields.named(key).traits.setByHand);
 
   const comparisons = fields.map((field, index): Comparison => {
     const stored = record && member(record.fields, field.key);
@@ -81,6 +86,7 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
       converged: moved && meets,
       isDeclared: index < leaves.length,
       isWatched,
+      isBlind: field.traits.setByHand && present && moved && !hasWrittenUnread(),
       isShape: false,
       isDeclaredSecret,
       secret:

@@ -63,8 +63,8 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
     };
   if (isWhole && wins === 'live') return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
   const writes = fields.filter(
-    ({ side }) =>
-      side === 'source' ||
+    ({ side, isBlind }) =>
+      (side === 'source' && (!isBlind || wins === 'source')) ||
       (isWhole && side !== undefined) ||
       (side === 'live' && lifecycle.onDrift === 'revert') ||
       (side === 'both' && wins === 'source'),
@@ -74,6 +74,9 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
 
   if (conflicts.length > 0 && wins === undefined)
     return { ...compared, ...conflictVerdict(situation, conflicts, forcing) };
+  const blind = fields.filter(({ isBlind }) => isBlind);
+  const unread = `what it holds cannot be read, and is lost once ${nameFields(blind)} is written`;
+  if (blind.length > 0 && wins === undefined) return { ...compared, ...blocked('conflict', `${unread}; ${CHOOSE}`) };
   if (forcing.length > 0) {
     if (conflicts.length > 0 && wins === 'live')
       return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
@@ -96,7 +99,8 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
       isUnsure(writes) && reasonFor(writes) === 'source-changed'
         ? `${nameFields(writes)} may change`
         : describeWrites(writes);
-    const detail = record ? change : `it exists but differs in ${nameFields(writes)}; it is adopted`;
+    const told = record ? change : `it exists but differs in ${nameFields(writes)}; it is adopted`;
+    const detail = writes.some(({ isBlind }) => isBlind) ? `${record ? '' : 'it is adopted; '}${unread}` : told;
     const conditional = isUnsure(writes) && !situation.trigger?.isCertain;
     return { ...compared, action: 'update', reason: reasonFor(writes), detail, writes, conditional };
   }

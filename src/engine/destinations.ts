@@ -81,8 +81,11 @@ export class Destinations {
 
   #make(name: string, platform: Platform, settings: PlainMap, folder: string): Destination {
     const { root, source, targets } = this.#stack;
+    const repository: Target['repository'] = source.isNameChosen
+      ? undefined
+      : async (context) => (await import('../git/origin.ts')).originOfFolder(root, context);
     return destinationOf(
-      { name, settings, folder, root, stack: source.name, environment: source.environment },
+      { name, settings, folder, root, stack: source.name, environment: source.environment, repository },
       platform,
       targets.get(name)?.obstacle,
     );

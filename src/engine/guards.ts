@@ -40,6 +40,7 @@ export function guard(decided: Decision, situation: Situation, state: State, opt
     againstProtection(decision, situation) ??
     againstHold(situation, state, options.now) ??
     againstOwner(decision, situation, options) ??
+    againstUsers(decision, situation, options) ??
     againstType(decision, situation);
   return verdict ? overrule(decision, verdict) : decision;
 }
@@ -130,6 +131,15 @@ function againstOwner({ action, detail }: Decision, situation: Situation, { adop
     );
   }
   return undefined;
+}
+
+function againstUsers(
+  { action, detail }: Decision,
+  { live }: Situation,
+  { destroy }: PlanOptions,
+): Verdict | undefined {
+  const user = action === 'delete' && !destroy && live.status === 'present' && live.usedBy?.();
+  return user ? blocked('dependency', `${detail}, but it is still used by ${user}`) : undefined;
 }
 
 function againstType(decision: Decision, situation: Situation): Verdict | undefined {

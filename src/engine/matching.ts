@@ -1,6 +1,6 @@
 import type { Address } from '../model/address.ts';
 import { DEFAULT_LIFECYCLE } from '../model/lifecycle.ts';
-import type { StackFacts } from '../model/resource-type.ts';
+import type { StackFacts, Wanted } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { State } from '../state/state.ts';
 import { addTo, cached } from '../support/collections.ts';
@@ -134,7 +134,15 @@ export function stackFacts(stack: Stack, state: State): (target: string) => Stac
     ...[...state.records.values()].flatMap((record) => record.parts ?? []),
     ...stack.source.declarations.flatMap(({ legacy }) => legacy?.object?.parts ?? []),
   ]);
+  const wanted = new Map<string, readonly Wanted[]>();
+  const wantedOn = (target: string): readonly Wanted[] =>
+    [...stack.resources].flatMap(([address, { declaration, resolved }]) => {
+      const [{ type, absent }, { spec, identity }] = [declaration, resolved];
+      if (absent || declaration.address.target !== target) return [];
+      return { address, type, absent, spec, identity: typeof identity === 'string' ? identity : undefined };
+    });
   return (target) => ({
+    wanted: () => cached(wanted, target, () => wantedOn(target)),
     precedes: (identity, other) => rankOf(nameKey(target, identity)) < rankOf(nameKey(target, other)),
     names: (identity) => (names ??= gather()).has(nameKey(target, identity)) || parts.has(identity),
     identities: () =>

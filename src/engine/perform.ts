@@ -15,7 +15,7 @@ import type { Plain, PlainMap } from '../model/value.ts';
 import type { Effects, Entry, Intent, ResourceRecord } from '../state/entries.ts';
 import type { Ledger } from '../state/ledger.ts';
 import { isFoundById } from './catalog.ts';
-import { isSourceChanged, type Keys } from './compare.ts';
+import { isDrifted, isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
 import { type News, nextRecord } from './next-record.ts';
 import { type Change, isInTheWay, type Situation } from './plan.ts';
@@ -90,7 +90,7 @@ export class Performance {
     const { ledger, patience } = this.#means;
     if (this.#written?.whenReady === undefined || record === undefined || !patience.waits) return record;
     const outputs = await this.#written.whenReady();
-    const put = { ...record, kept: this.#record({ from: record, outputs }).kept };
+    const put = { ...record, kept: this.#record({ from: record, outputs, data: this.#written.dataWhenReady }).kept };
     if (put.kept !== record.kept) await ledger.record([{ op: 'result', put }]);
     return put;
   }
@@ -122,7 +122,7 @@ export class Performance {
   }
 
   async #update(type: ObjectType, live: Present): Promise<ResourceRecord> {
-    const { identity, writes, record: displaced } = this.#change;
+    const { identity, fields, writes, record: displaced } = this.#change;
     const { record, preview, trigger } = this.#situation;
     const { keys, link, acceptsLive } = this.#means;
     const data = live.data ?? handleOf(record, identity, keys.cipher).data;
@@ -143,6 +143,7 @@ export class Performance {
       changed,
       live,
       triggered: trigger !== undefined,
+      leavesDrift: fields.some((each) => isDrifted(each) && !writes.includes(each)),
       preview,
     };
     const written = await this.#attempt(intent, (operation) => type.update(link, request, operation));

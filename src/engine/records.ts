@@ -56,7 +56,8 @@ export function readRequest({ kind, record, identity, spec: declared, absent }: 
       {},
     ) as PlainMap;
   const pending = record?.unfinished && { token: record.key, checkpoint: checkpointOf(record, cipher) };
-  return { identity, id: record?.id, data: keptOf(record, cipher).data, spec, absentSpec, recorded, pending };
+  const { data } = keptOf(record, cipher);
+  return { identity, id: record?.id, within: record?.within, data, spec, absentSpec, recorded, pending };
 }
 
 export function checkpointOf({ unfinished }: ResourceRecord, cipher: Cipher): Plain | undefined {

@@ -1,7 +1,7 @@
 import type { Present } from '../model/resource-type.ts';
 import { member } from '../model/value.ts';
 import type { Entry, FieldRecord, Intent, ResourceRecord } from '../state/entries.ts';
-import { keptValue, matchesStored, UNSET } from '../state/stored.ts';
+import { inDoubt, isStoredSecret, keptValue, matchesStored, UNSET } from '../state/stored.ts';
 import type { Kind } from './catalog.ts';
 import { liveValue } from './compare.ts';
 import { type PlanInputs, type Planning, readRecorded, retargeted, startPlanning } from './planning.ts';
@@ -50,16 +50,22 @@ function settle(planning: Planning, intent: Intent): Omit<Result, 'op'> | undefi
     : { drop: effects.drop, fire: effects.fire };
 }
 
-/** Each field that was written takes its new record; the others are planned again. */
+/**
+ * Each field that was written takes its new record; the others are planned again. One that the target never tells
+ * may hold either value, so it is written again whatever the source says by then.
+ */
 function settleUpdate(
   planning: Planning,
   kind: Kind,
   { record, writes = [], effects }: Intent,
   live: Present,
 ): Omit<Result, 'op'> {
+  if (writes.length === 0) return { fire: effects.fire };
   const missed = writes.filter((key) => !holds(planning, kind, record, key, live));
-  if (missed.length === writes.length) return writes.length === 0 ? { fire: effects.fire } : {};
-  const before = planning.state.records.get(record.key)?.fields;
+  const old = planning.state.records.get(record.key);
+  const before = old && { ...old.fields, ...doubted(kind, missed, [old, record]) };
+  if (missed.length === writes.length)
+    return before && missed.some((key) => before[key] !== old.fields[key]) ? { put: { ...old, fields: before } } : {};
   // An object is not adopted by halves: what still differs stays a conflict.
   if (before === undefined && missed.length > 0) return { fire: effects.fire };
   const kept = missed.flatMap((key): [string, FieldRecord][] => {
@@ -69,6 +75,16 @@ function settleUpdate(
   const landed = Object.entries(record.fields).filter(([key]) => !missed.includes(key));
   const put = asFound(planning, kind, { ...record, fields: Object.fromEntries([...landed, ...kept]) }, live);
   return { drop: effects.drop, supersede: effects.supersede, fire: effects.fire, put };
+}
+
+function doubted(kind: Kind, keys: readonly string[], records: readonly ResourceRecord[]): ResourceRecord['fields'] {
+  const isSecret = (key: string): boolean =>
+    records.some(({ fields }) => isStoredSecret(member(fields, key)?.declared));
+  // Doubt must never bring about a replacement.
+  const unread = keys.filter(
+    (key) => kind.fields.named(key).traits.writeOnly && !kind.fields.named(key).traits.replace,
+  );
+  return Object.fromEntries(unread.map((key) => [key, { declared: inDoubt(isSecret(key)) }]));
 }
 
 /** Whether the object has the value that was meant for a field. Undefined if the target never tells. */

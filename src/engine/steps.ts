@@ -1,3 +1,4 @@
+import type { Present } from '../model/resource-type.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { addTo, groupBy } from '../support/collections.ts';
 import { overrule } from './guards.ts';
@@ -48,6 +49,7 @@ export function arrangeSteps(
   }
   const all = [...byAddress.values(), ...removing];
   orderDeletions(all);
+  orderByReferences(byAddress.values(), removing);
   orderChecks(all);
   const { order, after } = orderNodes(all, ({ edges }) => edges);
 
@@ -97,6 +99,19 @@ function orderDeletions(steps: readonly Step[]): void {
       else if (user.removal || (used.removal && !used.removal.goesFirst)) waitFor(used, user, true);
     }
   }
+}
+
+/** With no record to say so, an object still goes only after the change to what refers to it now. */
+function orderByReferences(declared: Iterable<Step>, removing: readonly Step[]): void {
+  const liveOf = ({ change: { situation } }: Step): Present | undefined =>
+    situation?.live.status === 'present' ? situation.live : undefined;
+  const keyOf = ({ change }: Step, identity = ''): string => `${change.place?.key}\0${identity}`;
+  const going = removing.filter((step) => liveOf(step)?.references && !step.removal?.goesFirst);
+  if (going.length === 0) return;
+  const byObject = groupBy(going, (step) => keyOf(step, liveOf(step)?.canonical ?? step.change.identity));
+  for (const user of declared)
+    for (const identity of liveOf(user)?.references?.() ?? [])
+      for (const used of byObject.get(keyOf(user, identity)) ?? []) waitFor(used, user, true);
 }
 
 /** A check comes after all else on its target. */

@@ -93,6 +93,8 @@ export interface Parent {
 /** A loaded stack, its includes flattened into it. It holds no syntax tree. */
 export interface Source {
   readonly name: string;
+  /** Somebody gave it that name. One that comes from a path may be another repository's too. */
+  readonly isNameChosen?: boolean | undefined;
   /** One for each item and target, in file order. */
   readonly declarations: readonly Declaration[];
   /** Without `local`, unless the source has settings for it. */

@@ -58,6 +58,8 @@ export interface Target {
   /** The stack's name, to mark what it writes. */
   readonly stack: string;
   readonly environment?: string | undefined;
+  /** Set if that name comes from a path: the repository that it is in, the same for every clone, if that can be told. */
+  readonly repository?: ((context: Context) => Promise<string | undefined>) | undefined;
 }
 
 export interface Connection {

@@ -1,6 +1,6 @@
 import type { ZodType } from 'zod';
 import type { FieldPath } from './field-path.ts';
-import type { Connection, UnobservedReason } from './platform.ts';
+import type { Connection, Peer, UnobservedReason } from './platform.ts';
 import type { Plain, PlainMap, Value, ValueMap } from './value.ts';
 
 /**
@@ -67,6 +67,8 @@ export interface FieldTraits {
   readonly exposed?: boolean;
   /** The target never reports it, so only the source and the record are compared. */
   readonly writeOnly?: boolean;
+  /** With `writeOnly`: people set it too, so a first write to an object that exists is a conflict, and loses what it had. */
+  readonly setByHand?: boolean;
   /** It steers how trueup writes and is no part of the object, so it is neither compared nor recorded. */
   readonly directive?: boolean;
   /** `prepare` adds it, so the source has no place to capture it into, and plans show it only when it differs. */
@@ -162,10 +164,16 @@ export interface StackFacts {
   readonly precedes?: ((identity: string, other: string) => boolean) | undefined;
   /** The identities of all declarations and records there. */
   readonly identities?: (() => readonly string[]) | undefined;
+  /** The declarations there that are not `absent`. The same list each time. */
+  readonly wanted?: (() => readonly Wanted[]) | undefined;
   /** Whether its declaration forbids deleting it, by `protect`, `onRemove` or `policy`. */
   readonly keeps?: ((identity: string) => boolean) | undefined;
   /** The same for all reads of one plan, which may share what they list. */
   readonly occasion?: object | undefined;
+}
+
+export interface Wanted extends Peer {
+  readonly address: string;
 }
 
 /** What finds an object again with no declaration at hand. */
@@ -181,6 +189,8 @@ export interface ReadRequest extends Handle {
   readonly spec?: ValueMap | undefined;
   /** The spec of a declaration that is `absent`. Once that was so `spec` is left out, to have what came back read whole. */
   readonly absentSpec?: ValueMap | undefined;
+  /** The `within` that the record pins. */
+  readonly within?: string | undefined;
   /** The last read-back, less what is recorded only as a digest. */
   recorded(): PlainMap;
   /** A create was cut short. The object may be found by its token or its checkpoint. */
@@ -231,6 +241,8 @@ export interface Present extends Seen {
   readonly standing?: 'created' | 'adopted' | 'foreign' | undefined;
   /** The identities of the objects that it refers to. */
   readonly references?: (() => readonly string[]) | undefined;
+  /** The address of a declaration that would break without it, which blocks its deletion. */
+  readonly usedBy?: (() => string | undefined) | undefined;
   /** Another stack or tool that manages it. */
   readonly manager?: string | undefined;
   /** That manager is a stack, from which any update takes it over. */
@@ -314,6 +326,8 @@ export interface UpdateRequest extends Handle {
   readonly changed: readonly FieldPath[];
   readonly live: Present;
   readonly triggered: boolean;
+  /** Some live edit outlasts this write. */
+  readonly leavesDrift?: boolean | undefined;
   readonly preview?: Preview | undefined;
 }
 
@@ -359,6 +373,8 @@ export interface Written {
   readonly isAnother?: boolean | undefined;
   /** Set if it is not ready yet. Called once the write is recorded: gives the outputs then, or throws what is amiss. */
   readonly whenReady?: (() => Promise<PlainMap>) | undefined;
+  /** Takes the place of `data` once `whenReady` has succeeded. */
+  readonly dataWhenReady?: Plain | undefined;
 }
 
 export interface PreviewRequest extends Handle {

@@ -5,13 +5,15 @@ import type { ChangeDocument, FieldDocument } from './plan-document.ts';
 import { indent, listText, type Paint, printable } from './text.ts';
 
 export function subjectText(changes: Entry['changes'], paint: Paint): string {
-  const [{ type, identity }] = changes;
-  const what = identity?.startsWith(`${type} `) ? identity : [type, identity].filter(Boolean).join(' ');
+  const [{ type, identity, within }] = changes;
+  const name = identity?.startsWith(`${type} `) ? identity : [type, identity].filter(Boolean).join(' ');
+  const what = within ? `${name} in ${within}` : name;
   const where = changes.length > 1 ? `  on ${changes.length} targets` : '';
   return `${paint('bold', printable(addressText(changes)))}  ${paint('dim', printable(what))}${where}`;
 }
 
-export function sideText({ side, recorded, changedBy, changedAt }: FieldDocument): string {
+export function sideText({ side, recorded, unread, changedBy, changedAt }: FieldDocument): string {
+  if (unread) return 'the live value is not known';
   if (side === 'source') return 'changed in the source';
   const edit =
     changedBy === undefined ? '' : ` by ${printable(changedBy)}${changedAt ? ` at ${timeText(changedAt)}` : ''}`;

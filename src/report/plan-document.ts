@@ -39,6 +39,8 @@ export interface ChangeDocument {
   readonly type: string;
   readonly target: string;
   readonly identity: string | undefined;
+  /** Where the target's settings put a name that the source leaves open, such as `namespace shop`. */
+  readonly within?: string | undefined;
   readonly action: Action;
   readonly reason: Reason;
   readonly detail: string;
@@ -69,6 +71,8 @@ export interface FieldDocument {
   /** The action sets it, or takes it along. */
   readonly written: boolean;
   readonly secret: true | undefined;
+  /** Its live value cannot be read, and the record has none. */
+  readonly unread?: true | undefined;
   /** Of a live edit, where the target keeps that for each field. */
   readonly changedAt: string | undefined;
   readonly changedBy: string | undefined;
@@ -136,6 +140,7 @@ export function changeDocument(change: Change, keys: Keys): ChangeDocument {
     type,
     target,
     identity,
+    within: situation && 'within' in situation.live ? situation.live.within : undefined,
     action,
     reason,
     detail: reason === 'agreed' ? change.detail : showText(change.detail, keys.secrets),
@@ -175,6 +180,7 @@ function isIrreversible(change: Change): boolean {
     change.action === 'run' ||
     destroys(change) ||
     nested.some(destroys) ||
+    change.writes.some(({ isBlind }) => isBlind) ||
     overwrites(change).some(({ secret }) => secret)
   );
 }
@@ -192,9 +198,8 @@ function fieldDocuments({ fields, writes, drift, situation }: Change, keys: Keys
     const values = { declared: shown(declared), recorded: shown(recordedValue(comparison, keys)), live: shown(live) };
     const author = side === 'source' ? undefined : authorOf?.(field.path);
     const edit = { changedAt: author?.at, changedBy: author?.name };
-    return [
-      { path: field.key, side, ...values, written: written.has(comparison), secret: secret || undefined, ...edit },
-    ];
+    const marks = { secret: secret || undefined, unread: comparison.isBlind || undefined };
+    return [{ path: field.key, side, ...values, written: written.has(comparison), ...marks, ...edit }];
   });
 }
 

@@ -25,8 +25,12 @@ const LABELS: Readonly<Record<Action, readonly [tone: Tone, text: string]>> = {
 const MOST_BATCHES = 10;
 const OFFLINE = 'Offline: the source was compared with the record alone, and nothing live was read.';
 
+const isLeftOver = ({ action, reason }: ChangeDocument): boolean => action === 'none' && reason === 'kept';
+
 export function planText(plan: PlanDocument, paint: Paint, cwd: string): string[] {
-  const shown = plan.changes.filter(({ action, reason, drift }) => action !== 'none' || drift || reason === 'policy');
+  const shown = plan.changes.filter(
+    (each) => each.action !== 'none' || each.drift || each.reason === 'policy' || isLeftOver(each),
+  );
   return [
     ...paragraphs(shown, (alike) => changeLines(alike, paint, cwd)),
     ...procedureLines(plan),
@@ -99,12 +103,17 @@ function hooksText(names: readonly string[]): string {
 function summaryLine({ summary, changes, environment }: PlanDocument): string {
   const work = ACTIONS.filter((action) => action !== 'none' && action !== 'blocked' && summary[action] > 0);
   const left = changes.filter(({ action, drift }) => action === 'none' && drift).length;
+  const leftOver = changes.filter((each) => isLeftOver(each) && !each.drift).length;
   const unchanged =
-    summary.none - left - changes.filter(({ action, reason }) => action === 'none' && reason === 'gone').length;
+    summary.none -
+    left -
+    leftOver -
+    changes.filter(({ action, reason }) => action === 'none' && reason === 'gone').length;
   const counts = [
     ...work.map((action) => `${summary[action]} to ${action}`),
     summary.blocked > 0 && `${summary.blocked} blocked`,
     left > 0 && `${left} drifted and left`,
+    leftOver > 0 && `${leftOver} left over`,
     unchanged > 0 && `${unchanged} unchanged`,
   ].filter(Boolean);
   const verdict = work.length > 0 || summary.blocked > 0 ? 'Plan' : 'Nothing to do';

@@ -15,6 +15,9 @@ export type Stored =
 
 export const UNSET: Stored = { unset: true };
 
+/** For a value that may or may not have been written. It matches none. */
+export const inDoubt = (secret: boolean): Stored => ({ digest: '', ...(secret && { secret }) });
+
 /** Longer values are digested, so that the state stays small however large the files are. */
 const LONGEST_KEPT = 4096;
 

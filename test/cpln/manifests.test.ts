@@ -25,6 +25,8 @@ describe('manifests', () => {
     ['a.yaml', `\uFEFF# Ours\n---\n${yamlOf(gvc(), exported)}---\n`.replaceAll('\n', '\r\n')],
     ['a.json', JSON.stringify([gvc(), exported])],
     ['a.json', JSON.stringify({ kind: 'queryresult', items: [gvc(), exported] }, undefined, 2)],
+    ['a.json', JSON.stringify([gvc(), { ...exported, tags: { apiVersion: 'v1' } }], undefined, 2)],
+    ['folder/a.yaml', yamlOf(gvc(), { ...exported, description: '{"apiVersion": "v1", "kind": "Config"}\n' })],
     ['folder/deep/a.yml', yamlOf(gvc(), exported)],
   ])('are detected in %s: %j', async (file, text) => {
     const { resources } = await projectWith(file, text).json<Json>('render');
@@ -39,12 +41,19 @@ describe('manifests', () => {
     [{ kind: 'gvc', name: 'a', spce: {} }, 3, 'Did you mean "spec"'],
     [{ kind: 'workload', name: 'a'.repeat(50) }, 2, 'at most 49'],
     [{ kind: 'gvc', name: '../secret' }, 2, 'no space or slash'],
+    [{ kind: 'gvc', name: '**api**' }, 2, 'nor another sign'],
+    [{ kind: 'gvc', name: 'a\0b' }, 2, 'nor another sign'],
     [{ kind: 'secret', name: 'a', sops: {} }, 3, 'SOPS'],
     [secret(), 1, 'declared twice'],
   ])('with %j are refused at its line', async (document, line, message) => {
     const { status, stderr } = await projectWith('a.yaml', yamlOf(secret(), document)).run('validate');
     expect([status, stderr]).toEqual([1, expect.stringContaining(message)]);
     expect(stderr).toContain(`a.yaml:${6 + line}:1: error`);
+  });
+
+  it('with a kind in capitals are told so', async () => {
+    const { stderr } = await projectWith('a.json', JSON.stringify({ ...gvc(), kind: 'Gvc' })).run('validate');
+    expect(stderr).toContain('Control Plane has no kind "Gvc"');
   });
 
   it("leave the operator's resources to Kubernetes", async () => {

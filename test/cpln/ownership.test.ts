@@ -2,10 +2,10 @@ import { expect, it } from 'vitest';
 import type { StatusRow } from '../../src/report/status.ts';
 import { describeInBothReadings, gvc, identity, secret, workload, yamlOf } from './project.ts';
 
-describeInBothReadings('ownership', ({ start, applied }) => {
+describeInBothReadings('ownership', ({ start, applied, cloned }) => {
   it('finds leftovers with no state, and prunes them only with leave and in order', async () => {
     const old = workload('old', { identityLink: '//identity/api' });
-    const { project, cpln, store } = await applied(gvc(), workload(), identity(), old, secret());
+    const { project, cpln, store } = await cloned(gvc(), workload(), identity(), old, secret());
     store.add('workload prod/theirs', { spec: workload().spec });
     project.declare(gvc(), workload()).loseState();
     expect((await project.plan()).filter((line) => !line.startsWith('adopt')).toSorted()).toEqual([
@@ -31,11 +31,14 @@ describeInBothReadings('ownership', ({ start, applied }) => {
   });
 
   it('spares what a stack of the same name has made for another GVC, and lists it', async () => {
-    const { project, store } = await applied(gvc(), workload(), secret());
+    const { project, store } = await cloned(gvc(), workload(), secret());
     await project.declare(gvc('test')).loseState().settle('--allow-delete');
     expect(store.names).toEqual(['gvc prod', 'gvc test', 'secret db', 'workload prod/api']);
     const { resources } = await project.json<{ resources: StatusRow[] }>('status');
     expect(resources.filter(({ declared }) => !declared)).toHaveLength(3);
+    expect((await project.must('plan')).stdout).toMatch(
+      /it is of no GVC that the stack uses[^]*3 left over, 1 unchanged/,
+    );
   });
 
   it('spares what was adopted, and what was set to be kept even after it was made', async () => {
@@ -69,6 +72,7 @@ describeInBothReadings('ownership', ({ start, applied }) => {
     expect(store.get('identity prod/a').tags).toEqual({
       'trueup/stack': 'shop',
       'trueup/environment': 'dev',
+      'trueup/object': 'identity prod/a',
       'trueup/origin': 'created',
     });
   });

@@ -1,5 +1,6 @@
 import { dump } from 'js-yaml';
 import { describe, expect, onTestFinished } from 'vitest';
+import { git } from '../git/remote.ts';
 import { expectSettled } from '../github/project.ts';
 import type { Json } from '../github/stand-in/description.ts';
 import { Project } from '../project.ts';
@@ -79,6 +80,12 @@ export class CplnProject extends Project {
     return expectSettled(this, ...args);
   }
 
+  cloneOf(url = 'git@example.com:acme/shop.git') {
+    git(this.folder, 'init');
+    git(this.folder, 'config', 'remote.origin.url', url);
+    return this;
+  }
+
   loseState() {
     this.remove('.trueup');
     return this;
@@ -97,7 +104,13 @@ export function startingWith(reading?: Reading) {
     await started.project.settle();
     return started;
   };
-  return { start, applied };
+  /** As `applied`, in a repository that can be told from others. */
+  const cloned = async (...documents: object[]) => {
+    const started = await start(...documents);
+    await started.project.cloneOf().settle();
+    return started;
+  };
+  return { start, applied, cloned };
 }
 
 export function describeInBothReadings(name: string, suite: (starters: ReturnType<typeof startingWith>) => void) {

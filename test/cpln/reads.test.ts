@@ -4,7 +4,7 @@ import type { StatusRow } from '../../src/report/status.ts';
 import { gvc, identity, secret, startingWith, workload } from './project.ts';
 import { Answer } from './stand-in/server.ts';
 
-const { start, applied } = startingWith();
+const { start, applied, cloned } = startingWith();
 const inTest = (name = 'api') => workload(name, {}, { image: '//image/api:2' }, { gvc: 'test' });
 const unplaced = () => workload('api', {}, {}, { gvc: undefined });
 
@@ -72,6 +72,9 @@ describe('a read', () => {
     chmodSync(project.path('bin/cpln'), 0o755);
     Object.assign(project.env, { CPLN_TOKEN: undefined, CPLN_PROFILE: 'ci', PATH: project.path('bin') });
     expect(await project.plan()).toEqual(['create gvc[prod]@org (new)']);
+    project.edit('bin/cpln', 'token ci', 'token');
+    project.env.CPLN_PROFILE = undefined;
+    expect(await project.plan()).toEqual(['create gvc[prod]@org (new)']);
   });
 
   it('backs off after a 429 or a 503, but not for a quota', async () => {
@@ -114,7 +117,7 @@ describe('a read', () => {
       domain,
       policy,
     ];
-    const { project, store } = await applied(...all);
+    const { project, store } = await cloned(...all);
     store.get('workload prod/api').health = { readiness: 'Degraded' };
     store.add('group theirs');
     project.declare(...all, { kind: 'group', name: 'theirs' }).loseState();

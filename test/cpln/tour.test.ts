@@ -5,5 +5,5 @@ import { tour } from './tour.ts';
 it('the tour of a scratch org leaves nothing behind on the stand-in', async () => {
   const { cpln, env } = await startCpln();
   await tour(env);
-  expect([cpln.store.names, cpln.store.events.length]).toEqual([[], 7]);
+  expect([cpln.store.names, cpln.store.events.length]).toEqual([[], 8]);
 });

@@ -34,7 +34,8 @@ export async function tour(env: Record<string, string | undefined>) {
   const path = `/org/${env.CPLN_ORG}/gvc/${name}/workload/api`;
   try {
     await declare({ name: 'DB', value: `cpln://secret/${name}.password` }).settle();
-    await declare().settle();
+    policy.bindings = [{ ...policy.bindings[0]!, permissions: ['use'] }];
+    expect((await declare().settle()).output).not.toContain('has not taken');
     const { id = null, version = null } = await api.get(path);
     await api.send('PATCH', path, { id, version, spec: { defaultOptions: { timeoutSeconds: 42 } } });
     expect((await project.json('drift')).changes).toMatchObject([

@@ -18,7 +18,7 @@ async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if (isFolder && (await holdsKustomization(path, files))) return false;
   for (const file of isFolder ? (await listManifests(path, files)).paths : [path]) {
     const text = await files.text(file).catch(() => '');
-    if (mentionsManifest(text)) return true;
+    if (await mentionsManifest(file, text)) return true;
     if (text.includes('apiVersion')) return false;
   }
   return false;

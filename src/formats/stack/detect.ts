@@ -34,7 +34,7 @@ export async function detect(path: string, files: SourceFiles): Promise<boolean>
   try {
     const text = await files.text(path);
     if (MANIFEST_KEY.test(text) && !/^version:/m.test(text)) return false;
-    if (mentionsManifest(text)) return false;
+    if (await mentionsManifest(path, text)) return false;
     if (TEMPLATE_KEY.test(text) && !VERSION_KEY.test(text)) return false;
     if (!FOREIGN_WORD.test(text)) return true;
     // Every command imports this module to find its stack, and few need the parser for that.

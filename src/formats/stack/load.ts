@@ -45,7 +45,7 @@ export async function load(request: LoadRequest): Promise<Source> {
     ...contents,
     declarations: [...contents.declarations, ...checks],
     procedure,
-    name: await nameOf(module),
+    ...(await nameOf(module)),
     targets: await stackTargets(module),
     outputs: await outputsOf(module),
     moves: [...contents.moves, ...(await movesOf(module))],
@@ -114,10 +114,12 @@ function nothingLoaded(request: LoadRequest): Omit<Source, 'diagnostics'> {
   };
 }
 
-async function nameOf(module: Module): Promise<string> {
+async function nameOf(module: Module): Promise<Pick<Source, 'name' | 'isNameChosen'>> {
   const { file, problems } = module;
   const settled = await problems.attempt(() => module.settle(OUTLINE, [], file.data, ['name']));
-  return typeof settled?.name === 'string' ? settled.name : basename(file.folder);
+  return typeof settled?.name === 'string'
+    ? { name: settled.name, isNameChosen: true }
+    : { name: basename(file.folder) };
 }
 
 async function outputsOf(module: Module): Promise<ValueMap> {

@@ -44,7 +44,7 @@ function around(gvc: string, all: readonly Sighting[]): Sighting[] {
 }
 
 function reasonToLeave(each: Sighting, isAskedFor: boolean, { owned }: Search, facts: StackFacts): string | undefined {
-  const { standing, manager } = ownershipOf(each.org, each.object);
+  const { standing, manager } = ownershipOf(each);
   if (each.org.knownAs(each.name, facts)) return 'declared already';
   if (owned && standing === 'foreign') return "filtered: it is not this stack's";
   if (each.object.origin === 'builtin' && !isAskedFor) return 'it is built in';

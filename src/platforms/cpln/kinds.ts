@@ -6,8 +6,8 @@ export interface Kind {
   readonly isInGvc?: boolean;
   /** Its own fields beside `name`, `description` and `tags`, each with what it holds. */
   readonly fields: Readonly<Record<string, string>>;
-  /** The printed paths that cannot change in place. */
-  readonly fixed?: readonly string[];
+  /** The printed paths that cannot change in place, each with the values that it is known to take. */
+  readonly fixed?: Readonly<Record<string, readonly string[]>>;
   readonly longestName?: number;
   /** Set if no manifest can make or delete one: how one comes to be. */
   readonly madeBy?: string;
@@ -53,7 +53,7 @@ export const KINDS: readonly Kind[] = [
     description: 'An account at a cloud provider.',
     example: 'name: aws\nprovider: aws\ndata: { roleArn: "arn:aws:iam::123456789012:role/cpln" }',
     fields: { provider: '`aws`, `azure`, `gcp` or `ngs`. Another replaces it.', data: 'How to reach the account.' },
-    fixed: ['provider'],
+    fixed: { provider: ['aws', 'azure', 'gcp', 'ngs'] },
   },
   {
     name: 'location',
@@ -127,7 +127,10 @@ export const KINDS: readonly Kind[] = [
       'name: data\ngvc: prod\nspec: { fileSystemType: ext4, performanceClass: general-purpose-ssd, initialCapacity: 10 }',
     isInGvc: true,
     fields: spec('Its size and class'),
-    fixed: ['spec.fileSystemType', 'spec.performanceClass'],
+    fixed: {
+      'spec.fileSystemType': ['ext4', 'xfs', 'shared'],
+      'spec.performanceClass': ['general-purpose-ssd', 'high-throughput-ssd', 'shared'],
+    },
   },
   {
     name: 'dbcluster',
@@ -143,7 +146,7 @@ export const KINDS: readonly Kind[] = [
       'name: api\ngvc: prod\nspec:\n  containers:\n    - { name: main, image: "//image/api:1.4", ports: [{ number: 8080 }] }',
     isInGvc: true,
     fields: spec('Its containers and options'),
-    fixed: ['spec.type'],
+    fixed: { 'spec.type': ['serverless', 'standard', 'cron', 'stateful', 'vm'] },
     longestName: 49,
   },
   {

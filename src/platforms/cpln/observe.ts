@@ -9,13 +9,17 @@ import { type Kind, kindNamed } from './kinds.ts';
 import { identityOf, mentionsIn, type Name, relativeLink } from './links.ts';
 import { ownershipOf } from './marks.ts';
 import type { Org } from './org.ts';
-import { comparedIn } from './spec.ts';
+import { comparedIn, hasTagOfTool, isFixedIn } from './spec.ts';
 import { viewOf } from './view.ts';
 
 /** An object's private data, which is a stored format. */
 export interface Memory {
   /** When trueup last wrote it, by the server's clock. */
   readonly at?: string | undefined;
+  /** Set if that write left drift in place: from when edits count, and the times of trueup's writes since. */
+  readonly drifted?: { readonly since: string; readonly own: readonly string[] } | undefined;
+  /** A run began to wait for the rollout of that write, and none has seen it end. */
+  readonly isAwaited?: boolean | undefined;
   /** What the server added to that write beyond the known defaults, by printed path. */
   readonly filled?: PlainMap | undefined;
 }
@@ -51,7 +55,12 @@ export class Sighting {
     const { org, kind, name, object } = this;
     const usual = cached(defaults, kind, () => defaultsOf(kind.name));
     const setting = { org: org.name, gvc: name.gvc, object, filled };
-    return viewOf(comparedIn(kind, object, guide ?? {}), [guide, before], usual, setting);
+    return viewOf(
+      comparedIn(kind, object, { tags: { ...mapAt(before, 'tags'), ...mapAt(guide, 'tags') } }),
+      [guide, before],
+      usual,
+      setting,
+    );
   }
 
   /** The identities of its GVC and of all that it links to in the org. */
@@ -75,7 +84,7 @@ export class Sighting {
   }
 
   /** Whatever a write did not send, and its read-back has, is the server's. */
-  memoryAfter(sent: PlainMap): Plain {
+  memoryAfter(sent: PlainMap): PlainMap {
     const filled = new Map<string, Plain>();
     for (const { path } of differences(this.view(sent), sent, keyFieldOf)) {
       for (const outer of path.map((_, depth) => path.slice(0, depth + 1))) {
@@ -90,12 +99,13 @@ export class Sighting {
   }
 
   present({ spec, recorded, memory: { filled } = {} }: Expectation): Present {
-    const { org, kind, name, object } = this;
+    const { kind, name, object } = this;
     const guide = comparedIn(kind, spec ?? recorded?.() ?? {});
     let value = this.view(guide, undefined, filled);
     let added: FieldPath[] | undefined;
     // Most objects are as declared, and need no record. With nothing to hold it against, nothing is an addition.
-    if (!equal(value, guide) && (spec || Object.keys(guide).length > 0)) {
+    const isAsDeclared = equal(value, guide) && !hasTagOfTool(object, guide);
+    if (!isAsDeclared && (spec || Object.keys(guide).length > 0)) {
       if (spec && recorded) value = this.view(guide, recorded(), filled);
       const bare = this.view(undefined, undefined, filled);
       // A field that is declared for the first time may have been set live before.
@@ -105,7 +115,7 @@ export class Sighting {
     }
     sightings.set(value, this);
     const readiness = textAt(object, 'health', 'readiness');
-    const { standing, manager, isAnotherStacks } = ownershipOf(org, object);
+    const { standing, manager, isAnotherStacks } = ownershipOf(this);
     return {
       status: 'present',
       value,
@@ -127,8 +137,7 @@ export class Sighting {
 
   /** Leaving a default unsaid changes nothing. */
   #isFixed(path: FieldPath, wanted: Value | undefined): boolean {
-    const touched = this.kind.fixed?.includes(formatPath(path)) === true;
-    return touched && (wanted !== undefined || valueAt(this.view(), path) !== undefined);
+    return isFixedIn(this.kind, path) && (wanted !== undefined || valueAt(this.view(), path) !== undefined);
   }
 }
 

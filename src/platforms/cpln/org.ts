@@ -30,7 +30,8 @@ export async function connectOrg(target: Target, context: Context): Promise<Org>
       'no-credentials',
       `there is no token for ${url}/org/${name}; set CPLN_TOKEN, or log in with cpln`,
     );
-  return new Org(new Api(url, token, context), { name, gvc }, target, context);
+  const repository = target.repository && ((await target.repository(context)) ?? null);
+  return new Org(new Api(url, token, context), { name, gvc, repository }, target, context);
 }
 
 export class Org implements Connection {
@@ -40,28 +41,37 @@ export class Org implements Connection {
   readonly gvc: string | undefined;
   readonly stack: string;
   readonly environment: string | undefined;
+  /** Set if the stack's name comes from a path. Null if its repository cannot be told. */
+  readonly repository: string | null | undefined;
   readonly pin: string;
   readonly context: Context;
   /** For the requests that a plan makes about single objects. */
   readonly lookUps: Limiter = new Limiter(8);
   readonly #listings = new WeakMap<object, Map<Kind, Promise<Listing>>>();
 
-  constructor(api: Api, { name, gvc }: Pick<Org, 'name' | 'gvc'>, { stack, environment }: Target, context: Context) {
+  constructor(
+    api: Api,
+    { name, gvc, repository }: Pick<Org, 'name' | 'gvc' | 'repository'>,
+    { stack, environment }: Target,
+    context: Context,
+  ) {
     this.api = api;
     this.name = name;
     this.gvc = gvc;
     this.stack = stack;
     this.environment = environment;
+    this.repository = repository;
     this.pin = `org ${name}${api.url === USUAL_ENDPOINT ? '' : ` at ${new URL(api.url).hostname}`}`;
     this.context = context;
   }
 
-  /** With the default GVC filled in. */
-  whole(name: Name): Name {
+  /** With the default GVC filled in, or else the one that it was last in. */
+  whole(name: Name, last?: string): Name {
     if (name.gvc !== undefined || !kindNamed(name.kind)?.isInGvc) return name;
-    if (this.gvc === undefined)
+    const gvc = this.gvc ?? last;
+    if (gvc === undefined)
       throw new Unreachable('no-binding', 'it names no GVC; write "gvc", give --gvc, or set CPLN_GVC');
-    return { ...name, gvc: this.gvc };
+    return { ...name, gvc };
   }
 
   /** The identity by which the stack knows the object, if it does. */

@@ -1,7 +1,9 @@
 import type { Peer } from '../../model/platform.ts';
+import type { Wanted } from '../../model/resource-type.ts';
 import { cached, groupBy } from '../../support/collections.ts';
 import { KINDS, kindOfType } from './kinds.ts';
-import { type Mention, mentionsIn, type Name, nameIn } from './links.ts';
+import { identityOf, type Mention, mentionsIn, type Name, nameIn } from './links.ts';
+import type { Org } from './org.ts';
 import { gvcIn } from './spec.ts';
 
 export interface Declared extends Name {
@@ -33,6 +35,21 @@ const mentions = new WeakMap<object, Mention[]>();
 
 export const mentionsOf = ({ spec }: Peer): Mention[] =>
   cached(mentions, spec, () => mentionsIn(spec, { gvc: gvcIn(spec) }));
+
+const users = new WeakMap<readonly Wanted[], Map<string, string>>();
+
+/** To grant or allow something to an object is not to need it. */
+const isNeed = ({ type }: Peer, { key }: Mention): boolean =>
+  type !== 'cpln.policy' && type !== 'cpln.group' && key !== 'inboundAllowWorkload';
+
+/** The address of a declaration that needs the object. */
+export function userOf(wanted: readonly Wanted[], name: Name, org: Pick<Org, 'name' | 'gvc'>): string | undefined {
+  const needsOf = (peer: Wanted): (readonly [string, string])[] =>
+    mentionsIn(peer.spec, { gvc: gvcIn(peer.spec) ?? org.gvc })
+      .filter((link) => (link.org ?? org.name) === org.name && isNeed(peer, link))
+      .map((link) => [identityOf(link), peer.address]);
+  return cached(users, wanted, () => new Map(wanted.flatMap(needsOf))).get(identityOf(name));
+}
 
 const rankOf = ({ type }: Peer): number => KINDS.indexOf(kindOfType(type));
 

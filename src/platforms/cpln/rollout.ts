@@ -31,19 +31,21 @@ export async function waitUntil(
   }
 }
 
-/** Gives its outputs. */
-export async function awaitRollout({ org, name, object }: Sighting, operation: Operation): Promise<PlainMap> {
+/** Undefined if it is rolled out. */
+export async function amissInRollout({ org, name, object }: Sighting): Promise<string | undefined> {
   async function isUnplaced(): Promise<boolean> {
     const placement = mapAt(await org.find({ kind: 'gvc', name: name.gvc as string }), 'spec', 'staticPlacement');
     return listAt(placement, 'locationLinks').length === 0 && placement.locationQuery === undefined;
   }
-  async function amiss(): Promise<string | undefined> {
-    const deployments = await org.api.list(`${org.pathOf(name)}/deployment`);
-    if (deployments.length === 0)
-      return isIdle(object, '') || (await isUnplaced()) ? undefined : 'it has no deployment';
-    return deployments.map((deployment) => unreadiness(object, deployment)).find(Boolean);
-  }
-  await waitUntil(operation, 'it is applied, but not rolled out', amiss, PASSES);
+  const deployments = await org.api.list(`${org.pathOf(name)}/deployment`);
+  if (deployments.length === 0) return isIdle(object, '') || (await isUnplaced()) ? undefined : 'it has no deployment';
+  return deployments.map((deployment) => unreadiness(object, deployment)).find(Boolean);
+}
+
+/** Gives its outputs. */
+export async function awaitRollout(sighting: Sighting, operation: Operation): Promise<PlainMap> {
+  const { org, name, object } = sighting;
+  await waitUntil(operation, 'it is applied, but not rolled out', () => amissInRollout(sighting), PASSES);
   return new Sighting(org, name, (await org.find(name)) ?? object).outputs();
 }
 

@@ -10,9 +10,13 @@ import { type Kind, SERVER_FIELDS } from './kinds.ts';
 import { type Name, parseLink } from './links.ts';
 import { isBookkeeping, isMark } from './marks.ts';
 
-const NAME = /^[a-z\d*][^\s/]*$/i;
+const NAME = /^[a-z\d][\w.-]*$/i;
 /** An image may lie in a folder of the registry. */
-const IMAGE_NAME = /^[a-z\d]\S*$/i;
+const OWN_NAMES: Readonly<Record<string, RegExp>> = {
+  image: /^[a-z\d][\w./:@-]*$/i,
+  domain: /^(?:\*\.)?[a-z\d][\w.-]*$/i,
+  user: /^[a-z\d][\w.@+-]*$/i,
+};
 
 const map = z.record(z.string(), z.unknown());
 const LISTS = /Links$|Resources$|Access$|^bindings$/;
@@ -67,10 +71,10 @@ export function prepare(kind: Kind, written: ValueMap, { id }: Setting): ValueMa
   const spec = contains(written, (part) => part === null) ? (withoutNulls(written) as ValueMap) : written;
   const [{ name = id }, gvc] = [spec, gvcIn(spec)];
   const { longestName = Infinity } = kind;
-  if (typeof name === 'string' && !(kind.name === 'image' ? IMAGE_NAME : NAME).test(name))
+  if (typeof name === 'string' && !(OWN_NAMES[kind.name] ?? NAME).test(name))
     throw new InvalidSpec(
       ['name'],
-      'its name must start with a letter or digit, and have no space or slash',
+      'its name must start with a letter or digit, and have no space or slash, nor another sign than - _ .',
       'Correct it.',
     );
   if (typeof name === 'string' && name.length > longestName)
@@ -82,17 +86,26 @@ export function prepare(kind: Kind, written: ValueMap, { id }: Setting): ValueMa
 
 export function traitsOf(kind: Kind, path: FieldPath): FieldTraits {
   const [first, tag] = path;
-  if (kind.name === 'secret' && first === 'data') return { secret: true, writeOnly: true };
+  if (kind.name === 'secret' && first === 'data') return { secret: true, writeOnly: true, setByHand: true };
   const field = keyFieldOf(path);
   return {
     directive: path.length === 1 ? SERVER_FIELDS.has(first as string) : first === 'tags' && isUnsent(tag as string),
-    ...(kind.fixed?.includes(formatPath(path)) && { replace: true }),
+    ...(isFixedIn(kind, path) && { replace: true }),
     ...(field ? { keyedBy: [field], ordered: path.at(-1) === 'containers' } : { unordered: isSet(path.at(-1)) }),
   };
 }
 
+export const isFixedIn = ({ fixed }: Kind, path: FieldPath): boolean =>
+  fixed !== undefined && Object.hasOwn(fixed, formatPath(path));
+
 /** An exported manifest has these tags, and says nothing by them. */
 const isUnsent = (tag: string): boolean => isMark(tag) || tag === 'cpln/deployTimestamp';
+
+/** Whether it has a tag that looks like a tool's, and that the source may have declared until now. */
+export const hasTagOfTool = ({ tags }: PlainMap, declared: ValueMap): boolean =>
+  Object.keys(mapAt(tags)).some(
+    (tag) => isBookkeeping(tag) && !isUnsent(tag) && !Object.hasOwn(mapAt(declared.tags), tag),
+  );
 
 /** The fields of a spec, or of a live object, that are compared. A secret's values are none of them. */
 export function comparedIn(kind: Kind, object: ValueMap, declared: ValueMap = object): PlainMap {

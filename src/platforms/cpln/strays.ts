@@ -5,7 +5,7 @@ import { textAt } from '../../support/pick.ts';
 import { Refusal } from './client/api.ts';
 import { KINDS, typeOf } from './kinds.ts';
 import { nameIn } from './links.ts';
-import { GVCS, gvcsUsed, originOf } from './marks.ts';
+import { GVCS, gvcsUsed, isOfRepository, originOf } from './marks.ts';
 import { Sighting } from './observe.ts';
 import type { Org } from './org.ts';
 
@@ -18,16 +18,18 @@ export async function findStrays(org: Org, facts: StackFacts): Promise<Stray[]> 
       if (!(error instanceof Refusal) || error.status > 404) failures.push(messageOf(error));
     });
     return [...(listing?.byIdentity ?? [])].flatMap(([identity, object]): Stray | [] => {
-      const [origin, name, id] = [originOf(org, object), nameIn(identity), textAt(object, 'id')];
-      if (origin !== 'created' || id === undefined || org.knownAs(name, facts)) return [];
+      const sighting = new Sighting(org, nameIn(identity), object);
+      const { name, id } = sighting;
+      if (originOf(sighting) !== 'created' || id === undefined || org.knownAs(name, facts)) return [];
       const gvcs = kind.name === 'gvc' ? [name.name] : name.gvc ? [name.gvc] : textAt(object, 'tags', GVCS)?.split(',');
+      const elsewhere = gvcs?.some((gvc) => used.includes(gvc)) ? undefined : 'it is of no GVC that the stack uses';
       return {
         type: typeOf(kind),
         identity,
         id,
         label: { id: kind.name, key: identity.slice(kind.name.length + 1) },
-        references: new Sighting(org, name, object).references(),
-        staysAs: gvcs?.some((gvc) => used.includes(gvc)) ? undefined : 'it is of no GVC that the stack uses',
+        references: sighting.references(),
+        staysAs: isOfRepository(sighting) ? elsewhere : 'it may be of another repository whose stack has the same name',
       };
     });
   });

@@ -43,7 +43,8 @@ export function addressOf(text: string): string {
 export async function tokenFor({ token, profile }: Settings, context: Context): Promise<string | undefined> {
   const { env, secrets } = context;
   const ask = async (): Promise<string | undefined> => {
-    const args = ['profile', 'token', profile ?? (env.CPLN_PROFILE || '.')];
+    const chosen = profile ?? env.CPLN_PROFILE;
+    const args = ['profile', 'token', ...(chosen ? [chosen] : [])];
     const ran = await runProgram(context, 'cpln', args).catch(() => undefined);
     return ran?.status === 0 ? ran.stdout.toString() : undefined;
   };
