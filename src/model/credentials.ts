@@ -24,7 +24,7 @@ const after = (lead: string, credential: string): RegExp => new RegExp(`(${lead}
  * In each, the first group is what stays readable and the second is the credential. They run over whole live files,
  * so a repetition either has a bound or cannot fail once it has begun.
  */
-const PATTERNS = [
+export const CREDENTIAL_SHAPES: readonly RegExp[] = [
   /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:\s|\\n))([^]*?)(?=(?:\s|\\n)-----END |$)/g,
   /()\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/g,
   /()\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_live_|sk-|AIza|npm_|AGE-SECRET-KEY-)[\w-]{20}[\w-]*)/g,
@@ -33,6 +33,10 @@ const PATTERNS = [
   after(String.raw`://[^\s:/@]{0,200}:`, String.raw`[^\s/@]{1,500}(?=@)`),
   after(String.raw`\b(?:Bearer|Authorization:[ \t]{0,8}Basic)[ \t]{1,8}`, String.raw`[\w.~+/=-]{12}[\w.~+/=-]*`),
   after(String.raw`\b(?:requirepass|masterauth)[ \t]{1,40}["']?`, String.raw`[^\s"']{4}[^\s"']*`),
+];
+
+const PATTERNS = [
+  ...CREDENTIAL_SHAPES,
   after(
     String.raw`(?:${SECRET_WORD}|[_.-]pass)${OUTSIDE_AWS_NAME}["']?[ \t]{0,40}(?:=>|=(?!>)|:)[ \t]{0,40}["']?`,
     String.raw`[^\s"'][^\r\n"']{3}[^\r\n"']*`,

@@ -61,7 +61,7 @@ export interface Inspected extends Peer {
 export interface Fault {
   /** Starts at the spec. */
   readonly path: FieldPath;
-  /** It quotes no value. */
+  /** It may name an object, and quotes no other value. */
   readonly message?: string | undefined;
   /** It may well be meant, so it is only a warning unless the stack gives the rule a severity. */
   readonly isDoubtful?: boolean | undefined;

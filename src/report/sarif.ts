@@ -9,19 +9,23 @@ const LEVELS: Readonly<Record<Severity, Result.level>> = { error: 'error', warni
 /** Stands for the problems of a source that no rule finds. */
 const SOURCE = 'source/problem';
 
+const SCHEMA = 'https://json.schemastore.org/sarif-2.1.0.json';
+
 export interface Report {
   readonly builtIn: readonly BuiltInRule[];
   /** Both are masked. */
   readonly findings: readonly Finding[];
   readonly diagnostics: readonly Diagnostic[];
+  /** The path that was asked for. It stands in for a missing place, as code scanning refuses a result with none. */
+  readonly entry: string;
 }
 
 /** SARIF 2.1.0. Its paths start at `root`, where code scanning expects the repository. */
-export function sarifOf({ builtIn, findings, diagnostics }: Report, root: string): Log {
+export function sarifOf({ builtIn, findings, diagnostics, entry }: Report, root: string): Log {
   const locationOf = ({ file, line, column }: Origin): Location => ({
     physicalLocation: {
       artifactLocation: {
-        uri: relative(root, file).split(sep).map(encodeURIComponent).join('/'),
+        uri: relative(root, file).split(sep).map(encodeURIComponent).join('/') || '.',
         uriBaseId: '%SRCROOT%',
       },
       region: { startLine: line, startColumn: column },
@@ -32,8 +36,9 @@ export function sarifOf({ builtIn, findings, diagnostics }: Report, root: string
     {
       id,
       shortDescription: { text },
+      fullDescription: { text: [text, hint].filter(Boolean).join('. ') },
       defaultConfiguration: { level: LEVELS[severity] },
-      ...(hint && { help: { text: hint } }),
+      help: { text: hint ?? text },
     },
   ];
   const rules = new Map([
@@ -46,7 +51,7 @@ export function sarifOf({ builtIn, findings, diagnostics }: Report, root: string
       ruleId: SOURCE,
       level: LEVELS[severity],
       message: { text: [message, hint].filter(Boolean).join('. ') },
-      locations: origin ? [locationOf(origin)] : [],
+      locations: [locationOf(origin ?? { file: entry, line: 1, column: 1 })],
     })),
     ...findings.map(({ rule, severity, outcome, message, reason, address, addresses, origin }) => ({
       ruleId: rule,
@@ -56,5 +61,5 @@ export function sarifOf({ builtIn, findings, diagnostics }: Report, root: string
     })),
   ];
   const driver = { name: manifest.name, version: manifest.version, rules: [...rules.values()] };
-  return { version: '2.1.0', runs: [{ tool: { driver }, columnKind: 'utf16CodeUnits', results }] };
+  return { $schema: SCHEMA, version: '2.1.0', runs: [{ tool: { driver }, columnKind: 'utf16CodeUnits', results }] };
 }

@@ -6,7 +6,7 @@ import type { BuiltInRule, Finding } from '../model/rule.ts';
 import { groupBy } from '../support/collections.ts';
 import { loadStack } from './load.ts';
 import { locate, type StackRequest } from './locate.ts';
-import { builtInFindingsIn, checkLintSettings, findingsIn } from './rules.ts';
+import { builtInFindingsIn, checkLintSettings, commentWarningsIn, findingsIn } from './rules.ts';
 
 export interface Linted {
   /** Of the source as it is, or in the chosen environment. */
@@ -36,10 +36,13 @@ export async function lintSource(
       for (const found of error.diagnostics) diagnostics.push({ ...found, message: where + found.message });
       return undefined;
     });
+  let entry: string | undefined;
   const load = (environment?: string): Promise<Stack | undefined> =>
     attempt(environment, async () => {
       const chosen = { ...request, environment: environment ?? request.environment };
-      return loadStack(chosen, await locate(chosen), library.catalog, { secrets: 'skipped' });
+      const location = await locate(chosen);
+      entry = location.path;
+      return loadStack(chosen, location, library.catalog, { secrets: 'skipped' });
     });
 
   const own = await load();
@@ -53,11 +56,13 @@ export async function lintSource(
 
   const selections = selectedIn([...stacks.values()], selectors);
   const builtIn = new Set<BuiltInRule>();
+  const warnings = new Map<string, Diagnostic>();
   async function findingsOf(stack: Stack): Promise<Finding[]> {
     const selected = selections.get(stack);
     const findings = await findingsIn(stack, library, selected);
     if (rules === 'own') return checkLintSettings(stack, library).then(() => findings);
-    const inspected = await builtInFindingsIn(stack, library, { files: request.context.files, selected });
+    const inspected = await builtInFindingsIn(stack, library, { files: request.context.files, selected, entry });
+    for (const each of await commentWarningsIn(inspected, library)) warnings.set(JSON.stringify(each), each);
     for (const rule of inspected.rules) builtIn.add(rule);
     // Where the stack's own rule has spoken, a mere warning would say it again.
     const placeOf = ({ address, origin }: Finding): string => [address, origin.file, origin.line].join('\0');
@@ -76,7 +81,7 @@ export async function lintSource(
     rules: own.source.rules?.length ?? 0,
     builtIn: [...builtIn],
     environments,
-    diagnostics: [...own.warnings, ...diagnostics],
+    diagnostics: [...own.warnings, ...warnings.values(), ...diagnostics],
     findings: merged(found),
   };
 }
@@ -99,7 +104,7 @@ interface Sighting {
 /** What several environments have is told once. */
 function merged(sightings: readonly Sighting[]): Finding[] {
   const alike = groupBy(sightings, ({ finding: { rule, address, outcome, severity, message, reason, origin } }) =>
-    [rule, address, outcome, severity, message, reason, origin.file, origin.line].join('\0'),
+    [rule, address, outcome, severity, message, reason, origin.file, origin.line, origin.column].join('\0'),
   );
   return Array.from(alike.values(), (group) => ({
     ...group[0].finding,

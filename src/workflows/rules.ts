@@ -1,7 +1,7 @@
 import type { View } from '../capture/view.ts';
 import type { Catalog } from '../engine/catalog.ts';
 import type { Resource, Stack } from '../engine/stack.ts';
-import { UserError } from '../model/diagnostic.ts';
+import { type Diagnostic, UserError } from '../model/diagnostic.ts';
 import type { Registry } from '../model/format.ts';
 import type { Finding } from '../model/rule.ts';
 import type { Inspecting, Inspection } from '../rules/built-in.ts';
@@ -42,9 +42,14 @@ export async function checkLintSettings(stack: Stack, { catalog, request }: Libr
 
 /** A plan of a stack that does not enforce the built-in rules loads none of their code. */
 export async function builtInFindingsIn(stack: Stack, library: Library, inspection: Inspection): Promise<Inspecting> {
-  if (inspection.isEnforcing && !stack.source.lint?.some(({ enforce }) => enforce)) return { rules: [], findings: [] };
+  if (inspection.isEnforcing && !stack.source.lint?.some(({ enforce }) => enforce))
+    return { rules: [], findings: [], mentions: [] };
   await checkLintSettings(stack, library);
-  return (await import('../rules/built-in.ts')).inspect(stack, inspection);
+  return (await import('../rules/built-in.ts')).inspect(stack, library.catalog, inspection);
+}
+
+export async function commentWarningsIn(inspected: Inspecting, { catalog, request }: Library): Promise<Diagnostic[]> {
+  return (await import('../rules/built-in.ts')).checkComments(inspected, catalog, request.registry);
 }
 
 function subjectOf({ declaration, resolved }: Resource): Subject {

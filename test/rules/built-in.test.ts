@@ -78,6 +78,10 @@ describe("Control Plane's rules", () => {
     ['error container-size', standard({}, { memory: '16Mi' })],
     ['', standard({}, { cpu: '0.05', memory: '1Gi' }, { tags: { 'cpln/relaxMemoryToCpuRatio': true } })],
     ['error container-size', standard({}, { memory: '2Gi' }, { tags: { 'cpln/relaxMemoryToCpuRatio': true } })],
+    ['error container-size', standard({}, { cpu: 'lots' })],
+    ['error scale-to-zero', workload('api', scaling({ minScale: '0', metric: 'memory' }))],
+    ['', gvc(), standard(scaling({ minScale: 0 }, { suspend: true }))],
+    ['error volume-size', { kind: 'volumeset', name: 'a', spec: { initialCapacity: '5' } }],
     ['error probe-handler', standard({}, { livenessProbe: { grpc: {}, tcpSocket: {} } })],
     ['error autoscaling', standard(scaling({ metric: 'rps', multi: [{ metric: 'cpu', target: 50 }] }))],
     ['error autoscaling', standard(scaling({ target: 5, multi: [{ metric: 'cpu', target: 50 }] }))],
@@ -125,6 +129,41 @@ describe("Control Plane's rules", () => {
       { secrets: { db: { env: 'DB' } } },
     );
     expect(await findingsOf(project)).toMatchObject([{ rule: 'cpln/container-size', address: 'a' }]);
+  });
+
+  it('each wait only for the fields that they need', async () => {
+    const unknown = '${{ resources.a.outputs.endpoint }}';
+    const spec = { type: 'cron', firewallConfig: { external: { outboundAllowHostname: [unknown] } } };
+    const project = new CplnProject().stack({
+      a: workload('a'),
+      b: workload('b', spec, { cpu: '1m', ports: [], readinessProbe: unknown, livenessProbe: { periodSeconds: 3 } }),
+      c: workload('c', scaling({ minScale: 0, metric: unknown }), { cpu: unknown, ports: unknown }),
+    });
+    expect((await findingsOf(project)).map(({ address, rule }) => `${address} ${rule}`).toSorted()).toEqual([
+      'b cpln/container-size',
+      'b cpln/cron-job',
+      'b cpln/probe-handler',
+    ]);
+  });
+
+  it('say what is wrong, and tell the findings of one line apart', async () => {
+    const documents = [
+      workload(
+        'a',
+        { identityLink: '//identity/typo' },
+        { image: 'docker.io/a:1', ports: [{ number: 1, protocol: 'tcp' }] },
+      ),
+      ...['b', 'c'].map((name) => workload(name, {}, { image: 'x' })),
+    ];
+    const { stdout } = await new Project({ 'a.json': JSON.stringify(documents) }).run('lint', '-f', 'a.json');
+    for (const text of [
+      'identity prod/typo',
+      'must not name the host',
+      'this one is tcp',
+      '/b]@org: its',
+      '/c]@org: its',
+    ])
+      expect(stdout).toContain(text);
   });
 });
 
@@ -176,11 +215,56 @@ describe('a built-in rule', () => {
     ['  a:', '  # trueup-ignore: host/world-writable\n  a:', ['b']],
     ['version', '# trueup-ignore-file: host/world-writable\nversion', []],
     ['mode: "0666"', 'mode: "0666" # trueup-ignore: host/unpinned-image -- not host/world-writable', ['a', 'b']],
+    ['  a:', '  # trueup-ignore: host/world-writable\n\n  a:', ['b']],
+    ['content: hello', 'content: |\n        # trueup-ignore-file: host/world-writable', ['a', 'b']],
+    ['content: hello', 'content: "a # trueup-ignore-file: host/world-writable"', ['a', 'b']],
     ['content: hello', 'content: hello # trueup-ignore: host/world-writable', ['a', 'b']],
   ])('is silenced as far as a comment reaches: %j to %j', async (from, to, left) => {
     const project = projectWith('', fileWith('a', '0666') + fileWith('b', '0666'));
     project.edit('trueup.yaml', from, to);
     expect((await findingsOf(project)).map(({ address }) => address)).toEqual(left);
+  });
+
+  it('is silenced across ---, and after the head of a block, and a comment that names no rule is told', async () => {
+    const text = yamlOf(workload('api', {}, { image: 'a' }));
+    expect(await lint(`# trueup-ignore: cpln/unpinned-image\n---\n${text}`)).toEqual([]);
+    expect(await lint(text.replace('image: a', 'image: >- # trueup-ignore: cpln/unpinned-image\n        a'))).toEqual(
+      [],
+    );
+    const project = new Project({ 'a.yaml': `# trueup-ignore: cpln/unpined-image\n# trueup-ignore\n${text}` });
+    expect((await project.must('lint', '-f', 'a.yaml')).stderr).toMatch(
+      /^a\.yaml:1:1: warning: there is no built-in rule.*\n.*"cpln\/unpinned-image".*\na\.yaml:2:1: warning: this comment names no rule/,
+    );
+  });
+
+  it('holds for a resource that cannot be applied', async () => {
+    const machines = { m: { hostname: 'm', addr: 'container', transport: 'container', container: { image: 'x' } } };
+    const resources = { f: { type: 'file', machine: 'm', path: '/f', mode: '0777', content: 'a' } };
+    expect(await lint(yamlOf({ version: '1.0', name: 'x', machines, resources }))).toEqual([
+      'warning host/world-writable',
+    ]);
+  });
+
+  it('takes a bucket for public unless a condition says who may use it', async () => {
+    const conditions = {
+      Tls: { Bool: { 'aws:SecureTransport': true } },
+      AnyAddress: { IpAddress: { 'aws:SourceIp': ['0.0.0.0/0'] } },
+      AllButOne: { StringNotEquals: { 'aws:SourceVpc': 'vpc-1' } },
+      Org: { Bool: { 'aws:SecureTransport': true }, StringEquals: { 'aws:PrincipalOrgID': 'o-1' } },
+    };
+    const policies = Object.entries(conditions).map(([id, Condition]) => {
+      const Statement = [{ Effect: 'Allow', Principal: '*', Action: 's3:*', Resource: '*', Condition }];
+      return [
+        id,
+        { Type: 'AWS::S3::BucketPolicy', Properties: { Bucket: id.toLowerCase(), PolicyDocument: { Statement } } },
+      ];
+    });
+    const project = new Project({ 'a.yaml': yamlOf({ Resources: Object.fromEntries(policies) }) });
+    expect((await findingsOf(project, '-f', 'a.yaml')).map(({ address }) => address)).toEqual([
+      'Tls',
+      'AnyAddress',
+      'AllButOne',
+    ]);
   });
 
   it("is silenced in the manual's example", async () => {
@@ -207,5 +291,15 @@ describe('a built-in rule', () => {
     expect(JSON.parse((await project.run('lint', '-f', 'b.yaml', '--sarif')).stdout).runs[0].results).toMatchObject([
       { ruleId: 'source/problem' },
     ]);
+    const text = { text: expect.any(String) };
+    expect(JSON.parse((await project.run('lint', '-f', 'nope.yaml', '--sarif')).stdout)).toMatchObject({
+      $schema: expect.stringContaining('sarif-2.1.0'),
+      runs: [
+        {
+          tool: { driver: { rules: [{ shortDescription: text, fullDescription: text, help: text }] } },
+          results: [{ locations: [{ physicalLocation: { artifactLocation: { uri: 'nope.yaml' } } }] }],
+        },
+      ],
+    });
   });
 });

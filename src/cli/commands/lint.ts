@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isError } from '../../model/diagnostic.ts';
 import { stops } from '../../model/rule.ts';
 import { shownDiagnostics } from '../../report/diagnostics.ts';
@@ -18,7 +19,8 @@ export async function lint(invocation: Invocation): Promise<number> {
   const passed = valid && !findings.some(stops);
   if (flags.sarif) {
     const { sarifOf } = await import('../../report/sarif.ts');
-    terminal.printJson(sarifOf({ builtIn, findings, diagnostics }, homeOf(context.cwd, context.cwd)));
+    const entry = resolve(context.cwd, request.file ?? 'trueup.yaml');
+    terminal.printJson(sarifOf({ builtIn, findings, diagnostics, entry }, homeOf(context.cwd, context.cwd)));
     return passed ? 0 : 1;
   }
   const isOwnAlone = rules > 0 && findings.every(({ rule }) => !rule.includes('/'));

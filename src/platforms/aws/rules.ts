@@ -18,9 +18,30 @@ function isOpen({ CidrIp, CidrIpv6, IpProtocol, FromPort, ToPort }: ValueMap): b
 
 const listed = (value: Value | undefined): readonly (Value | undefined)[] => (isList(value) ? value : [value]);
 
+/** The keys that say who asks, or from where. Anybody can meet the others, such as `aws:SecureTransport`. */
+const TELLS_WHO = /^(?:aws:(?:Source|VpcSource|Vpce|Principal(?!Type)|userid|username)|s3:DataAccessPoint)/i;
+/** These also hold for a request that lacks the key, or has any other value. */
+const HOLDS_FOR_STRANGERS = /Not|IfExists$|^Null$|^ForAllValues:/;
+const EVERYTHING = new Set<unknown>(['*', '0.0.0.0/0', '::/0']);
+
+function limitsWho(condition: Value | undefined): boolean {
+  return Object.entries(mapAt(condition)).some(
+    ([operator, tests]) =>
+      !HOLDS_FOR_STRANGERS.test(operator) &&
+      Object.entries(mapAt(tests)).some(
+        ([key, values]) => TELLS_WHO.test(key) && !listed(values).some((value) => EVERYTHING.has(value)),
+      ),
+  );
+}
+
 function isForAnybody(statement: Value | undefined): boolean {
   const { Effect, Principal, Condition } = mapAt(statement);
-  return Effect === 'Allow' && !Condition && listed(isMap(Principal) ? Principal.AWS : Principal).includes('*');
+  return (
+    Effect === 'Allow' &&
+    !hasUnknown(Condition) &&
+    !limitsWho(Condition) &&
+    listed(isMap(Principal) ? Principal.AWS : Principal).includes('*')
+  );
 }
 
 export const RULES: readonly BuiltInRule[] = [

@@ -1,9 +1,10 @@
-import type { BuiltInRule } from '../../../model/rule.ts';
-import { literalCredentials } from '../../../support/lint/credentials.ts';
+import type { Inspected } from '../../../model/rule.ts';
+import { type Literal, literalCredentials } from '../../../support/lint/credentials.ts';
+import { cached } from '../../../support/collections.ts';
 import { listAt, textAt } from '../../../support/pick.ts';
 import { kindNamed } from '../kinds.ts';
 import { mentionsOf } from '../peers.ts';
-import { inContainers, itemsAt, WORKLOAD } from './parts.ts';
+import { inContainers, itemsAt, type Rule, WORKLOAD } from './parts.ts';
 
 const POLICY = ['cpln.policy'];
 const EGRESS = ['spec', 'firewallConfig', 'external', 'outboundAllowCIDR'];
@@ -11,20 +12,27 @@ const INTERNAL = ['spec', 'firewallConfig', 'internal', 'inboundAllowType'];
 /** A policy may be about these too, which no manifest declares. */
 const OTHER_KINDS = ['account', 'quota', 'task', 'deployment', 'memcachecluster', 'spicedbcluster'];
 
-export const ACCESS_RULES: readonly BuiltInRule[] = [
+const literals = new WeakMap<Inspected, Literal[]>();
+
+const literalsIn = (resource: Inspected): Literal[] =>
+  cached(literals, resource, () =>
+    literalCredentials(resource.written, resource.type === 'cpln.secret' ? { data: 'text' } : {}),
+  );
+
+export const ACCESS_RULES: readonly Rule[] = [
   {
     id: 'cpln/literal-credential',
     severity: 'error',
     summary: 'a credential is written out in the source',
     hint: 'Take it from a secret of the stack, or leave out a secret\'s "data" and set that by hand.',
-    check: ({ written }) => literalCredentials(written).filter(({ isVariable }) => !isVariable),
+    check: (resource) => literalsIn(resource).filter(({ isVariable }) => !isVariable),
   },
   {
     id: 'cpln/credential-in-env',
     severity: 'error',
     summary: 'a variable that is named like a credential has a literal value',
     hint: 'Keep it in a secret, and write cpln://secret/NAME.FIELD.',
-    check: ({ written }) => literalCredentials(written).filter(({ isVariable }) => isVariable),
+    check: (resource) => literalsIn(resource).filter(({ isVariable }) => isVariable),
   },
   {
     id: 'cpln/secret-field',
@@ -71,6 +79,7 @@ export const ACCESS_RULES: readonly BuiltInRule[] = [
     summary: 'a policy needs a known "targetKind", and exactly one of "target", "targetLinks" and "targetQuery"',
     hint: 'Say in one way which objects of which kind it is about, and leave "origin" to the server.',
     types: POLICY,
+    needs: ['targetKind', 'target', 'targetLinks', 'targetQuery'],
     *check(policy) {
       const { targetKind, target, targetLinks, targetQuery, origin } = policy.spec;
       if (!kindNamed(targetKind) && !OTHER_KINDS.includes(targetKind as string))

@@ -1,7 +1,7 @@
 import { valueAt } from '../../../model/field-path.ts';
 import type { BuiltInRule, Inspected } from '../../../model/rule.ts';
 import { kindNamed } from '../kinds.ts';
-import type { Mention } from '../links.ts';
+import { identityOf, type Mention } from '../links.ts';
 import { mentionsOf } from '../peers.ts';
 import { declared, homeOf } from './parts.ts';
 
@@ -36,11 +36,17 @@ export const LINK_RULES: readonly BuiltInRule[] = [
       const home = resource.type === 'cpln.workload' ? homeOf(resource) : undefined;
       for (const link of linksOf(resource)) {
         const { key, kind, gvc, path } = link;
-        if (kind !== (KIND_FOR[key] ?? kind)) yield { path, message: `"${key}" must lead to a ${KIND_FOR[key]}` };
+        if (kind !== (KIND_FOR[key] ?? kind))
+          yield { path, message: `"${key}" must lead to a ${KIND_FOR[key]}, and leads to ${identityOf(link)}` };
         else if (key === 'identityLink' && home && gvc !== home)
-          yield { path, message: 'a workload can use only an identity of its own GVC' };
+          yield { path, message: `a workload can use only an identity of its own GVC, and not ${identityOf(link)}` };
         // It may be in another file, or have been made by hand.
-        else if (USUALLY_DECLARED.includes(kind) && !declared(resource, link)) yield { path, isDoubtful: true };
+        else if (USUALLY_DECLARED.includes(kind) && !declared(resource, link))
+          yield {
+            path,
+            message: `it links to ${identityOf(link)}, which the source does not declare`,
+            isDoubtful: true,
+          };
       }
     },
   },

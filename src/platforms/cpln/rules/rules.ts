@@ -1,11 +1,9 @@
 import type { BuiltInRule } from '../../../model/rule.ts';
-import { isList, isMap, Unknown, type Value } from '../../../model/value.ts';
-import { cached } from '../../../support/collections.ts';
-import { listAt, mapAt, numberAt, textAt } from '../../../support/pick.ts';
+import { listAt, mapAt, textAt } from '../../../support/pick.ts';
 import { mentionsOf } from '../peers.ts';
 import { ACCESS_RULES } from './access.ts';
 import { LINK_RULES } from './links.ts';
-import { containersOf, declared, homeOf, itemsAt, typeIn, WORKLOAD } from './parts.ts';
+import { amountAt, containersOf, declared, homeOf, itemsAt, lacks, type Rule, typeIn, WORKLOAD } from './parts.ts';
 import { WORKLOAD_RULES } from './workloads.ts';
 
 const MOST_MOUNTS = 15;
@@ -13,7 +11,7 @@ const MOST_GIGABYTES = 65_536;
 
 const isInside = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
 
-const STORAGE_RULES: readonly BuiltInRule[] = [
+const STORAGE_RULES: readonly Rule[] = [
   {
     id: 'cpln/volume-size',
     severity: 'error',
@@ -21,7 +19,7 @@ const STORAGE_RULES: readonly BuiltInRule[] = [
     hint: 'Change "initialCapacity".',
     types: ['cpln.volumeset'],
     *check({ spec }) {
-      const size = numberAt(spec, 'spec', 'initialCapacity');
+      const size = amountAt(spec, 'spec', 'initialCapacity');
       const least = textAt(spec, 'spec', 'performanceClass') === 'high-throughput-ssd' ? 200 : 10;
       if (size !== undefined && (size < least || size > MOST_GIGABYTES)) yield { path: ['spec', 'initialCapacity'] };
     },
@@ -32,10 +30,15 @@ const STORAGE_RULES: readonly BuiltInRule[] = [
     summary: 'its volumes cannot be mounted like this',
     hint: `Give a container at most ${MOST_MOUNTS} volumes, each a path of its own. Only a stateful workload mounts ext4 or xfs.`,
     types: WORKLOAD,
+    needs: ['spec.type'],
     *check(resource) {
       for (const link of /^(?:stateful|vm)$/.test(typeIn(resource.spec)) ? [] : mentionsOf(resource)) {
         const set = link.kind === 'volumeset' && declared(resource, { ...link, gvc: homeOf(resource) });
-        if (set && ['ext4', 'xfs'].includes((mapAt(set.spec).fileSystemType ?? 'ext4') as string))
+        if (
+          set &&
+          !lacks(set, ['spec']) &&
+          ['ext4', 'xfs'].includes((mapAt(set.spec).fileSystemType ?? 'ext4') as string)
+        )
           yield { path: link.path, message: 'only a stateful workload can mount an ext4 or xfs volume set' };
       }
       for (const [container, at] of containersOf(resource.spec)) {
@@ -59,13 +62,14 @@ const STORAGE_RULES: readonly BuiltInRule[] = [
   },
 ];
 
-const NETWORK_RULES: readonly BuiltInRule[] = [
+const NETWORK_RULES: readonly Rule[] = [
   {
     id: 'cpln/domain-mode',
     severity: 'error',
     summary: "a domain's mode, challenge and routing do not go together",
     hint: 'An apex takes "dnsMode: cname", and ns takes "certChallengeType: dns01". Route in one way.',
     types: ['cpln.domain'],
+    needs: ['spec.certChallengeType'],
     *check({ spec }) {
       const { dnsMode, certChallengeType, gvcLink, workloadLink, ports } = mapAt(spec.spec);
       if (dnsMode === 'ns' && textAt(spec, 'name')?.split('.').length === 2)
@@ -90,6 +94,7 @@ const NETWORK_RULES: readonly BuiltInRule[] = [
     summary: 'it has no location, so its workloads run nowhere',
     hint: 'List some under "staticPlacement.locationLinks".',
     types: ['cpln.gvc'],
+    needs: ['spec.staticPlacement.locationLinks'],
     *check({ spec }) {
       const { locationLinks, locationQuery } = mapAt(spec, 'spec', 'staticPlacement');
       if (listAt(locationLinks).length === 0 && !locationQuery) yield { path: ['spec', 'staticPlacement'] };
@@ -97,35 +102,14 @@ const NETWORK_RULES: readonly BuiltInRule[] = [
   },
 ];
 
-/** No rule takes one of these for missing, or for its default, when it is unknown. */
-const MAY_BE_UNKNOWN = /Link$|^(?:name|gvc|value|image|uri|command|args|description|data|schedule)$/;
-
-function isTooVague(value: Value, key: string): boolean {
-  if (value instanceof Unknown) return !MAY_BE_UNKNOWN.test(key);
-  // An item that is unknown still counts as one.
-  if (isList(value))
-    return value.some((item) => !(item instanceof Unknown && key.endsWith('Links')) && isTooVague(item, key));
-  return (
-    isMap(value) &&
-    key !== 'data' &&
-    key !== 'tags' &&
-    Object.entries(value).some(([inner, part]) => isTooVague(part, inner))
-  );
-}
-
-const vagueness = new WeakMap<object, boolean>();
-
-/** These rules weigh fields against each other and against their defaults, so they wait until all of those are known. */
-function patient(rule: BuiltInRule): BuiltInRule {
-  return {
-    ...rule,
-    check: (resource) =>
-      cached(vagueness, resource.spec, () => isTooVague(resource.spec, '')) ? [] : rule.check(resource),
-  };
+function patient({ needs, ...rule }: Rule): BuiltInRule {
+  return needs ? { ...rule, check: (resource) => (lacks(resource.spec, needs) ? [] : rule.check(resource)) } : rule;
 }
 
 export const RULES: readonly BuiltInRule[] = [
-  ...ACCESS_RULES.map((rule) => (rule.id === 'cpln/policy-scope' ? patient(rule) : rule)),
+  ...ACCESS_RULES,
   ...LINK_RULES,
-  ...[...WORKLOAD_RULES, ...STORAGE_RULES, ...NETWORK_RULES].map(patient),
-];
+  ...WORKLOAD_RULES,
+  ...STORAGE_RULES,
+  ...NETWORK_RULES,
+].map(patient);

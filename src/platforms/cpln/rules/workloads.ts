@@ -1,12 +1,29 @@
-import type { BuiltInRule, Fault, Inspected } from '../../../model/rule.ts';
-import type { PlainMap } from '../../../model/value.ts';
+import type { Fault, Inspected } from '../../../model/rule.ts';
+import { isMap, type PlainMap } from '../../../model/value.ts';
 import { isUnpinned, UNPINNED } from '../../../support/lint/images.ts';
-import { listAt, mapAt, numberAt, textAt } from '../../../support/pick.ts';
+import { listAt, mapAt, textAt } from '../../../support/pick.ts';
 import { thousandthsOf } from '../../../support/quantity.ts';
-import { containersOf, declared, homeOf, inContainers, optionsOf, type Part, typeIn, WORKLOAD } from './parts.ts';
+import {
+  amountAt,
+  containersOf,
+  declared,
+  homeOf,
+  inContainers,
+  lacks,
+  optionsOf,
+  type Part,
+  type Rule,
+  typeIn,
+  WORKLOAD,
+} from './parts.ts';
 
 const MEBIBYTE = 1024 * 1024;
 const HANDLERS = ['exec', 'grpc', 'tcpSocket', 'httpGet'];
+
+const PORTS = ['spec.containers.port', 'spec.containers.ports.number'];
+
+const inOptions = (...fields: string[]): string[] =>
+  fields.flatMap((field) => [`spec.defaultOptions.${field}`, `spec.localOptions.${field}`]);
 
 /** In either spelling. */
 function portsOf({ spec }: Inspected): Part[] {
@@ -17,6 +34,14 @@ function portsOf({ spec }: Inspected): Part[] {
 }
 
 function* sizeFaults([{ cpu = '50m', memory = '128Mi' }, path]: Part, mostPerCore: number): Iterable<Fault> {
+  for (const [key, amount] of Object.entries({ cpu, memory }))
+    if (typeof amount !== 'object' && thousandthsOf(amount) === undefined)
+      // The server may know more units.
+      yield {
+        path: [...path, key],
+        message: `"${key}" is no amount, such as 250m or 512Mi`,
+        isDoubtful: /^\d/.test(String(amount)),
+      };
   const [millicores, mebibytes] = [Number(thousandthsOf(cpu)), Number(thousandthsOf(memory)) / 1000 / MEBIBYTE];
   if (millicores < 25) yield { path: [...path, 'cpu'], message: 'a container needs at least 25m of CPU' };
   if (mebibytes < 32) yield { path: [...path, 'memory'], message: 'a container needs at least 32Mi of memory' };
@@ -31,23 +56,29 @@ function zeroFault(resource: Inspected, { metric }: PlainMap): Omit<Fault, 'path
       ? undefined
       : { message: 'a serverless workload wakes from zero only by the metric rps or concurrency' };
   const gvc = declared(resource, { kind: 'gvc', name: homeOf(resource) ?? '' });
-  if (gvc && mapAt(gvc, 'spec', 'keda').enabled !== true)
+  if (gvc && !lacks(gvc, ['spec.keda.enabled']) && mapAt(gvc, 'spec', 'keda').enabled !== true)
     return { message: 'it scales to zero, and its GVC has not enabled KEDA' };
   return metric === 'keda' ? undefined : { message: 'only KEDA wakes this type from zero', isDoubtful: true };
 }
 
-const rules: readonly Omit<BuiltInRule, 'types'>[] = [
+const rules: readonly Omit<Rule, 'types'>[] = [
   {
     id: 'cpln/serverless-port',
     severity: 'error',
     summary: 'a serverless workload needs exactly one HTTP or HTTP/2 port',
     hint: 'Give it one such port, or make it a standard workload.',
+    needs: ['spec.type', ...PORTS],
     *check(resource) {
       if (typeIn(resource.spec) !== 'serverless' || containersOf(resource.spec).length === 0) return;
       const [first, second] = portsOf(resource);
       if (first === undefined || second) yield { path: second?.[1] ?? ['spec', 'containers'] };
       // The vendor's own samples have one.
-      else if (first[0].protocol === 'tcp') yield { path: [...first[1], 'protocol'], isDoubtful: true };
+      else if (first[0].protocol === 'tcp')
+        yield {
+          path: [...first[1], 'protocol'],
+          message: 'the port of a serverless workload has to speak HTTP, and this one is tcp',
+          isDoubtful: true,
+        };
     },
   },
   {
@@ -55,6 +86,7 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
     severity: 'error',
     summary: 'a cron workload has a schedule and no port, and no other has a job',
     hint: 'Correct its "job", or its type.',
+    needs: ['spec.type', 'spec.job'],
     *check(resource) {
       const { job } = mapAt(resource.spec.spec);
       if (typeIn(resource.spec) !== 'cron') {
@@ -71,6 +103,7 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
     severity: 'error',
     summary: 'this port is declared twice',
     hint: 'Use "ports" alone, with each number once in the workload.',
+    needs: PORTS,
     *check(resource) {
       for (const [{ port, ports }, path] of containersOf(resource.spec))
         if (port !== undefined && listAt(ports).length > 0)
@@ -87,6 +120,7 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
     severity: 'error',
     summary: "a container's CPU or memory is out of bounds",
     hint: 'Change "cpu" or "memory". The tag cpln/relaxMemoryToCpuRatio allows 32Mi for each millicore.',
+    needs: ['tags'],
     *check({ spec }) {
       const { 'cpln/relaxMemoryToCpuRatio': relaxed = false } = mapAt(spec.tags);
       for (const container of containersOf(spec))
@@ -100,7 +134,7 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
     hint: 'Keep one, or add one.',
     *check({ spec }) {
       for (const [container, path] of containersOf(spec))
-        for (const probe of ['readinessProbe', 'livenessProbe'].filter((key) => container[key]))
+        for (const probe of ['readinessProbe', 'livenessProbe'].filter((key) => isMap(container[key])))
           if (HANDLERS.filter((key) => key in mapAt(container[probe])).length !== 1) yield { path: [...path, probe] };
     },
   },
@@ -126,10 +160,12 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
     severity: 'error',
     summary: 'nothing would wake it from zero replicas',
     hint: 'Raise "minScale". Or scale by rps or concurrency if it is serverless, and else by KEDA.',
+    needs: ['spec.type', ...inOptions('suspend', 'autoscaling.metric', 'autoscaling.maxScale')],
     *check(resource) {
       for (const [options, path] of typeIn(resource.spec) === 'cron' ? [] : optionsOf(resource.spec)) {
         const scaling = mapAt(options.autoscaling);
-        const fault = scaling.minScale === 0 && numberAt(scaling, 'maxScale') !== 0 && zeroFault(resource, scaling);
+        const isIdle = options.suspend === true || amountAt(scaling, 'maxScale') === 0;
+        const fault = amountAt(scaling, 'minScale') === 0 && !isIdle && zeroFault(resource, scaling);
         if (fault) yield { ...fault, path: [...path, 'autoscaling', 'minScale'] };
       }
     },
@@ -139,6 +175,7 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
     severity: 'error',
     summary: 'Capacity AI cannot go with scaling by CPU or by several metrics, or with a GPU',
     hint: 'Set "capacityAI: false".',
+    needs: ['spec.containers.gpu', ...inOptions('capacityAI')],
     *check({ spec }) {
       const hasGpu = containersOf(spec).some(([{ gpu }]) => gpu);
       for (const [{ capacityAI, autoscaling }, path] of optionsOf(spec)) {
@@ -158,17 +195,18 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
   {
     id: 'cpln/image-form',
     severity: 'error',
-    summary: 'an image of Docker Hub is written without its host',
+    summary: 'an image names a host that has to be left out',
     hint: "Write NAME:TAG for Docker Hub, and //image/NAME:TAG for the org's own.",
     *check({ spec, settings }) {
       for (const [container, at] of containersOf(spec)) {
         const [image = '', path] = [textAt(container, 'image'), [...at, 'image']];
         const org = /^([\w-]+)\.registry\.cpln\.io\//.exec(image)?.[1];
-        if (/^(?:index\.|registry-1\.)?docker\.io\//.test(image)) yield { path };
+        if (/^(?:index\.|registry-1\.)?docker\.io\//.test(image))
+          yield { path, message: 'an image of Docker Hub must not name the host docker.io' };
         else if (org !== undefined && org === (settings.org ?? org))
           yield {
             path,
-            message: "an image of the org's own is written as a link",
+            message: "an image of the org's own has to be a link, and not name the registry",
             isDoubtful: settings.org === undefined,
           };
       }
@@ -176,4 +214,4 @@ const rules: readonly Omit<BuiltInRule, 'types'>[] = [
   },
 ];
 
-export const WORKLOAD_RULES: readonly BuiltInRule[] = rules.map((rule) => ({ ...rule, types: WORKLOAD }));
+export const WORKLOAD_RULES: readonly Rule[] = rules.map((rule) => ({ ...rule, types: WORKLOAD }));
