@@ -1,9 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { distilAwsSchemas } from './aws-schemas.js';
 import { usedAwsOperations } from './aws-operations.js';
 import { buildStack } from './build-stack.js';
 import { launchableChunks } from './chunks.js';
+import { LIBRARY_ENTRIES, libraryFiles } from './library.js';
 import { licenceNotices } from './licence-notices.js';
 import { installDependencies, isMain, ROOT, readManifest } from './project.js';
 
@@ -45,15 +46,18 @@ const steadyShapes = {
 export async function build() {
   installDependencies();
   const folder = join(ROOT, 'dist');
-  const { modules, inputs } = await compile(join(ROOT, 'src/cli/trueup.ts'), folder);
-  const files = await launchableChunks(modules);
+  const entries = { main: join(ROOT, 'src/cli/trueup.ts'), ...LIBRARY_ENTRIES };
+  const { modules, inputs, exported } = await compile(entries, folder);
+  const files = new Map([...(await launchableChunks(modules)), ...libraryFiles(exported)]);
   files.set('package.json', JSON.stringify({ type: 'commonjs', version: readManifest(ROOT).version }));
+  files.set('loader.js', readFileSync(join(ROOT, 'scripts/loader.cjs'), 'utf8'));
   files.set('tuning.js', readFileSync(join(ROOT, 'scripts/tuning.cjs'), 'utf8'));
   files.set('THIRD-PARTY-NOTICES.txt', licenceNotices(inputs));
   files.set('trueup.js', readFileSync(join(ROOT, 'scripts/launcher.cjs'), 'utf8'));
   writeFiles(folder, files);
-  for (const name of readdirSync(folder)) {
-    if (!files.has(name)) rmSync(join(folder, name), { recursive: true, force: true });
+  for (const name of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
+    const isKept = files.has(name) || [...files.keys()].some((file) => file.startsWith(`${name}/`));
+    if (!isKept) rmSync(join(folder, name), { recursive: true, force: true });
   }
   await buildStack(folder);
 }
@@ -65,19 +69,19 @@ export async function build() {
  * @returns {Promise<string>} The file to run.
  */
 export async function bundle(entry, folder) {
-  const { modules } = await compile(resolve(ROOT, entry), folder, REQUIRE);
+  const { modules } = await compile({ main: resolve(ROOT, entry) }, folder, REQUIRE);
   modules.set(MAIN, SHEBANG + modules.get(MAIN)).set('package.json', '{ "type": "module" }\n');
   writeFiles(folder, modules);
   symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
   return join(folder, MAIN);
 }
 
-async function compile(entry, folder, banner = '') {
+async function compile(entryPoints, folder, banner = '') {
   const esbuild = await import('esbuild');
   distilAwsSchemas();
   const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: ROOT,
-    entryPoints: { main: entry },
+    entryPoints,
     outdir: folder,
     platform: 'node',
     target: 'node20.19',
@@ -100,14 +104,19 @@ async function compile(entry, folder, banner = '') {
   // It is written last, once every chunk that it names is there.
   modules.delete(MAIN);
   modules.set(MAIN, main);
-  return { modules, inputs: Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs)) };
+  const outputs = Object.entries(metafile.outputs);
+  return {
+    modules,
+    inputs: outputs.flatMap(([, { inputs }]) => Object.keys(inputs)),
+    exported: new Map(outputs.map(([path, { exports }]) => [basename(path), exports])),
+  };
 }
 
 /** Swaps each file in whole, as the last build may be running. */
 function writeFiles(folder, files) {
-  mkdirSync(folder, { recursive: true });
   for (const [name, text] of files) {
-    const draft = join(folder, `.${name}.${process.pid}`);
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    const draft = join(folder, `.${basename(name)}.${process.pid}`);
     writeFileSync(draft, text, { mode: text.slice(0, 2) === '#!' ? 0o755 : 0o644 });
     renameSync(draft, join(folder, name));
   }

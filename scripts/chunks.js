@@ -1,4 +1,4 @@
-/** Turns the bundler's ES modules into what `launcher.cjs` loads. */
+/** Turns the bundler's ES modules into what `loader.cjs` loads. */
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 

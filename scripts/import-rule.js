@@ -10,7 +10,7 @@ const ROWS = [
   ['formats'],
   ['engine', 'capture', 'rules', 'state', 'git', 'report'],
   ['workflows'],
-  ['mirror', 'controller', 'cli', 'api'],
+  ['mirror', 'controller', 'cli', 'api', 'conformance'],
 ];
 
 /** Each folder inside one of these is a part of its own. */

@@ -1,34 +1,9 @@
 #!/usr/bin/env node
-// Becomes dist/trueup.js. Compiling is a third of a short run and Node 20 keeps no compiled code, so each chunk comes
-// with the bytecode that the build made for it. Any other Node or machine compiles the text instead.
-const { existsSync, readFileSync } = require('node:fs');
-const { Script } = require('node:vm');
-
-const chunks = new Map();
-
-function load(name) {
-  if (!name.startsWith('./')) return require(name);
-  if (!chunks.has(name)) chunks.set(name, evaluate(`${__dirname}/${name}`));
-  return chunks.get(name);
-}
-
-function evaluate(filename) {
-  const bytecode = `${filename}.${process.version}-${process.platform}-${process.arch}.v8`;
-  const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  const chunk = {
-    exports: {},
-    get url() {
-      return require('node:url').pathToFileURL(filename).href;
-    },
-  };
-  new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(chunk, load);
-  // A copy, as calling through the bundler's getters is slow.
-  return { __esModule: true, ...chunk.exports };
-}
-
+// Becomes dist/trueup.js.
 if (['--version', '-V'].includes(process.argv.slice(2).join(' '))) {
   console.log(require('./package.json').version);
 } else {
+  const { load } = require('./loader.js');
   require('./tuning.js').tune(process.argv);
   load('./main.js');
 }

@@ -2,7 +2,7 @@ import { type Comparison, isDrifted } from '../engine/compare.ts';
 import type { Field } from '../engine/fields.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import type { Resource, Stack } from '../engine/stack.ts';
-import type { Origin } from '../model/diagnostic.ts';
+import type { Refusal } from '../model/documents.ts';
 import type { Plain } from '../model/value.ts';
 import { fieldEdits } from './field-edits.ts';
 
@@ -32,14 +32,7 @@ export interface Want {
   readonly comparisons: readonly Comparison[];
 }
 
-/** It never quotes a value. */
-export interface Refusal {
-  readonly address: string;
-  readonly path?: string | undefined;
-  readonly reason: string;
-  readonly hint?: string | undefined;
-  readonly origin?: Origin | undefined;
-}
+export type { Refusal };
 
 export interface Wanted {
   readonly wants: Want[];

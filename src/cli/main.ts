@@ -34,7 +34,10 @@ async function invoke(
   } catch (error) {
     terminal.status('');
     const trace = world.env['TRUEUP_DEBUG'] && error instanceof Error ? error.stack : undefined;
-    const fault = problem(trace ?? messageOf(error), 'This is a fault in trueup. TRUEUP_DEBUG=1 shows where.');
+    const fault = problem(
+      trace ?? messageOf(error),
+      'This is a fault in trueup or a plug-in. TRUEUP_DEBUG=1 shows where.',
+    );
     terminal.report(error instanceof UserError ? error.diagnostics : [fault]);
     return 1;
   }

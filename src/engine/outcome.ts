@@ -1,10 +1,10 @@
+import type { Result } from '../model/verdict.ts';
 import type { Change } from './plan.ts';
 
 export interface Outcome {
   /** As it was carried out, which may be less than was planned. */
   readonly change: Change;
-  /** `postponed`: it turned out to need more than was approved. `skipped`: something before it did not happen. */
-  readonly result: 'done' | 'unneeded' | 'failed' | 'skipped' | 'postponed' | 'interrupted';
+  readonly result: Result;
   readonly detail?: string | undefined;
   /** Its batch of a rollout never started. */
   readonly isHalted?: boolean | undefined;

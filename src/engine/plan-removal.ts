@@ -37,7 +37,13 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   if (record.standing === 'absent' || record.pruned)
     return only({ action: 'none', reason: 'gone', detail: 'it is gone' });
   const kind = catalog.kind(record);
-  if (kind === undefined) return only(blocked('unsupported-kind', `there is no type called "${type}"; ${FORGET}`));
+  if (kind === undefined)
+    return only(
+      blocked(
+        'unsupported-kind',
+        `there is no type called "${type}"; if a plug-in has it, name that under "plugins"; ${FORGET}`,
+      ),
+    );
 
   const inForce = lifecycleFor(record, successor, options.destroy);
   if (options.destroy && inForce.resistsDestroy)

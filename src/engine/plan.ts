@@ -1,9 +1,9 @@
 import type { Origin } from '../model/diagnostic.ts';
 import type { Declaration } from '../model/format.ts';
 import type { Lifecycle } from '../model/lifecycle.ts';
-import type { UnobservedReason } from '../model/platform.ts';
 import type { Absent, Present, Preview, Probe } from '../model/resource-type.ts';
 import type { OutputLookup, ValueMap } from '../model/value.ts';
+import type { Action, BlockReason, Drift, Reason } from '../model/verdict.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { Kind } from './catalog.ts';
 import type { Comparison } from './compare.ts';
@@ -11,58 +11,7 @@ import type { Resolved } from './resolve.ts';
 import type { Resource, Stack } from './stack.ts';
 import type { Place } from './survey.ts';
 
-export const ACTIONS = [
-  'create',
-  'update',
-  'replace',
-  'delete',
-  'adopt',
-  'forget',
-  'move',
-  'run',
-  'blocked',
-  'none',
-] as const;
-export type Action = (typeof ACTIONS)[number];
-
-export type BlockReason =
-  | UnobservedReason
-  | 'waiting'
-  | 'dependency'
-  | 'conflict'
-  | 'held'
-  | 'protected'
-  | 'policy'
-  | 'needs-allow-delete'
-  | 'retargeted'
-  | 'managed-elsewhere'
-  | 'refused'
-  | 'invalid';
-
-export type Reason =
-  | BlockReason
-  | 'agreed'
-  | 'new'
-  | 'source-changed'
-  | 'drift'
-  | 'triggered'
-  | 'propagated'
-  | 'outdated'
-  | 'check'
-  | 'previewed'
-  | 'unfinished'
-  | 'exists'
-  | 'renamed'
-  | 'undeclared'
-  | 'declared-absent'
-  | 'destroyed'
-  | 'superseded'
-  | 'gone'
-  | 'kept'
-  | 'stale'
-  | 'requested'
-  | 'manual'
-  | 'postponed';
+export type { Action, BlockReason, Reason };
 
 export interface Verdict {
   readonly action: Action;
@@ -78,7 +27,7 @@ export interface Decision extends Verdict {
   /** Those of `fields` that the action writes, or that a delete takes with it. */
   readonly writes: readonly Comparison[];
   /** What has happened live since the record. */
-  readonly drift?: 'edited' | 'deleted' | 'appeared' | 'stale' | undefined;
+  readonly drift?: Drift | undefined;
   /** Earlier changes decide whether it is needed. */
   readonly conditional?: boolean | undefined;
   /** Of a removal: `Losses.version`. */

@@ -35,6 +35,8 @@ export interface Context {
   now(this: void): Date;
   /** Tells the user why the run takes long. */
   readonly notice?: ((text: string) => void) | undefined;
+  /** No program that it starts may use this process's terminal or input. */
+  readonly isUnattended?: boolean | undefined;
   /** The child gets the run's folder and environment, less the state's keys, unless `options` says otherwise. */
   spawn(command: string, args: readonly string[], options?: SpawnOptions): ChildProcess;
   /** Computes a thing once a run, such as a secret's command, however often capture loads the source. */

@@ -47,6 +47,8 @@ export interface Registry {
   platform(name: string): Promise<Platform | undefined>;
   /** The format called `name`, or else the one that detects `path`. Throws a `UserError` if there is none. */
   format(path: string, files: SourceFiles, name?: string): Promise<Format>;
+  /** Adds what a plug-in brings, once however often it is named. `file` names it. Throws a `UserError`. */
+  use(plugin: string, file: string): Promise<void>;
 }
 
 export interface LoadRequest {

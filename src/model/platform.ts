@@ -5,6 +5,7 @@ import type { RunOptions } from './options.ts';
 import type { NotObserved, ResourceType, StackFacts } from './resource-type.ts';
 import type { BuiltInRule } from './rule.ts';
 import type { PlainMap, ValueMap } from './value.ts';
+import type { UnobservedReason } from './verdict.ts';
 
 /** A kind of target, and the types of resource that live there. */
 export interface Platform<Link extends Connection = Connection> {
@@ -134,7 +135,7 @@ export interface LeftOut {
   readonly reason: string;
 }
 
-export type UnobservedReason = 'no-credentials' | 'no-binding' | 'read-failed' | 'unsupported-kind' | 'filtered';
+export type { UnobservedReason };
 
 /** The target cannot be asked. That blocks its resources and says nothing about whether they exist. */
 export class Unreachable extends Error {

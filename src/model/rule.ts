@@ -1,12 +1,11 @@
 import type { AddressParts } from './address.ts';
 import type { Origin } from './diagnostic.ts';
+import type { Finding, Severity } from './documents.ts';
 import type { FieldPath } from './field-path.ts';
 import type { Peer } from './platform.ts';
 import type { PlainMap, ValueMap } from './value.ts';
 
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
-/** Only an error stops a plan. */
-export type Severity = (typeof SEVERITIES)[number];
 
 /** Something that a source demands of its own resources. */
 export interface Rule {
@@ -77,25 +76,7 @@ export interface LintSettings {
   locate(rule: string): Origin;
 }
 
-/** What a rule has against one declaration, at one place. It quotes no value, as any may be secret. */
-export interface Finding {
-  readonly rule: string;
-  /** The rule's. A finding that is `undecided` stops nothing, whatever that is. */
-  readonly severity: Severity;
-  /** `failed`: the rule could not be evaluated. `undecided`: it needs a value that is not known yet. */
-  readonly outcome: 'broken' | 'failed' | 'undecided';
-  readonly message: string;
-  /** Why it `failed`. */
-  readonly reason?: string | undefined;
-  readonly hint?: string | undefined;
-  /** As `Address.declaration`. */
-  readonly address: string;
-  /** Its items and targets that have the finding. */
-  readonly addresses: readonly string[];
-  readonly origin: Origin;
-  /** Set if the source has the finding only in these environments. */
-  readonly environments?: readonly string[] | undefined;
-}
+export type { Finding, Severity };
 
 export function stops({ severity, outcome }: Finding): boolean {
   return severity === 'error' && outcome !== 'undecided';

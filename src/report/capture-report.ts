@@ -1,33 +1,19 @@
 import type { Capture } from '../capture/capture.ts';
 import type { FileEdit } from '../capture/edits.ts';
-import type { Refusal } from '../capture/wants.ts';
 import { type Content, sizeOf } from '../model/bytes.ts';
+import type { CaptureDocument, FileDocument, Hunk } from '../model/documents.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import { groupBy } from '../support/collections.ts';
 import { textOf } from '../support/source-files.ts';
 import { originText, pathText } from './diagnostics.ts';
-import { type Hunk, hunkHeader, hunksBetween, paintHunk } from './line-diff.ts';
+import { hunkHeader, hunksBetween, paintHunk } from './line-diff.ts';
 import { FORMAT_VERSION } from './plan-document.ts';
 import { showText } from './shown.ts';
 import { count, indent, type Paint, printable, printableLines } from './text.ts';
 
 const CONTEXT = 3;
 
-export interface CaptureDocument {
-  readonly formatVersion: number;
-  /** A null path is a declaration that is removed. */
-  readonly captured: readonly { readonly address: string; readonly path: string | null }[];
-  readonly refused: readonly Refusal[];
-  readonly files: readonly FileDocument[];
-}
-
-interface FileDocument {
-  readonly file: string;
-  readonly size: number;
-  readonly deleted?: true;
-  /** Null for a file that is not text, or may show a secret. */
-  readonly hunks: readonly Hunk[] | null;
-}
+export type { CaptureDocument };
 
 export async function captureDocument(
   { plan, captured, refusals, files }: Capture,

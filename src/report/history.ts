@@ -1,4 +1,4 @@
-import { ACTIONS } from '../engine/plan.ts';
+import { ACTIONS } from '../model/verdict.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
 import type { RunRecord } from '../state/entries.ts';
 import type { RunChange, RunDetails } from '../state/history.ts';

@@ -1,17 +1,9 @@
 import { structuredPatch } from 'diff';
+import type { Hunk } from '../model/documents.ts';
 import { type Paint, printable } from './text.ts';
 
 /** Texts that differ by more lines than this are shown as all old and all new, which keeps the time bounded. */
 const MOST_EDITS = 2000;
-
-export interface Hunk {
-  readonly oldStart: number;
-  readonly oldLines: number;
-  readonly newStart: number;
-  readonly newLines: number;
-  /** Each starts with a space, `-`, `+`, or `\` for a note. */
-  readonly lines: readonly string[];
-}
 
 export function hunksBetween(before: string, after: string, context: number): readonly Hunk[] {
   const patch =

@@ -1,5 +1,6 @@
 import type { Outcome } from '../engine/outcome.ts';
-import { ACTIONS, type Action, type Change } from '../engine/plan.ts';
+import { type Action, type Change } from '../engine/plan.ts';
+import { ACTIONS } from '../model/verdict.ts';
 import { summaryOf } from './plan-document.ts';
 
 /** What became of a resource, by the action that was carried out. */

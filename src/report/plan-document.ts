@@ -1,82 +1,17 @@
 import { type Comparison, isDrifted, type Keys, withoutSpelledKeys } from '../engine/compare.ts';
-import {
-  ACTIONS,
-  type Action,
-  type Change,
-  isUnobserved,
-  isWrite,
-  overwrites,
-  type Plan,
-  type Reason,
-  stepsOf,
-} from '../engine/plan.ts';
-import type { Origin } from '../model/diagnostic.ts';
+import { type Action, type Change, isUnobserved, isWrite, overwrites, type Plan, stepsOf } from '../engine/plan.ts';
+import type { ChangeDocument, FieldDocument, NestedDocument, PlanDocument } from '../model/documents.ts';
 import type { Hook } from '../model/procedure.ts';
 import type { NestedChange } from '../model/resource-type.ts';
 import { MASK } from '../model/secrets.ts';
 import type { Value } from '../model/value.ts';
+import { ACTIONS } from '../model/verdict.ts';
 import { isDigest, keptValue, matchesStored } from '../state/stored.ts';
 import { NOT_KEPT, type Shown, show, showText } from './shown.ts';
 
 export const FORMAT_VERSION = 1;
 
-/** What `--json` prints, and what the text is made from. Everything in it is masked. */
-export interface PlanDocument {
-  readonly formatVersion: number;
-  readonly stack: string;
-  readonly environment: string | null;
-  readonly offline: boolean;
-  readonly summary: Readonly<Record<Action, number>>;
-  readonly changes: readonly ChangeDocument[];
-  /** The targets of a rollout, if it has several batches. */
-  readonly batches?: Plan['batches'] | undefined;
-  /** The names of the hooks that an apply would run, besides those of single changes. */
-  readonly hooks?: readonly string[] | undefined;
-}
-
-export interface ChangeDocument {
-  readonly address: string;
-  readonly type: string;
-  readonly target: string;
-  readonly identity: string | undefined;
-  /** Where the target's settings put a name that the source leaves open, such as `namespace shop`. */
-  readonly within?: string | undefined;
-  readonly action: Action;
-  readonly reason: Reason;
-  readonly detail: string;
-  /** Only those that are not agreed. */
-  readonly fields: readonly FieldDocument[];
-  readonly drift: Change['drift'];
-  readonly conditional: true | undefined;
-  readonly irreversible: true | undefined;
-  readonly unobserved: true | undefined;
-  readonly nested: readonly NestedDocument[] | undefined;
-  /** The names of the hooks that run around its write. */
-  readonly hooks: readonly string[] | undefined;
-  readonly changedAt: string | undefined;
-  readonly changedBy: string | undefined;
-  readonly origin: Origin | undefined;
-}
-
-export interface NestedDocument extends Omit<NestedChange, 'fields'> {
-  readonly fields: readonly { readonly path: string; readonly before: Shown; readonly after: Shown }[] | undefined;
-}
-
-export interface FieldDocument {
-  readonly path: string;
-  readonly side: 'source' | 'live' | 'both';
-  readonly declared: Shown;
-  readonly recorded: Shown;
-  readonly live: Shown;
-  /** The action sets it, or takes it along. */
-  readonly written: boolean;
-  readonly secret: true | undefined;
-  /** Its live value cannot be read, and the record has none. */
-  readonly unread?: true | undefined;
-  /** Of a live edit, where the target keeps that for each field. */
-  readonly changedAt: string | undefined;
-  readonly changedBy: string | undefined;
-}
+export type { ChangeDocument, FieldDocument, NestedDocument, PlanDocument };
 
 export function planDocument(plan: Plan, environment: string | undefined, keys: Keys): PlanDocument {
   const changes = plan.changes.map((change) => changeDocument(change, keys));

@@ -1,4 +1,5 @@
-import { ACTIONS, type Action, isWrite } from '../engine/plan.ts';
+import { type Action, isWrite } from '../engine/plan.ts';
+import { ACTIONS } from '../model/verdict.ts';
 import { groupBy } from '../support/collections.ts';
 import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.ts';
 import { originText } from './diagnostics.ts';

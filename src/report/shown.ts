@@ -1,10 +1,10 @@
 import { Bytes } from '../model/bytes.ts';
 import { CREDENTIAL_MASK, credentialKeyOf, isCredentialField, maskCredentials } from '../model/credentials.ts';
+import type { Shown } from '../model/documents.ts';
 import { type KnownSecrets, MASK } from '../model/secrets.ts';
-import { isList, isMap, mapValues, type Scalar, Secret, type Value } from '../model/value.ts';
+import { isList, isMap, mapValues, Secret, type Value } from '../model/value.ts';
 
-/** A value that is fit to print. */
-export type Shown = Scalar | readonly Shown[] | { readonly [key: string]: Shown };
+export type { Shown };
 
 export const NOT_KNOWN = '(known after apply)';
 export const NOT_KEPT = '(not kept)';

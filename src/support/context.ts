@@ -10,6 +10,7 @@ export interface ContextOptions {
   readonly signal?: AbortSignal;
   readonly now?: () => Date;
   readonly notice?: Context['notice'];
+  readonly isUnattended?: boolean;
 }
 
 /** Users' commands have no business with the keys to the state. */
@@ -23,6 +24,7 @@ export function createContext({
   signal = new AbortController().signal,
   now,
   notice,
+  isUnattended,
 }: ContextOptions): Context {
   // Every wait of a run listens to it.
   setMaxListeners(0, signal);
@@ -35,6 +37,7 @@ export function createContext({
     signal,
     now: now ?? (() => new Date()),
     notice,
+    isUnattended,
     spawn: (command, args, options) =>
       spawn(command, args, { cwd, ...options, env: childEnvironment(options?.env ?? env) }),
     once<T>(key: string, compute: () => Promise<T>): Promise<T> {

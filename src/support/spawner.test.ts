@@ -2,7 +2,15 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { createContext } from './context.ts';
-import { DIRECT_STARTS, startDetached } from './spawner.ts';
+import { closeSpawner, DIRECT_STARTS, startDetached } from './spawner.ts';
+
+function isRunning(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 it('gives each of many programs its own streams and its own ending, most of them through another parent', async () => {
   const context = createContext({ cwd: '/', env: process.env });
@@ -19,4 +27,9 @@ it('gives each of many programs its own streams and its own ending, most of them
   );
   const [error] = await once(await startDetached(context, 'no such program', []), 'error');
   expect(error.message).toContain('ENOENT');
+
+  const parent = Number(await text((await startDetached(context, 'sh', ['-c', 'echo $PPID'])).stdout!));
+  expect(isRunning(parent)).toBe(true);
+  await closeSpawner(context);
+  await expect.poll(() => isRunning(parent)).toBe(false);
 });

@@ -38,12 +38,18 @@ export async function startDetached(context: Context, command: string, args: rea
     : context.spawn(command, args, { detached: true, stdio: 'pipe' });
 }
 
+/** For a process that outlives its run. */
+export async function closeSpawner(context: Context): Promise<void> {
+  (await context.once<Spawner | undefined>('spawner', async () => undefined))?.close();
+}
+
 class Spawner {
   readonly #process: ChildProcess;
   readonly #news = new Map<number, (news: News) => void>();
   /** Its connections come in the order of the requests. */
   readonly #awaited: ((socket: Socket | undefined) => void)[] = [];
   #nextId = 0;
+  #isClosing = false;
 
   private constructor(child: ChildProcess) {
     this.#process = child;
@@ -65,11 +71,18 @@ class Spawner {
       context.spawn(process.execPath, ['-e', source, folder], { detached: true, stdio: [...stdio] }),
     );
     server.on('connection', (socket) => spawner.#awaited.shift()?.(socket.on('error', () => {})));
+    spawner.#process.once('disconnect', () => server.close());
     return spawner;
   }
 
   get isAlive(): boolean {
     return this.#process.connected;
+  }
+
+  /** It ends once all that it has started has. */
+  close(): void {
+    this.#isClosing = true;
+    if (this.isAlive && this.#news.size === 0) this.#process.disconnect();
   }
 
   async start(command: string, args: readonly string[]): Promise<Started> {
@@ -86,6 +99,7 @@ class Spawner {
         this.#news.delete(id);
         if (this.#news.size === 0) this.#process.channel?.unref();
         ending.emit('ended', news.ending);
+        if (this.#isClosing) this.close();
       });
     });
     this.#process.channel?.ref();

@@ -6,6 +6,9 @@ import type { Patience } from '../engine/perform.ts';
 import { type Change, isWork, isWrite, type Plan, stepsOf } from '../engine/plan.ts';
 import { checksBeside } from '../engine/repeats.ts';
 import { computeOutputs, outputEntries } from '../engine/stack-outputs.ts';
+import type { ApplyDocument } from '../model/documents.ts';
+import { changeDocument, FORMAT_VERSION, summaryOf } from '../report/plan-document.ts';
+import { showText } from '../report/shown.ts';
 import { beginRun, type RunChange } from '../state/history.ts';
 import { type Listener, runHooksAfter, runHooksBefore } from './run-hooks.ts';
 import { type Workbench, whoami } from './workbench.ts';
@@ -30,7 +33,7 @@ export interface Applied {
   readonly runs: readonly number[];
   /** How many overwritten live values each run's history has kept, where there were any. */
   readonly kept: readonly { readonly run: number; readonly values: number }[];
-  readonly status: 'succeeded' | 'failed' | 'declined' | 'interrupted';
+  readonly status: ApplyDocument['status'];
 }
 
 export interface Applying {
@@ -162,4 +165,27 @@ function outcomeOf(change: Change, outcomes: ReadonlyMap<Change, Outcome>): Outc
   const setback =
     [makes, removes].find(({ result }) => result === 'failed') ?? (makes.result === 'done' ? removes : makes);
   return { ...setback, change };
+}
+
+export function appliedDocument(
+  { request, stack, keys }: Workbench,
+  { changes, runs, status }: Applied,
+): ApplyDocument {
+  const documents = changes.map(({ change, outcome }) => ({
+    ...changeDocument(outcome?.change ?? change, keys),
+    result: outcome?.result,
+    error: outcome?.detail === undefined ? undefined : showText(outcome.detail, keys.secrets),
+  }));
+  const summary = summaryOf(
+    documents.filter(({ result }) => result === undefined || result === 'done' || result === 'unneeded'),
+  );
+  return {
+    formatVersion: FORMAT_VERSION,
+    stack: stack.source.name,
+    environment: request.environment ?? null,
+    status,
+    runs,
+    summary,
+    changes: documents,
+  };
 }

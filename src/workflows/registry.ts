@@ -1,6 +1,8 @@
 import { didYouMean, fail } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Platform } from '../model/platform.ts';
+import type { Contribution, Plugin } from '../model/plugin.ts';
+import { cached } from '../support/collections.ts';
 
 export interface PlatformEntry {
   readonly name: string;
@@ -50,12 +52,33 @@ export const FORMATS: readonly FormatEntry[] = [
 ];
 
 export function createRegistry(
-  platforms: readonly PlatformEntry[] = PLATFORMS,
-  formats: readonly FormatEntry[] = FORMATS,
+  ownPlatforms: readonly PlatformEntry[] = PLATFORMS,
+  ownFormats: readonly FormatEntry[] = FORMATS,
 ): Registry {
+  const [platforms, formats] = [[...ownPlatforms], [...ownFormats]];
+  const platformNames = platforms.map(({ name }) => name);
   const formatNames = formats.map(({ name }) => name);
+  const plugins = new Map<Plugin, Promise<void>>();
+
+  function add(plugin: string, { platforms: newPlatforms = [], formats: newFormats = [] }: Contribution): void {
+    refuseTaken(plugin, 'platform', platformNames, newPlatforms);
+    refuseTaken(plugin, 'format', formatNames, newFormats);
+    for (const platform of newPlatforms) {
+      platformNames.push(platform.name);
+      platforms.push({ name: platform.name, prefix: `${platform.name}.`, load: async () => platform });
+    }
+    formatNames.push(...newFormats.map(({ name }) => name));
+    // They are asked first, as the stack format claims nearly all YAML and JSON.
+    formats.unshift(...newFormats.map((format) => ({ name: format.name, load: async () => format })));
+  }
+
   return {
-    platformNames: platforms.map(({ name }) => name),
+    platformNames,
+    async use(name, file) {
+      const { contributionOf, importPlugin } = await import('./plugins.ts');
+      const plugin = await importPlugin(name, file);
+      await cached(plugins, plugin, async () => add(name, await contributionOf(plugin, name)));
+    },
     platformOf: (type) =>
       platforms.find(({ prefix }) => (typeof prefix === 'string' ? type.startsWith(prefix) : prefix.test(type)))?.name,
     platform: async (name) => platforms.find((entry) => entry.name === name)?.load(),
@@ -78,4 +101,10 @@ export function createRegistry(
       );
     },
   };
+}
+
+function refuseTaken(plugin: string, noun: string, known: readonly string[], added: readonly { name: string }[]): void {
+  const taken = [...known, ...added.map(({ name }) => name)].find((name, index, all) => all.indexOf(name) < index);
+  if (taken !== undefined)
+    fail(`plug-in "${plugin}" brings a ${noun} called "${taken}", and there is one already`, 'Only one can be used.');
 }

@@ -163,7 +163,9 @@ it('shows no stack trace for a fault of its own, unless asked', async () => {
     return printed;
   }
 
-  expect(await faultWith({})).toBe('error: unforeseen\n  This is a fault in trueup. TRUEUP_DEBUG=1 shows where.\n');
+  expect(await faultWith({})).toBe(
+    'error: unforeseen\n  This is a fault in trueup or a plug-in. TRUEUP_DEBUG=1 shows where.\n',
+  );
   expect(await faultWith({ TRUEUP_DEBUG: '1' })).toMatch(/^\s+at /m);
 });
 

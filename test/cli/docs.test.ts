@@ -6,7 +6,7 @@ import { ROOT } from '../../scripts/project.js';
 import { COMMANDS } from '../../src/cli/catalogue.ts';
 import { buildProgram } from '../../src/cli/program.ts';
 import type { World } from '../../src/cli/world.ts';
-import { ACTIONS } from '../../src/engine/plan.ts';
+import { ACTIONS } from '../../src/model/verdict.ts';
 import { PLATFORMS } from '../../src/workflows/registry.ts';
 import { Project } from '../project.ts';
 import { exampleOf, typesPage } from './types-page.ts';
@@ -68,8 +68,7 @@ describe('docs/commands.md', () => {
   });
 
   it('names every action and reason', () => {
-    const unions =
-      (read('src/engine/plan.ts') + read('src/model/platform.ts')).match(/export type \w*Reason =[^;]+/g) ?? [];
+    const unions = read('src/model/verdict.ts').match(/export type \w*Reason =[^;]+/g) ?? [];
     const reasons = unions.join().match(/(?<=')[\w-]+(?=')/g) ?? [];
 
     expect(reasons).toContain('read-failed');

@@ -4,7 +4,7 @@ import { fileType } from '../../src/platforms/host/types/file.ts';
 import { Project } from '../project.ts';
 import { localSite } from './host/site.ts';
 import { describeHostTypes } from './host/suite.ts';
-import { prepared, Subject } from './type-driver.ts';
+import { prepared, Subject } from '../../src/conformance/type-driver.ts';
 
 describeHostTypes('on the local machine', localSite);
 

@@ -3,7 +3,7 @@ import type { PlainMap } from '../../src/model/value.ts';
 import { isVersion } from '../../src/platforms/host/packages/inventory.ts';
 import { MANAGERS } from '../../src/platforms/host/packages/managers.ts';
 import { packageType } from '../../src/platforms/host/packages/package.ts';
-import { prepared } from '../conformance/type-driver.ts';
+import { prepared } from '../../src/conformance/type-driver.ts';
 
 const prepare = (spec: PlainMap) => prepared(packageType, spec);
 

@@ -5,7 +5,7 @@ import type { Host } from '../../src/platforms/host/host.ts';
 import { connectLocally } from '../../src/platforms/host/local/connect.ts';
 import { packageType } from '../../src/platforms/host/packages/package.ts';
 import { createContext } from '../../src/support/context.ts';
-import { Subject } from '../conformance/type-driver.ts';
+import { Subject } from '../../src/conformance/type-driver.ts';
 import { Project } from '../project.ts';
 
 // Neither apk nor Homebrew runs here. Each stand-in answers the calls that a test lists, in the real tool's format.

@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { groupType } from '../../src/platforms/host/accounts/group.ts';
 import { userType } from '../../src/platforms/host/accounts/user.ts';
 import { describeObjectType } from '../conformance/type.ts';
-import { prepared, Subject } from '../conformance/type-driver.ts';
+import { prepared, Subject } from '../../src/conformance/type-driver.ts';
 import { accountName, adopting, afterTest, connect, existingUser, find, HostStack, hide } from './accounts-bed.ts';
 import { newBusyBoxUser, newUser, onHost } from './bed.ts';
 

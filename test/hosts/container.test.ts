@@ -5,7 +5,7 @@ import { findContainers } from '../../src/platforms/host/software/container/find
 import type { Container } from '../../src/platforms/host/software/container/spec.ts';
 import { containerType } from '../../src/platforms/host/software/container/type.ts';
 import { describeObjectType } from '../conformance/type.ts';
-import { prepared, Subject } from '../conformance/type-driver.ts';
+import { prepared, Subject } from '../../src/conformance/type-driver.ts';
 import { Project } from '../project.ts';
 import { connectTo, onHost, sharingConfig, unique } from './bed.ts';
 

@@ -5,7 +5,7 @@ import type { PlainMap } from '../../src/model/value.ts';
 import { findRules } from '../../src/platforms/host/system/firewall/find.ts';
 import { firewallType } from '../../src/platforms/host/system/firewall/type.ts';
 import { describeObjectType } from '../conformance/type.ts';
-import { prepared, Subject } from '../conformance/type-driver.ts';
+import { prepared, Subject } from '../../src/conformance/type-driver.ts';
 import { bedConfig, connectTo, newUser, onHost, unique } from './bed.ts';
 import { afterTest, connectShared, expectCapture, findAndPlan, HostStack, resource } from './system-stack.ts';
 

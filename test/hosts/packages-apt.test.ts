@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { packageType } from '../../src/platforms/host/packages/package.ts';
-import { operationFor, Subject } from '../conformance/type-driver.ts';
+import { operationFor, Subject } from '../../src/conformance/type-driver.ts';
 import { AptRepository } from './apt-repository.ts';
 import { onHost } from './bed.ts';
 import { ABSENT, afterwards, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';

@@ -3,7 +3,7 @@ import { findPackages } from '../../src/platforms/host/packages/find.ts';
 import { packageType } from '../../src/platforms/host/packages/package.ts';
 import type { Host } from '../../src/platforms/host/host.ts';
 import { describeObjectType } from '../conformance/type.ts';
-import { operationFor, prepared, Subject } from '../conformance/type-driver.ts';
+import { operationFor, prepared, Subject } from '../../src/conformance/type-driver.ts';
 import { AptRepository } from './apt-repository.ts';
 import { connectTo, newUser, onHost, sharingConfig } from './bed.ts';
 import { ABSENT, afterwards, aptGet, connected, debs, PackageStack, versions } from './package-stack.ts';

@@ -6,7 +6,7 @@ import { firewallType } from '../../src/platforms/host/system/firewall/type.ts';
 import { mountType } from '../../src/platforms/host/system/mount/type.ts';
 import { serviceType } from '../../src/platforms/host/system/service/type.ts';
 import { sysctlType } from '../../src/platforms/host/system/sysctl/type.ts';
-import { operationFor, prepared, Subject } from '../conformance/type-driver.ts';
+import { operationFor, prepared, Subject } from '../../src/conformance/type-driver.ts';
 import { newBusyBoxUser, onHost } from './bed.ts';
 import { afterTest, connectShared, HostStack, resource } from './system-stack.ts';
 

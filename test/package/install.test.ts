@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { ROOT, readManifest } from '../../scripts/project.js';
 import { scratchFolder } from '../scratch.ts';
 import { freshMachine, INSTALLING, lacksFreshMachine, type Machine } from './fresh-machine.ts';
+import { expectWorkingLibrary } from './library.ts';
 
 async function tarball({ clone, run }: Machine) {
   const folder = scratchFolder();
@@ -32,7 +33,7 @@ describe.skipIf(lacksFreshMachine())('installing trueup', INSTALLING, () => {
   it.each([
     ['a tarball', tarball],
     ['a git URL', gitUrl],
-  ])('from %s into a project brings a working command, and no source', async (_, source) => {
+  ])('from %s into a project brings a working command and library, and no source', async (_, source) => {
     const machine = await freshMachine();
     const project = scratchFolder({ 'package.json': '{}' });
 
@@ -42,6 +43,7 @@ describe.skipIf(lacksFreshMachine())('installing trueup', INSTALLING, () => {
     const installed = readdirSync(join(project, 'node_modules/trueup'));
     expect(installed.filter((name) => name !== 'README.md')).toEqual(['LICENSE', 'dist', 'package.json']);
     expect(readFileSync(join(project, 'node_modules/trueup/dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toContain('zod');
+    if (source === tarball) await expectWorkingLibrary(project);
   });
 
   it.each([

@@ -3,11 +3,10 @@ import { isWork, type Plan } from '../../engine/plan.ts';
 import { candidatesOf, matchAddress } from '../../engine/selection.ts';
 import { fail } from '../../model/diagnostic.ts';
 import { tallyText } from '../../report/outcomes.ts';
-import { changeDocument, FORMAT_VERSION, planDocument, summaryOf } from '../../report/plan-document.ts';
+import { planDocument } from '../../report/plan-document.ts';
 import { planText } from '../../report/plan-text.ts';
-import { showText } from '../../report/shown.ts';
 import { count } from '../../report/text.ts';
-import { type Applied, applyPlan, type Operator } from '../../workflows/apply.ts';
+import { type Applied, appliedDocument, applyPlan, type Operator } from '../../workflows/apply.ts';
 import type { StackRequest } from '../../workflows/locate.ts';
 import { Workbench } from '../../workflows/workbench.ts';
 import { AWS_FLAGS, type Flags } from '../flags.ts';
@@ -134,26 +133,6 @@ function conclude(invocation: Invocation, bench: Workbench, applied: Applied): n
     appliedText(invocation, applied, bench.request),
   );
   return applied.status === 'succeeded' ? 0 : 1;
-}
-
-export function appliedDocument({ request, stack, keys }: Workbench, { changes, runs, status }: Applied): object {
-  const documents = changes.map(({ change, outcome }) => ({
-    ...changeDocument(outcome?.change ?? change, keys),
-    result: outcome?.result,
-    error: outcome?.detail === undefined ? undefined : showText(outcome.detail, keys.secrets),
-  }));
-  const summary = summaryOf(
-    documents.filter(({ result }) => result === undefined || result === 'done' || result === 'unneeded'),
-  );
-  return {
-    formatVersion: FORMAT_VERSION,
-    stack: stack.source.name,
-    environment: request.environment ?? null,
-    status,
-    runs,
-    summary,
-    changes: documents,
-  };
 }
 
 const HEADINGS = { succeeded: 'Done', failed: 'Not complete', interrupted: 'Stopped', declined: 'Stopped' } as const;

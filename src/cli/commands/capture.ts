@@ -41,7 +41,8 @@ export function capture(invocation: Invocation): Promise<number> {
 export function sync(invocation: Invocation): Promise<number> {
   const { flags, terminal, context } = invocation;
   return Workbench.with(invocation.request, invocation.opening('sync'), async (bench) => {
-    const { appliedDocument, appliedText, carryOut } = await import('./apply.ts');
+    const { appliedText, carryOut } = await import('./apply.ts');
+    const { appliedDocument } = await import('../../workflows/apply.ts');
     // Chosen first, as pruning may take away what a selector names.
     const options = planOptions(invocation, bench);
     await enforceRules(invocation, bench, options, 'errors');

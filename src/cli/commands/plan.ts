@@ -6,6 +6,7 @@ import { driftDocument, FORMAT_VERSION, planDocument } from '../../report/plan-d
 import { planText } from '../../report/plan-text.ts';
 import { statusRows, statusText } from '../../report/status.ts';
 import { realPath } from '../../support/source-files.ts';
+import { optionsOfPlan, planAsIs } from '../../workflows/plan.ts';
 import { runHooksOfDrift } from '../../workflows/run-hooks.ts';
 import { Workbench } from '../../workflows/workbench.ts';
 import { type Invocation, shellWord } from '../invocation.ts';
@@ -18,9 +19,7 @@ export function planOptions(
   bench: Workbench,
   destroy: boolean | undefined = flags.destroy,
 ): Omit<PlanOptions, 'now'> {
-  const { prefer, allowDelete, adopt, retarget, offline, owned } = flags;
-  const selected = bench.select(selectors, destroy ? 'exactly' : 'with-dependencies');
-  return { destroy, prefer, allowDelete, adopt, retarget, offline, owned, selected };
+  return optionsOfPlan(bench, selectors, { ...flags, destroy });
 }
 
 export function reading({ terminal }: Invocation, planning: Promise<Plan>): Promise<Plan> {
@@ -57,16 +56,7 @@ async function planInto(file: string, bench: Workbench, options: Omit<PlanOption
 }
 
 function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
-  const { flags, selectors } = invocation;
-  return reading(
-    invocation,
-    bench.planFrom(flags.baseline, {
-      asIs: true,
-      retarget: flags.retarget,
-      owned: flags.owned,
-      selected: bench.select(selectors, 'exactly'),
-    }),
-  );
+  return reading(invocation, planAsIs(bench, invocation.selectors, invocation.flags));
 }
 
 export function drift(invocation: Invocation): Promise<number> {

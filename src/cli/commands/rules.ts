@@ -1,31 +1,20 @@
 import type { View } from '../../capture/view.ts';
-import type { PlanOptions } from '../../engine/plan.ts';
-import { fail } from '../../model/diagnostic.ts';
 import { type Finding, stops } from '../../model/rule.ts';
-import { builtInFindingsIn, findingsIn, findingsOfEdit } from '../../workflows/rules.ts';
+import { type Scope, upholdRules } from '../../workflows/plan.ts';
+import { findingsOfEdit } from '../../workflows/rules.ts';
 import type { Workbench } from '../../workflows/workbench.ts';
 import type { Invocation } from '../invocation.ts';
 
-type Scope = Pick<PlanOptions, 'selected' | 'destroy'>;
-
 /** Prints what the rules find among the selected resources, and throws if that stops the command. */
-export async function enforceRules(
+export function enforceRules(
   invocation: Invocation,
   bench: Workbench,
-  { selected, destroy }: Scope,
+  scope: Scope,
   shown: 'all' | 'errors' = 'all',
 ): Promise<void> {
-  if (destroy) return;
-  const inspection = { files: bench.request.context.files, selected, isEnforcing: true };
-  const findings = [
-    ...(await findingsIn(bench.stack, bench, selected)),
-    ...(await builtInFindingsIn(bench.stack, bench, inspection)).findings,
-  ];
-  // An error rule that cannot tell yet is checked again before the write. For the others this is the only word.
-  const isNews = (finding: Finding): boolean => stops(finding) || (shown === 'all' && finding.severity !== 'error');
-  await report(invocation, findings.filter(isNews));
-  if (findings.some(stops))
-    fail('the source breaks its rules', 'Mend it, or leave those resources out with --exclude.');
+  return upholdRules(bench, scope, (findings) =>
+    report(invocation, shown === 'all' ? findings : findings.filter(stops)),
+  );
 }
 
 /** The edit is still made: it says what is live. */

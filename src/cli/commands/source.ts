@@ -1,30 +1,13 @@
-import { Catalog } from '../../engine/catalog.ts';
-import { candidatesOf, hasSelectors, select } from '../../engine/selection.ts';
-import type { Resource, Stack } from '../../engine/stack.ts';
 import { isError } from '../../model/diagnostic.ts';
-import { formatPath } from '../../model/field-path.ts';
-import { DEFAULT_LIFECYCLE } from '../../model/lifecycle.ts';
-import { MASK } from '../../model/secrets.ts';
-import { equal, isList, isMap, mapValues, type Value } from '../../model/value.ts';
 import { shownDiagnostics } from '../../report/diagnostics.ts';
 import { dotText, graphOf, mermaidText } from '../../report/graph.ts';
 import { FORMAT_VERSION } from '../../report/plan-document.ts';
-import { show } from '../../report/shown.ts';
+import { stackDocument } from '../../report/stack-document.ts';
 import { count } from '../../report/text.ts';
 import { yamlText } from '../../report/yaml-text.ts';
 import { lintSource } from '../../workflows/lint.ts';
-import { type Loading, loadStack } from '../../workflows/load.ts';
-import { locate } from '../../workflows/locate.ts';
+import { loadSource, selectedIn, usePluginsOf } from '../../workflows/source.ts';
 import type { Invocation } from '../invocation.ts';
-
-async function load({ request }: Invocation, secrets: Loading['secrets']): Promise<Stack> {
-  return loadStack(request, await locate(request), new Catalog(request.registry, request.options), { secrets });
-}
-
-/** Undefined selects everything. */
-function selectedIn(stack: Stack, { selectors }: Invocation): Set<string> | undefined {
-  return hasSelectors(selectors) ? select(candidatesOf(stack, undefined), selectors) : undefined;
-}
 
 export async function validate(invocation: Invocation): Promise<number> {
   const { flags, terminal, context } = invocation;
@@ -41,53 +24,31 @@ export async function validate(invocation: Invocation): Promise<number> {
 
 export async function render(invocation: Invocation): Promise<number> {
   // A secret that can be had is fetched, so that it is masked wherever else the source holds it.
-  const stack = await load(invocation, 'optional');
+  const stack = await loadSource(invocation.request, 'optional');
   invocation.terminal.report(stack.warnings);
   const { catalog } = invocation.flags;
   if (catalog !== undefined) await (await import('./backstage.ts')).writeCatalog(invocation, stack, catalog);
-  const selected = selectedIn(stack, invocation);
-  const resources = [...stack.resources]
-    .filter(([address]) => selected?.has(address) ?? true)
-    .map(([address, resource]) => ({ address, ...rendered(resource, invocation) }));
-  const outputs = show(stack.source.outputs, '', invocation.context.secrets);
-  invocation.result({ formatVersion: FORMAT_VERSION, stack: stack.source.name, resources, outputs }, () =>
+  const document = stackDocument(stack, selectedIn(stack, invocation.selectors), invocation.context.secrets);
+  const { resources, outputs } = document;
+  invocation.result(document, () =>
     yamlText({ resources: Object.fromEntries(resources.map(({ address, ...rest }) => [address, rest])), outputs }),
   );
   return 0;
 }
 
-function rendered({ declaration, kind, dependencies }: Resource, { context }: Invocation): object {
-  const { address, type, spec, triggers, absent, lifecycle } = declaration;
-  const own = Object.entries({ ...lifecycle, ignore: lifecycle.ignore.map(formatPath) }).filter(
-    ([key, value]) => value !== undefined && !equal(value, DEFAULT_LIFECYCLE[key as keyof typeof lifecycle] as Value),
-  );
-  const hidingSecrets = (value: Value, path: (string | number)[]): Value => {
-    if (kind.fields.at(path).traits.secret) return MASK;
-    if (isList(value)) return value.map((item, index) => hidingSecrets(item, [...path, index]));
-    return isMap(value) ? mapValues(value, (item, key) => hidingSecrets(item, [...path, key])) : value;
-  };
-  return {
-    type,
-    target: address.target,
-    ...(absent && { absent }),
-    ...(dependencies.length > 0 && { dependsOn: dependencies }),
-    ...(triggers.length > 0 && { triggers }),
-    ...Object.fromEntries(own),
-    spec: show(hidingSecrets(spec, []), '', context.secrets),
-  };
-}
-
 export async function graph(invocation: Invocation): Promise<number> {
-  const stack = await load(invocation, 'skipped');
+  const stack = await loadSource(invocation.request, 'skipped');
   invocation.terminal.report(stack.warnings);
-  const drawn = graphOf(stack, selectedIn(stack, invocation));
+  const drawn = graphOf(stack, selectedIn(stack, invocation.selectors));
   invocation.result({ formatVersion: FORMAT_VERSION, ...drawn }, () =>
     invocation.flags.dot ? dotText(drawn) : mermaidText(drawn),
   );
   return 0;
 }
 
-export async function schema({ request: { registry }, terminal, flags }: Invocation): Promise<number> {
+export async function schema({ request, terminal, flags }: Invocation): Promise<number> {
+  const { registry } = request;
+  await usePluginsOf(request);
   if (flags.ts) {
     const { stackDeclarations } = await import('../../formats/stack/typed/types/declarations.ts');
     terminal.print((await stackDeclarations(registry)).trimEnd().split('\n'));

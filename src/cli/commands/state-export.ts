@@ -8,6 +8,7 @@ import { FORMAT_VERSION } from '../../report/plan-document.ts';
 import { printable } from '../../report/text.ts';
 import { systemReason } from '../../support/source-files.ts';
 import { NOT_RECORDED } from '../../workflows/mend.ts';
+import { loadSource } from '../../workflows/source.ts';
 import type { Invocation } from '../invocation.ts';
 import { choose } from './choose.ts';
 import { withState } from './with-state.ts';
@@ -18,6 +19,8 @@ export function exportState(invocation: Invocation, selector: string, name: stri
     const addresses = choose(candidatesOf(undefined, state), selectors, selector, NOT_RECORDED);
     const [record, other] = [...state.records.values()].filter(({ address }) => addresses.has(address));
     if (record === undefined || other) fail(`${selector} does not name one record`, '`trueup state list` shows them.');
+    // Only the source tells which plug-in has the type.
+    if (request.registry.platformOf(record.type) === undefined) await loadSource(request, 'skipped');
     const catalog = new Catalog(request.registry);
     await catalog.loadTypes([record]);
     const [type, { data }] = [catalog.kind(record)?.type, keptOf(record, cipher)];

@@ -16,6 +16,7 @@ import { Module } from './module.ts';
 import { namesIn } from './names.ts';
 import { checkOutline } from './outline.ts';
 import { checkParams } from './params.ts';
+import { usePlugins } from './plugins.ts';
 import { courseOf, ROLLOUT_ID } from './procedure.ts';
 import { warnOfHosts } from './refused-hosts.ts';
 import { lintSettingsOf, rulesOf } from './rules.ts';
@@ -82,6 +83,7 @@ async function open(request: LoadRequest): Promise<Module> {
       path,
     );
   const file = await cached(stack.files, path, () => openStackFile(path, request.context));
+  await usePlugins(file, request.registry);
   return new Module(request, file, stack, namesIn);
 }
 

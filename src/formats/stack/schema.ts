@@ -268,6 +268,7 @@ export function stackSchema(entry: (shape: Shape<unknown>) => z.ZodType): z.ZodO
     version: z.literal(STACK_VERSION).describe('The version of the file format.'),
     name: text.optional().describe("The stack's name. Its folder's name by default."),
     description: z.string().optional().describe('A note for readers.'),
+    plugins: z.array(text).nullish().describe('Packages or paths whose code brings more platforms and formats.'),
     params: map.nullish().describe('Named values, with their defaults. An empty one must be given.'),
     secrets: section(SECRET).describe('Values that are never shown or stored in clear.'),
     targets: section(TARGET).describe('The places where resources live.'),

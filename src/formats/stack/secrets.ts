@@ -94,7 +94,8 @@ async function decrypt({ age, sops, key = '' }: SecretKeys, folder: string, cont
 
 /** The command keeps the terminal's input, so that it can ask for a passphrase. */
 async function outputOf(command: string, cwd: string, context: Context): Promise<string> {
-  const ran = await runProgram(context, 'sh', ['-c', command], { cwd, stdio: ['inherit', 'pipe', 'pipe'] });
+  const input = context.isUnattended ? 'ignore' : 'inherit';
+  const ran = await runProgram(context, 'sh', ['-c', command], { cwd, stdio: [input, 'pipe', 'pipe'] });
   if (ran.status === 0) return ran.stdout.toString();
   const ending = ran.status === null ? 'was ended by a signal' : `exited with status ${ran.status}`;
   throw new Error([`its command ${ending}`, ran.stderr.trim()].filter(Boolean).join(': '));

@@ -7,7 +7,7 @@ import { quote } from '../../../src/platforms/host/command.ts';
 import { directoryType } from '../../../src/platforms/host/types/directory.ts';
 import { fileType } from '../../../src/platforms/host/types/file.ts';
 import { symlinkType } from '../../../src/platforms/host/types/symlink.ts';
-import { operationFor } from '../type-driver.ts';
+import { operationFor } from '../../../src/conformance/type-driver.ts';
 import { change, enter, type NewSite } from './site.ts';
 
 const AWKWARD = [

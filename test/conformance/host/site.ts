@@ -7,7 +7,7 @@ import { hostPlatform } from '../../../src/platforms/host/platform.ts';
 import { taskType } from '../../../src/platforms/host/types/task.ts';
 import { createContext } from '../../../src/support/context.ts';
 import { scratchFolder } from '../../scratch.ts';
-import { operationFor, prepared, Subject } from '../type-driver.ts';
+import { operationFor, prepared, Subject } from '../../../src/conformance/type-driver.ts';
 
 /** An empty folder on a host, which lasts for one test. */
 export interface Site {

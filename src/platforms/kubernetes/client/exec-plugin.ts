@@ -25,9 +25,10 @@ export function execPlugin(exec: ExecEntry, access: Access, endpoint: Endpoint, 
   const label = `the exec plugin "${command}" of ${user.label}`;
   if (!VERSIONS.includes(apiVersion)) throw refusal(label, `needs the apiVersion ${VERSIONS.join(' or ')}`);
   const program = command.includes('/') ? resolve(user.folder, command) : command;
+  const hasTerminal = (stream: number): boolean => !context.isUnattended && isatty(stream);
 
   return async (signal) => {
-    const interactive = interactiveMode !== 'Never' && isatty(0);
+    const interactive = interactiveMode !== 'Never' && hasTerminal(0);
     if (interactiveMode === 'Always' && !interactive) throw refusal(label, 'needs a terminal, and there is none');
     const spec = { interactive, cluster: exec.provideClusterInfo ? clusterInfo(cluster.entry, endpoint) : undefined };
     const env = {
@@ -39,7 +40,7 @@ export function execPlugin(exec: ExecEntry, access: Access, endpoint: Endpoint, 
       env,
       signal,
       // A plugin may print a link or a code, and wait for the user to act on it.
-      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', isatty(2) ? 'inherit' : 'pipe'],
+      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', hasTerminal(2) ? 'inherit' : 'pipe'],
     }).catch((error: unknown) => {
       if (codeOf(error) !== 'ENOENT') throw refusal(label, `cannot be started: ${systemReason(error)}`);
       throw refusal(label, `is not installed${exec.installHint ? `. ${oneLine(exec.installHint)}` : ''}`);

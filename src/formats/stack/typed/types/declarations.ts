@@ -39,6 +39,10 @@ function treeOf(makers: readonly Maker[], depth: number): Member[] {
 export async function stackDeclarations(registry: Registry): Promise<string> {
   const loaded = await Promise.all(PLATFORMS.map((name) => registry.platform(name)));
   const platforms = loaded.filter((platform) => platform !== undefined);
+  const others = registry.platformNames.filter((name) => !PLATFORMS.includes(name));
+  const plugged = (await Promise.all(others.map((name) => registry.platform(name)))).filter(
+    (each) => each !== undefined,
+  );
   const parts = [...platforms.flatMap(({ types }) => types.map(typePart)), ...(await awsParts()), kubernetesPart()];
   const constructors = treeOf(
     parts.flatMap(({ makers }) => makers),
@@ -54,7 +58,7 @@ export async function stackDeclarations(registry: Registry): Promise<string> {
     `export type IncludeKeys = ${keysText(membersOf(INCLUDE.schema))};`,
     `export type SecretSource = ${keysText(membersOf(SECRET.schema))};`,
     `export type StackSettings = ${keysText(membersOf(stackSchema(({ schema }) => schema)), OWN_FUNCTIONS)};`,
-    `export type TargetSettings = ${platforms
+    `export type TargetSettings = ${[...platforms, ...plugged]
       .filter(({ isLocal }) => !isLocal)
       .map(targetText)
       .join(' | ')};`,

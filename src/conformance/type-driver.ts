@@ -1,22 +1,28 @@
 import { randomUUID } from 'node:crypto';
-import { type FieldPath, formatPath, valueAt } from '../../src/model/field-path.ts';
-import type { Connection } from '../../src/model/platform.ts';
+import { type FieldPath, formatPath, valueAt } from '../model/field-path.ts';
+import type { Connection } from '../model/platform.ts';
 import type {
   Handle,
   ObjectType,
+  Observation,
   Operation,
   Present,
   ReadRequest,
   ResourceType,
   Setting,
   Written,
-} from '../../src/model/resource-type.ts';
-import { canonical, equal, isList, isMap, type Plain, type PlainMap } from '../../src/model/value.ts';
+} from '../model/resource-type.ts';
+import { canonical, equal, isList, isMap, type Plain, type PlainMap } from '../model/value.ts';
 
 // Calls a type as the engine would, with no engine.
 
 /** An `Operation` that keeps what it is told. */
-export function operationFor(named: readonly string[] = []) {
+export interface KeptOperation extends Operation {
+  readonly notices: string[];
+  readonly checkpoints: Plain[];
+}
+
+export function operationFor(named: readonly string[] = []): KeptOperation {
   const [notices, checkpoints]: [string[], Plain[]] = [[], []];
   const operation: Operation = {
     names: (identity) => named.includes(identity),
@@ -33,7 +39,7 @@ export function prepared<Link extends Connection>(
   type: ResourceType<Link>,
   spec: PlainMap,
   setting?: Partial<Setting>,
-) {
+): PlainMap {
   type.schema.parse(spec);
   return (type.prepare?.(spec, settingWith(setting)) ?? spec) as PlainMap;
 }
@@ -43,7 +49,11 @@ export function settingWith(setting?: Partial<Setting>): Setting {
 }
 
 /** The fields of a prepared spec that the engine would compare with `value`, and find different. */
-export function differences<Link extends Connection>(type: ObjectType<Link>, spec: PlainMap, value: PlainMap) {
+export function differences<Link extends Connection>(
+  type: ObjectType<Link>,
+  spec: PlainMap,
+  value: PlainMap,
+): FieldPath[] {
   function compare(declared: Plain, path: FieldPath): FieldPath[] {
     const { directive, writeOnly, normalize, unordered, keyedBy } = (path.length > 0 && type.traits?.(path)) || {};
     const isIdentity = type.identity?.fields.some((field) => formatPath(field) === formatPath(path));
@@ -64,8 +74,8 @@ export function differences<Link extends Connection>(type: ObjectType<Link>, spe
 export class Subject<Link extends Connection> {
   readonly type: ObjectType<Link>;
   readonly link: Link;
-  readonly token = randomUUID();
-  operation = operationFor();
+  readonly token: string = randomUUID();
+  operation: KeptOperation = operationFor();
   spec: PlainMap;
   record: Written | undefined;
 
@@ -83,18 +93,19 @@ export class Subject<Link extends Connection> {
     return { ...this.handle, spec: this.spec, recorded: () => this.record?.value ?? {} };
   }
 
-  async read(changes: Partial<ReadRequest> = {}, link = this.link) {
+  async read(changes: Partial<ReadRequest> = {}, link: Link = this.link): Promise<Observation> {
     const [observation] = await this.type.read(link, [{ ...this.request, ...changes }], this.operation);
-    return observation!;
+    if (observation === undefined) throw new Error('the read gave no result');
+    return observation;
   }
 
-  async present() {
+  async present(): Promise<Present> {
     const live = await this.read();
     if (live.status !== 'present') throw new Error(`expected it to be there: ${JSON.stringify(live)}`);
     return live;
   }
 
-  async create() {
+  async create(): Promise<Written> {
     const live = await this.read();
     if (live.status !== 'absent') throw new Error(`expected nothing to be there: ${JSON.stringify(live)}`);
     const request = { ...this.handle, data: live.data, spec: this.spec };
@@ -103,7 +114,7 @@ export class Subject<Link extends Connection> {
     return this.record;
   }
 
-  async update(spec: PlainMap, seen?: Present) {
+  async update(spec: PlainMap, seen?: Present): Promise<Written> {
     const live = seen ?? (await this.present());
     const request = { ...this.handle, data: live.data ?? this.handle.data, spec, live };
     const preview = await this.type.preview?.(this.link, request);
@@ -119,7 +130,7 @@ export class Subject<Link extends Connection> {
     return this.record;
   }
 
-  async delete(seen?: Present, declaredAbsent = false) {
+  async delete(seen?: Present, declaredAbsent = false): Promise<void> {
     const live = seen ?? (await this.present());
     const request = { ...this.handle, data: live.data ?? this.handle.data, live, declaredAbsent };
     await this.type.delete(this.link, request, this.operation);
