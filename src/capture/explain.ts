@@ -6,7 +6,9 @@ const BY_HAND = 'Edit the source by hand.';
 
 /** A format that knows what a person can do says so in place of the general hint. */
 export function advised(refusal: Refusal, advice: Proposal['advice']): Refusal {
-  return advice ? { ...refusal, hint: advice.hint, origin: advice.origin ?? refusal.origin } : refusal;
+  if (!advice) return refusal;
+  const hint = advice.isAddition && refusal.hint ? `${refusal.hint} ${advice.hint}` : advice.hint;
+  return { ...refusal, hint, origin: advice.origin ?? refusal.origin };
 }
 
 /** Why a want's edit did not hold. */

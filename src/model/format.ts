@@ -272,7 +272,12 @@ export interface Proposal {
   /** Why there is no candidate. It never quotes a value, which may be secret. */
   readonly refusal?: Diagnostic | undefined;
   /** What a person can do, and where, if no candidate holds. It may quote the new value, which is no secret. */
-  readonly advice?: Pick<Diagnostic, 'hint' | 'origin'> | undefined;
+  readonly advice?: Advice | undefined;
+}
+
+export interface Advice extends Pick<Diagnostic, 'hint' | 'origin'> {
+  /** It follows the refusal's own hint, and does not replace it. */
+  readonly isAddition?: boolean | undefined;
 }
 
 /** Replaces a range of a file's text, counted in UTF-16 code units as `SourceFiles.text` gives it. */

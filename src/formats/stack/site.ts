@@ -32,6 +32,13 @@ export class StackSite implements Site {
   }
 
   async propose(request: EditRequest): Promise<Proposal> {
+    const proposal = await this.#propose(request);
+    if (!this.#module.file.isProgram) return proposal;
+    const { adviceFor } = await import('./typed/edit.ts');
+    return { ...proposal, advice: adviceFor(request, this.#spec.value) };
+  }
+
+  async #propose(request: EditRequest): Promise<Proposal> {
     const { propose } = await import('./propose/propose.ts');
     const { outputs } = request;
     const scope = {

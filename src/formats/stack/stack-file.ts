@@ -11,6 +11,8 @@ import type { Program } from './typed/program.ts';
 
 /** A stack file as it is written. */
 export class StackFile extends WrittenFile {
+  readonly isProgram: boolean = TYPESCRIPT.test(this.path);
+
   /** Throws a `UserError` if there is nothing in it to load. */
   static async read(path: string, files: SourceFiles): Promise<StackFile> {
     const text = await files.text(path);

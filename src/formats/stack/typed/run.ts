@@ -73,10 +73,10 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
 
   try {
     const [said] = await Promise.race([Promise.all([text(outcomes), once(child, 'exit')]), givenUp]);
-    const outcome = said.endsWith('}') ? (JSON.parse(said) as Outcome) : undefined;
+    const outcome = said.endsWith('}') ? (JSON.parse(copy.restore(said)) as Outcome) : undefined;
     if (outcome !== undefined && 'failure' in outcome) {
       const { failure } = outcome;
-      fail(copy.restore(failure.message), 'Correct the program.', placeOf(failure, modules) ?? start);
+      fail(failure.message, 'Correct the program.', placeOf(failure, modules) ?? start);
     }
     if (outcome === undefined || child.exitCode !== 0) {
       const how = child.exitCode === null ? `was ended by ${child.signalCode}` : `exited with ${child.exitCode}`;
