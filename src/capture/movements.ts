@@ -68,10 +68,13 @@ function isSameDeclaration(
 }
 
 function movedPaths(was: Viewed, now: Viewed, allowed: readonly FieldPath[]): FieldPath[] {
-  const expected = allowed.reduce<Value | undefined>(
-    (spec, path) => withValueAt(spec, path, valueAt(now.resolved.spec, path)),
-    was.resolved.spec,
-  );
+  // Where the order of a list means nothing, a program may put a new item anywhere in it.
+  const isLoose = (path: FieldPath): boolean =>
+    typeof path.at(-1) === 'object' && !now.resource.kind.fields.at(path.slice(0, -1)).traits.ordered;
+  const placed = (spec: Value | undefined, path: FieldPath): Value | undefined =>
+    withValueAt(spec, path, isLoose(path) ? undefined : valueAt(now.resolved.spec, path));
+  const expected = allowed.reduce(placed, was.resolved.spec);
+  const actual = allowed.filter(isLoose).reduce(placed, now.resolved.spec);
   // What cannot be worked out yet is the same if it is worked out in the same way.
   const writtenAt = ({ resource }: Viewed, path: FieldPath): string =>
     canonical(
@@ -79,7 +82,7 @@ function movedPaths(was: Viewed, now: Viewed, allowed: readonly FieldPath[]): Fi
         .map((_, depth) => valueAt(resource.declaration.spec, path.slice(0, depth + 1)))
         .findLast((part) => part !== undefined),
     );
-  return differences(expected, now.resolved.spec, [])
+  return differences(expected, actual, [])
     .filter(({ path, isUnknown }) => {
       const isAllowed = allowed.some((outer) => canonical(outer) === canonical(path.slice(0, outer.length)));
       return !isUnknown || (!isAllowed && writtenAt(was, path) !== writtenAt(now, path));

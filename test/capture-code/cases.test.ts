@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { orders } from './apps/orders.ts';
 import { expectsEdit } from './case.ts';
-import { APPS } from './score.ts';
+import { APPS, score } from './score.ts';
 import { judge, replaced } from './verdicts.ts';
 
 describe('the cases for capture into CDK code', () => {
@@ -11,6 +11,10 @@ describe('the cases for capture into CDK code', () => {
     expect(cases.length).toBeGreaterThanOrEqual(70);
     expect(distinct('service')).toBeGreaterThanOrEqual(10);
     expect([distinct('name'), distinct('construct')]).toEqual([cases.length, cases.length]);
+  });
+
+  it('are captured as expected, four in five at least', () => {
+    expect(score().share).toBeGreaterThanOrEqual(0.8);
   });
 
   it.each(APPS)('are judged captured in $name when each expected edit is made', (app) => {

@@ -9,7 +9,7 @@ import { ROOT } from '../../scripts/project.js';
 import { type AwsProject, type Bed, describeOnAws } from '../aws/bed.ts';
 import { type App, cdkJson, expectsEdit } from './case.ts';
 import { MISSED } from './missed.ts';
-import { CAPTURE_EDITS_CODE, type Files, judge, replaced, waysOf } from './verdicts.ts';
+import { type Files, judge, replaced, waysOf } from './verdicts.ts';
 
 const { TRUEUP_KEEP_APPS, TRUEUP_CHECK_CASES } = process.env;
 /** One down, so that an app can read a file outside its folder. */
@@ -136,9 +136,8 @@ async function expectSoundCases(bed: Bed, app: App) {
 export function describeApps(...apps: App[]) {
   describeOnAws('capture into CDK code', (bed) => {
     for (const app of apps) {
-      const lacksFlag = app.captureFlags !== undefined && !CAPTURE_EDITS_CODE && !TRUEUP_CHECK_CASES;
       const expectOf = TRUEUP_CHECK_CASES ? expectSoundCases : expectVerdicts;
-      it.skipIf(lacksFlag)(`the app ${app.name}`, () => expectOf(bed, app), TIMEOUT);
+      it(`the app ${app.name}`, () => expectOf(bed, app), TIMEOUT);
     }
   });
 }

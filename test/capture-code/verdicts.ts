@@ -3,9 +3,6 @@ import { type App, type Case, type EditCase, expectsEdit, type RefusalCase, type
 export type Verdict = 'captured' | 'refused' | 'missed' | 'wrong';
 export type Files = Readonly<Record<string, string>>;
 
-/** Until capture edits code, a refusal has no file and line, and there is no `--allow-override`. */
-export const CAPTURE_EDITS_CODE: boolean = false;
-
 /** What one capture has left. */
 export interface Outcome {
   readonly files: Files;
@@ -43,7 +40,7 @@ function isRefusedRightly(app: App, { construct, refused: { value, file, call } 
   const line = app.files[file]!.slice(0, offsetOf(app.files, file, call)).split('\n').length;
   const said = outcome.refusalOf(construct);
   const isPlaced = said.split(`${file}:${line}`).some((rest, index) => index > 0 && !/^\d/.test(rest));
-  return said.includes(construct) && said.includes(value) && (isPlaced || !CAPTURE_EDITS_CODE);
+  return said.includes(construct) && said.includes(value) && isPlaced;
 }
 
 /** A verdict for each case by its name, and the files as they must be if no other edit was made. */

@@ -78,7 +78,7 @@ export async function synthesize(app: App, account: Account, context: Context): 
   return context.once(`synthesize ${stringifyJson(version)}`, async () =>
     edits.length === 0
       ? synthesizeAnew(app, account, context)
-      : (await import('./rerun.ts')).synthesizeInCopy(app, account, context, true),
+      : (await import('./rerun.ts')).synthesizeInCopy(app, account, context),
   );
 }
 

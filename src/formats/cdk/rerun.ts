@@ -18,9 +18,9 @@ const FRAME = /(?:^|[ (])((?:file:\/\/)?\/.+?):(\d+):(\d+)\)?$/;
  * Runs the app in a copy that has the edits of `context.files`, and has it tell where each construct is made. The result
  * reads as if it lay in the app's own folder, so that an asset that is the same is at the same place.
  */
-export function synthesizeInCopy(app: App, account: Account, context: Context, debugs: boolean): Promise<Synthesized> {
+export function synthesizeInCopy(app: App, account: Account, context: Context): Promise<Synthesized> {
   const NODE_OPTIONS = `${context.env.NODE_OPTIONS ?? ''} ${TRACING}`;
-  const tracing = { ...context, env: { ...context.env, NODE_OPTIONS, ...(debugs && { CDK_DEBUG: 'true' }) } };
+  const tracing = { ...context, env: { ...context.env, NODE_OPTIONS, CDK_DEBUG: 'true' } };
   return inEditedCopy(app.folder, context.files, async (copy) => {
     const folder = copy.pathOf(app.folder);
     const checking = (): Promise<void> => keepsTypeChecking(app.folder, context.files, copy, context);
@@ -37,7 +37,7 @@ export function synthesizeInCopy(app: App, account: Account, context: Context, d
 function restored(diagnostics: readonly Diagnostic[], { restore }: Copy): UserError {
   return new UserError(
     diagnostics.map(({ severity, message, hint = '' }) => {
-      const thrown = /^\w*Error\b.*$/m.exec(hint)?.[0];
+      const thrown = /^(?! +at )(.+)\n +at /m.exec(hint)?.[1];
       return { severity, message: restore(thrown ? `${message}: ${thrown}` : message), hint: restore(hint) };
     }),
   );

@@ -14,7 +14,7 @@ export interface Place {
   /** The properties and calls that lead to it. */
   readonly keys: readonly string[];
   readonly parent: Place | undefined;
-  /** 2 in the call that makes the resource, 1 in a statement about what that gives, 0 in another one nearby. */
+  /** 2 in the call that makes the resource, 1 in a statement about what that gives, and less further off. */
   readonly nearness: number;
 }
 
@@ -74,6 +74,7 @@ function makesAnother({ module, node }: Spot): boolean {
 export async function placesAround(flow: Flow, calls: readonly Spot<Call>[]): Promise<Place[]> {
   const places: Place[] = [];
   const seen = new Set<Node>();
+  const named: [Spot, Place][] = [];
 
   async function visit(
     spot: Spot,
@@ -85,8 +86,10 @@ export async function placesAround(flow: Flow, calls: readonly Spot<Call>[]): Pr
     seen.add(spot.node);
     const place = { spot, routes: await flow.routes(spot), keys, parent, nearness };
     places.push(place);
-    for (const route of place.routes)
-      if (route.absent === undefined && !makesAnother(originOf(route))) await inside(originOf(route), place, nearness);
+    for (const origin of place.routes.filter(({ absent }) => absent === undefined).map(originOf)) {
+      if (!makesAnother(origin)) await inside(origin, place, nearness);
+      else if (nearness > 0) named.push([origin, place]);
+    }
   }
 
   async function inside(spot: Spot, place: Place | undefined, nearness: number): Promise<void> {
@@ -119,7 +122,7 @@ export async function placesAround(flow: Flow, calls: readonly Spot<Call>[]): Pr
     const receiver = isCall(node) ? objectOf(node.callee) : undefined;
     if (receiver && isCall(node) && calleeName(node) === 'map')
       for (const route of await flow.routes(spot, [ANY])) await visit(route.spots[0] as Spot, keys, place, nearness);
-    if (receiver && place && isCall(node) && /^(?:map|join|concat)$/.test(calleeName(node)))
+    if (receiver && place && isCall(node) && /^(?:map|join|concat|next)$/.test(calleeName(node)))
       await visit(at(spot, receiver), keys, place, nearness);
   }
 
@@ -142,5 +145,7 @@ export async function placesAround(flow: Flow, calls: readonly Spot<Call>[]): Pr
   const about = new Set(others.filter(isAbout));
   for (const spot of about) await inside(spot, undefined, 1);
   for (const spot of [...outer, ...others.filter((each) => !about.has(each))]) await inside(spot, undefined, 0);
+  // Some, such as the steps of a state machine, are no resource but a part of this one.
+  for (const [spot, place] of named) await inside(spot, place, 0.25);
   return places;
 }

@@ -48,11 +48,14 @@ export async function codeCandidates(request: CodeRequest): Promise<Candidates> 
   const rewriter = new Rewriter(flow, dialect, new Set(calls.map(({ module }) => module)));
   const ranking = new Ranking(request, calls, await placesAround(flow, calls), rewriter);
   const changes = partsOf(request);
-  const ways = [changes.flatMap((change) => dialect.parts?.(change) ?? change), changes];
-  const found: Candidates[] = [];
-  for (const way of ways[0]?.every((change, index) => change === changes[index]) ? [changes] : ways)
-    found.push(allOf(await Promise.all(way.map((change) => ranking.candidates(change)))));
-  const distinct = new Map(found.flat().map((edits) => [JSON.stringify(edits), edits]));
+  const finer = changes.map((change) => dialect.parts?.(change)?.flatMap(partsOf));
+  const found = await Promise.all(
+    changes.map(async (change, index) => {
+      const parts = await Promise.all(finer[index]?.map((part) => ranking.candidates(part, true)) ?? []);
+      return [...(parts.length > 0 ? allOf(parts) : []), ...(await ranking.candidates(change, false))];
+    }),
+  );
+  const distinct = new Map(allOf(found).map((edits) => [JSON.stringify(edits), edits]));
   const candidates = [...distinct.values()].filter((edits) => edits.length > 0).slice(0, MOST_CANDIDATES);
   return candidates.length > 0 ? candidates : fail('no literal in the code that may be edited gives it', BY_HAND);
 }

@@ -93,6 +93,14 @@ export function lastItemOf({ routes }: Place): Spot | undefined {
   return last && at(list, bare(last));
 }
 
+/** With its keys in the order that its neighbour has them in. */
+export function inOrderOf(sibling: Spot | undefined, item: Plain): Plain {
+  if (sibling === undefined || !isMap(item)) return item;
+  const order = entriesOf(sibling.node).map((entry) => keyOf(entry)?.toLowerCase());
+  const rank = (key: string): number => order.indexOf(key.toLowerCase()) + 1 || order.length + 1;
+  return Object.fromEntries(Object.entries(item).toSorted(([a], [b]) => rank(a) - rank(b)));
+}
+
 /** Takes away the entry or statement that a value stands in: where it is passed in, and then where it is used. */
 export function without({ routes }: Place, going: readonly string[] = []): Candidates {
   const spots = routes

@@ -31,7 +31,7 @@ export async function runWithDeadline(
   running.catch(() => {});
   if (child) await end(child, context);
   return fail(
-    `the program did not end within ${seconds} seconds`,
+    `the program did not end within ${seconds} s`,
     'Find what it waits for, or give it longer with TRUEUP_PROGRAM_TIMEOUT.',
   );
 }

@@ -27,8 +27,10 @@ export interface Dialect {
   readonly settings?: Settings;
   /** For an expression of the library's, such as a duration. `isNamed`: its key speaks for its being this field. */
   read?(spot: Spot, change: Change<Simple>, isNamed: boolean, rewriter: Rewriter): Promise<Reading[]>;
-  /** A new item for a list that has `sibling` in it. */
-  item?(sibling: Spot | undefined, value: Plain): Promise<Writing[]>;
+  /** A new item for the list under `keys`, which ends in `sibling`. */
+  item?(call: Spot<Call>, list: { keys: readonly string[]; sibling: Spot | undefined }, value: Plain): Writing[];
+  /** The members of enums that leave a field out. */
+  readonly nothing?: readonly string[];
   /** Best first. */
   spellings?(call: Spot<Call>, change: Change): Promise<Spelling[]>;
   /** The changes in the code's terms, where a text of the spec is made of several of its values. */

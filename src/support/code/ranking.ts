@@ -5,7 +5,7 @@ import { addTo } from '../collections.ts';
 import type { Place } from './call-site.ts';
 import type { CodeRequest } from './candidates.ts';
 import { type Change, isItem, leavesOf } from './changes.ts';
-import { contentsOf, lastItemOf, withItem, without, withPath, withProperty } from './collections.ts';
+import { contentsOf, inOrderOf, lastItemOf, withItem, without, withPath, withProperty } from './collections.ts';
 import type { Dialect, Simple } from './dialect.ts';
 import { at, originOf, type Spot } from './flow.ts';
 import { bare, type Call, keyOf } from './module.ts';
@@ -53,18 +53,21 @@ export class Ranking {
     for (const place of places) addTo(this.#children, place.parent, place);
   }
 
-  async candidates(given: Change): Promise<Candidates> {
+  /** A change that `isPart` of a text has no property of its own. */
+  async candidates(given: Change, isPart: boolean): Promise<Candidates> {
     const holder = given.holder ?? (valueAt(this.#request.spec, given.path.slice(0, -1)) as Plain | undefined);
     const change = { ...given, holder };
     const { before, after } = change;
-    if (after === undefined) return this.#removals(change);
-    const statements = this.#dialect.statements?.(this.#calls, change) ?? [];
+    if (after === undefined) return [...this.#removals(change), ...(await this.#unsettings(change))];
+    const anew = isPart
+      ? []
+      : [...(await this.#spellings(change, after)), ...(this.#dialect.statements?.(this.#calls, change) ?? [])];
     if (before === undefined) {
       const inPlace = isItem(change) ? await this.#items(change, after) : await this.#entries(change, after);
-      return [...inPlace, ...(await this.#spellings(change, after)), ...statements];
+      return [...inPlace, ...anew];
     }
     const edits = isSimple(before) && isSimple(after) ? await this.#edits({ ...change, before, after }) : [];
-    return [...edits, ...(await this.#spellings(change, after)), ...statements];
+    return [...edits, ...anew];
   }
 
   /** The texts in and under a place. */
@@ -104,12 +107,13 @@ export class Ranking {
     return affinity(place.keys, namesIn(path)) + place.nearness + this.#likeness(place.parent, holder);
   }
 
-  async #edits(change: Change<Simple>): Promise<Candidates> {
+  async #edits(change: Change<Simple>, isMembersOnly = false): Promise<Candidates> {
     const names = namesIn(change.path);
     const found = this.#places.map(async (place): Promise<Ranked[]> => {
       const [key = '', fit] = [place.keys.at(-1), affinity(place.keys, names)];
       const isTelling = typeof change.before === 'string' || (typeof change.before === 'number' && place.nearness > 0);
       if (fit === 0 && !isTelling) return [];
+      if (isMembersOnly && !place.routes.every((route) => originOf(route).node.type === 'MemberExpression')) return [];
       const rewrites = await this.#rewriter.rewrites(
         place.routes,
         change,
@@ -141,11 +145,18 @@ export class Ranking {
           likeness >= 0.5 &&
           (isItem(change) ? !isOwnKey || place.parent === undefined : affinity(place.keys, names) > 0);
         // Of a list and the item in it that are alike, the item is meant.
-        const size = this.#valuesIn(place).length / 1000;
+        const size = Math.min(1, this.#valuesIn(place).length / leavesOf(change.before).length / 10);
         const score = this.#score(place, change) + 2 * likeness + (isNamed ? 1 : 0) - size;
         return isNamed || isAlike ? { score, candidates: without(place, change.going) } : [];
       }),
     );
+  }
+
+  /** Where the library has a default of its own, a setting is taken away by a value that says so. */
+  async #unsettings({ before, ...change }: Change): Promise<Candidates> {
+    const words = isSimple(before) ? (this.#dialect.nothing ?? []) : [];
+    const found = words.map((after) => this.#edits({ ...change, before: before as Simple, after }, true));
+    return (await Promise.all(found)).flat();
   }
 
   /** Into a map that has the keys around the new one. */
@@ -171,10 +182,12 @@ export class Ranking {
       if (!place.routes.some((route) => originOf(route).node.type === 'ArrayExpression')) return [];
       const likeness = this.#likeness(place, holder);
       if (likeness === 0 && (place.nearness === 0 || share(place.keys.at(-1) ?? '', names) < 0.5)) return [];
-      const items = (await this.#dialect.item?.(lastItemOf(place), value)) ?? [literal(value)];
+      const sibling = lastItemOf(place);
+      const item = inOrderOf(sibling, value);
+      const items = this.#dialect.item?.(this.#calls[0], { keys: place.keys, sibling }, item) ?? [literal(item)];
       const index = isList(holder) ? (path.at(-1) as number) : undefined;
-      const candidates = items.flatMap((item) =>
-        withItem(this.#rewriter, place, item, typeof index === 'number' ? index : undefined),
+      const candidates = items.flatMap((writing) =>
+        withItem(this.#rewriter, place, writing, typeof index === 'number' ? index : undefined),
       );
       return { score: affinity(place.keys, names) + place.nearness + 3 * likeness, candidates };
     });

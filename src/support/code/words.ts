@@ -20,7 +20,7 @@ export function lowerCamel(name: string): string {
 export function stemsOf(name: string): string[] {
   return split(name)
     .filter((word) => !FILLERS.has(word))
-    .map((word) => word.replace(/(?<=...)(?:ies|y|ing|ed|ion|es|e|s)$/, ''));
+    .map((word) => word.replace(/(?<=..[^s])s$/, '').replace(/(?<=...)(?:ie|y|ing|ed|ion|e)$/, ''));
 }
 
 /** The names along a path, and those that its list items go by. */

@@ -10,7 +10,8 @@ import { enumAt, memberOf, membersFor, readMember } from './enums.ts';
 import { type Library, libraryName, type Name } from './library.ts';
 import { rawSpellings, Speller } from './spellings.ts';
 import { settingStatements } from './statements.ts';
-import { readQuantity, scheduleParts, UNITS } from './units.ts';
+import { textParts } from './text-parts.ts';
+import { readConversion, readQuantity, UNITS } from './units.ts';
 
 /** The library's class that a call makes, itself or through `super`. */
 function classOf({ module, node }: Spot<Call>): Name | undefined {
@@ -29,16 +30,21 @@ export function cdkDialect(folder: string, library: Library): Dialect {
     async read(spot, change, isNamed, rewriter) {
       const { module, node } = spot;
       if (!isCall(node)) return readMember(library, spot, change, isNamed);
+      if (/^to[A-Z]\w+s$/.test(calleeName(node))) return readConversion(at(spot, node), change, rewriter);
       const { name = '', rest: [unit = ''] = [] } = libraryName(importedName(module, node.callee)) ?? {};
       const [before, after] = [Number(change.before), Number(change.after)];
       const isQuantity =
         Object.hasOwn(UNITS, name) && Number.isFinite(before + after) && typeof change.before !== 'boolean';
       return isQuantity ? readQuantity(at(spot, node), name, unit, { ...change, before, after }, rewriter) : [];
     },
-    async item(sibling, value) {
+    item(call, { keys, sibling }, value) {
       const found = sibling && enumAt(sibling);
       if (found && typeof value === 'string')
         return membersFor(library, found, value, false).map((key) => memberOf(found, key));
+      const made = classOf(call);
+      const props = made && !made.name.startsWith('Cfn') ? library.propsOf(made) : undefined;
+      const typed = props ? new Speller(library).items(props, keys, keys, value) : [];
+      if (typed.length > 0) return typed;
       return isMap(value) ? [literal(value, lowerCamel), literal(value)] : [literal(value)];
     },
     async spellings(call, change) {
@@ -47,7 +53,8 @@ export function cdkDialect(folder: string, library: Library): Dialect {
       const props = made && library.propsOf(made);
       return props ? new Speller(library).spellings(props, change) : [];
     },
-    parts: scheduleParts,
+    nothing: ['INFINITE', 'NONE', 'DISABLED'],
+    parts: textParts,
     statements: settingStatements,
   };
 }

@@ -6,6 +6,7 @@ import type { Proposal } from '../../../model/format.ts';
 import { contains, hasUnknown, isMap, type Plain } from '../../../model/value.ts';
 import { anyOf, type Attempt, type Candidates, proposalOf } from '../../../support/candidates.ts';
 import { callsOf, type Code, codeCandidates, removalCandidates } from '../../../support/code/candidates.ts';
+import { isEditable, projectOf } from '../../../support/code/edited-copy.ts';
 import { cached } from '../../../support/collections.ts';
 import { byHand } from '../../cloudformation/by-hand.ts';
 import type { CodeEdit } from '../../cloudformation/stack.ts';
@@ -42,9 +43,16 @@ export async function proposeInCode(app: Written, edit: CodeEdit): Promise<Propo
     const natural: Attempt = () => codeCandidates({ ...code, path, before, after, spec, label: construct, dialect });
     return anyOf(request.allowOverride ? [natural, () => overriding(code, edit)] : [natural]);
   });
-  const [origin] = frames;
-  const place = origin && ` (${relative(context.cwd, origin.file)}:${origin.line})`;
-  return { ...proposal, advice: { hint: byHand(construct + (place ?? ''), request), origin } };
+  const project = projectOf(folder);
+  const own = (all: readonly Origin[]): Origin | undefined => all.find(({ file }) => isEditable(project, file));
+  const origin = own(frames) ?? frames[0];
+  // A role's policy is made by the first grant, which may be far from the role.
+  const owner = own(app.framesOf(construct.replace(/[^/]+\/Resource$/, 'Resource')));
+  const places = new Set(
+    [origin, owner].flatMap((each) => (each ? `${relative(context.cwd, each.file)}:${each.line}` : [])),
+  );
+  const where = places.size > 0 ? ` (${[...places].join(', a part of the one at ')})` : '';
+  return { ...proposal, advice: { hint: byHand(construct + where, request), origin } };
 }
 
 /** An override of a list sets all of it, so none is written where that would spell out what a reference gives. */

@@ -39,9 +39,21 @@ export class Speller {
     return found.filter(({ score }) => score >= (found[0]?.score ?? 0) - 0.75).slice(0, MOST);
   }
 
+  /** For the list that `keys` lead to. */
+  items(props: Name, keys: readonly string[], path: FieldPath, value: Plain): Writing[] {
+    const [key, ...rest] = keys;
+    const property = this.#library.properties(props).find((each) => each.key === key);
+    if (property?.named === undefined) return [];
+    if (rest.length > 0) return this.items(property.named, rest, path, value);
+    return this.#typed({ ...property, type: property.type.replace(/\[\]$/, '') }, path, value);
+  }
+
   #within(owner: Name, outer: readonly string[], path: FieldPath, value: Plain): Scored[] {
     const names = namesIn(path);
-    const [only, other] = isMap(value) ? Object.entries(value) : [];
+    const entries = isMap(value) ? Object.entries(value) : [];
+    const [only, other] = entries.filter(
+      ([key, part]) => entries.length === 1 || !(key === 'Enabled' && part === true),
+    );
     const own = this.#library.properties(owner).flatMap((property) => {
       const keys = [...outer, property.key];
       const isNamed = share(property.key, names) >= 0.5;
@@ -59,7 +71,7 @@ export class Speller {
         !/^I[A-Z]/.test(property.named.name);
       return [...direct, ...(opens && isNamed ? this.#within(property.named, keys, path, value) : [])];
     });
-    // The template often wraps what the construct takes bare.
+    // The template often wraps what the construct takes bare, with a switch beside it.
     return only && !other ? [...own, ...this.#within(owner, outer, [...path, only[0]], only[1])] : own;
   }
 
@@ -73,7 +85,7 @@ export class Speller {
     if (isList(value)) return value.length === 1 ? this.#typed(property, path, value[0] as Plain) : [];
     if (isMap(value)) {
       const isText = Object.values(value).every((part) => typeof part === 'string');
-      return isTextMap(type) && isText ? [literal(value)] : named ? this.structure(named, path, value) : [];
+      return isTextMap(type) && isText ? [literal(value)] : named ? this.#structure(named, path, value) : [];
     }
     if (typeof value === 'object' || typeof value === 'bigint') return [];
     if (type === 'boolean')
@@ -84,7 +96,7 @@ export class Speller {
   }
 
   /** Each key goes to the property that it is most like. One that has none may be what the library sets anyway. */
-  structure(owner: Name, path: FieldPath, value: PlainMap): Writing[] {
+  #structure(owner: Name, path: FieldPath, value: PlainMap): Writing[] {
     const entries = Object.entries(value).flatMap(([key, part]) => {
       const [found] = this.#within(owner, [], [key], part).toSorted((a, b) => b.score - a.score);
       return found?.keys.length === 1 ? [[found.keys[0] as string, found.writing] as const] : [];

@@ -1,8 +1,8 @@
 import type { FieldPath } from '../../../model/field-path.ts';
 import type { Change } from '../../../support/code/changes.ts';
-import type { Reading } from '../../../support/code/dialect.ts';
+import type { Reading, Simple } from '../../../support/code/dialect.ts';
 import { at, type Spot } from '../../../support/code/flow.ts';
-import { bare, type Call, endOf, startOf } from '../../../support/code/module.ts';
+import { bare, type Call, calleeName, endOf, objectOf, startOf } from '../../../support/code/module.ts';
 import type { Rewriter } from '../../../support/code/rewriter.ts';
 import { replaced } from '../../../support/code/splices.ts';
 import { namesIn, split } from '../../../support/code/words.ts';
@@ -97,26 +97,13 @@ export async function readQuantity(
   return [{ inner, whole: isFixed ? whole : undefined }];
 }
 
-const CRON_FIELDS = ['minute', 'hour', 'day', 'month', 'weekDay', 'year'];
+/** Of a call such as `timeout.toSeconds()`. */
+export async function readConversion(spot: Spot<Call>, change: Change<Simple>, rewriter: Rewriter): Promise<Reading[]> {
+  const receiver = objectOf(spot.node.callee);
+  const inUnits = { ...change, path: [calleeName(spot.node)] };
+  return receiver ? [{ inner: await rewriter.candidates(at(spot, receiver), inUnits) }] : [];
+}
 
-/** `rate(5 minutes)` is a duration in the code, and `cron(0 3 * * ? *)` a property for each field. */
-export function scheduleParts({ path, before, after }: Change): Change[] | undefined {
-  const both = [before, after].map((text) => (typeof text === 'string' ? /^(rate|cron)\((.+)\)$/.exec(text) : null));
-  const [old, now] = both.map((found) => found?.[2]?.split(' '));
-  if (!old || !now || both[0]?.[1] !== both[1]?.[1]) return undefined;
-  if (both[0]?.[1] === 'rate') {
-    const seconds = ([count, unit = '']: string[]): number =>
-      (Number(count) * (UNITS.Duration?.[SPELT[unit] ?? unit] ?? 0)) / 1000;
-    return [{ path, before: seconds(old), after: seconds(now) }];
-  }
-  const given = (field: string | undefined): string | undefined => (field === '*' || field === '?' ? undefined : field);
-  const holder = Object.fromEntries(
-    CRON_FIELDS.flatMap((key, index) => (given(old[index]) ? [[key, old[index] as string]] : [])),
-  );
-  return CRON_FIELDS.map((key, index) => ({
-    path: [...path, key],
-    before: given(old[index]),
-    after: given(now[index]),
-    holder,
-  })).filter((change) => change.before !== change.after);
+export function secondsIn(count: number, unit: string): number {
+  return (count * (UNITS.Duration?.[SPELT[unit] ?? unit] ?? 0)) / 1000;
 }

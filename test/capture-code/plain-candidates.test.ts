@@ -1,36 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { temporaryFolder } from '../../../scripts/project.js';
-import { parsePath, valueAt } from '../../model/field-path.ts';
-import type { Splice } from '../../model/format.ts';
-import type { Plain } from '../../model/value.ts';
-import { originIn } from '../origin.ts';
-import { diskFiles, realPath } from '../source-files.ts';
-import { applySplices } from '../splice.ts';
-import { codeCandidates } from './candidates.ts';
+import type { Plain } from '../../src/model/value.ts';
+import { editing } from './candidates.ts';
 
-/** What each candidate makes of the files that it edits. `make(` is the call, and `outer(` the one around it. */
-async function edited(given: string | Record<string, string>, spec: Plain, field: string, after: Plain | undefined) {
-  const texts = typeof given === 'string' ? { 'main.ts': given } : given;
-  const folder = realPath(temporaryFolder('code'));
-  for (const [name, text] of Object.entries(texts)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-  const main = texts['main.ts'] as string;
-  const frames = ['make(', 'outer(']
-    .filter((call) => main.includes(call))
-    .map((call) => originIn(join(folder, 'main.ts'), main, main.lastIndexOf(call)));
-  const path = parsePath(field) ?? [];
-  const before = valueAt(spec, path) as Plain;
-  const candidates = await codeCandidates({ files: diskFiles(), folder, frames, path, before, after, spec });
-  return candidates.map((edits) =>
-    applySplices(texts[edits[0]?.file.slice(folder.length + 1) ?? ''] as string, edits as Splice[]),
-  );
-}
+const edited = editing(['make(', 'outer(']);
 
 describe('the first candidate', () => {
   it.each<[string, Plain, string, Plain | undefined, string]>([

@@ -1,0 +1,90 @@
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { ROOT } from '../../scripts/project.js';
+import { type Bed, describeOnAws } from '../aws/bed.ts';
+
+const app = (stack: string, before: string) => `import * as cdk from 'aws-cdk-lib';
+${before}
+const stack = new cdk.Stack(new cdk.App(), '${stack}');
+new cdk.aws_sqs.Queue(stack, 'Jobs', { queueName: '${stack}', visibilityTimeout: cdk.Duration.seconds(seconds) });
+`;
+
+/** A deployed app whose queue has had its timeout changed from 30 to 90. */
+async function drifted(bed: Bed, stack: string, files: Record<string, string>, command = 'node app.mjs') {
+  const project = bed.project({ 'cdk.json': JSON.stringify({ app: command }), ...files }, '-f', '.');
+  for (const name of ['aws-cdk-lib', 'constructs', '.bin/tsx', '.bin/tsc']) {
+    mkdirSync(dirname(project.path(`node_modules/${name}`)), { recursive: true });
+    symlinkSync(join(ROOT, 'node_modules', name), project.path(`node_modules/${name}`));
+  }
+  await project.apply();
+  const { QueueUrl } = await bed.aws.sqs('GetQueueUrl', { QueueName: stack });
+  await bed.aws.sqs('SetQueueAttributes', { QueueUrl, Attributes: { VisibilityTimeout: '90' } });
+  const timeout = async () =>
+    (await bed.aws.sqs('GetQueueAttributes', { QueueUrl, AttributeNames: ['All'] })).Attributes!.VisibilityTimeout;
+  return { project, timeout };
+}
+
+const SLOW = 240_000;
+
+describeOnAws('capture into a CDK app', (bed) => {
+  it(
+    'refuses a program that throws, hangs or differs between runs, and edits nothing',
+    async () => {
+      const { project } = await drifted(bed, 'Fickle', { 'app.mjs': app('Fickle', 'const seconds = 30;') });
+      async function expectRefusal(code: string, reason: string) {
+        project.write('app.mjs', code);
+        const { status, output } = await project.run('capture', '--yes');
+        expect(output).toContain(reason);
+        expect([status, project.read('app.mjs')]).toEqual([1, code]);
+        return output;
+      }
+      const throwing = app('Fickle', "const seconds = 30; if (seconds > 60) throw new Error('too long');");
+      expect(await expectRefusal(throwing.replace('seconds(seconds)', 'seconds(Math.max(seconds, 0))'), 'Error: too long')).toContain(
+        'In the construct Fickle/Jobs/Resource (app.mjs:4), set VisibilityTimeout to 90.',
+      );
+      await expectRefusal(
+        `${app('Fickle', 'const seconds = 30;')}new cdk.CfnOutput(stack, 'Built', { value: String(Math.random()) });`,
+        'the app gives different output on two runs',
+      );
+      project.env.TRUEUP_PROGRAM_TIMEOUT = '1';
+      await expectRefusal('setInterval(() => {}, 1000);', 'the program did not end within 1 s');
+    },
+    SLOW,
+  );
+
+  it(
+    'takes the next candidate where the first would not type-check, and sync then applies the edited code',
+    async () => {
+      const code = app('Typed', "import { seconds } from './limits';");
+      const limits = 'export const seconds: 30 | 60 = 30;\n';
+      const config = JSON.stringify({ files: ['limits.ts'], compilerOptions: { strict: true, types: [] } });
+      const files = { 'app.ts': code, 'limits.ts': limits, 'tsconfig.json': config };
+      const { project, timeout } = await drifted(bed, 'Typed', files, 'tsx app.ts');
+      const { status, output } = await project.run('sync', '--yes', '--on-drift', 'capture');
+      expect(status, output).toBe(0);
+      expect([project.read('app.ts'), project.read('limits.ts')]).toEqual([code.replace('(seconds)', '(90)'), limits]);
+      expect(await timeout()).toBe('90');
+      expect(existsSync(project.path('limits.js'))).toBe(false);
+    },
+    SLOW,
+  );
+
+  it(
+    'tells the author of an app in another language what to set',
+    async () => {
+      const template = { Resources: { Jobs: { Type: 'AWS::SQS::Queue', Metadata: { 'aws:cdk:path': 'Snake/Jobs/Resource' }, Properties: { QueueName: 'Snake', VisibilityTimeout: 30 } } } };
+      const manifest = { artifacts: { Snake: { type: 'aws:cloudformation:stack', properties: { templateFile: 't.json' } } } };
+      // A stand-in for the library's Python binding.
+      const code = `import os\nos.makedirs('cdk.out', exist_ok=True)
+open('cdk.out/t.json', 'w').write('${JSON.stringify(template)}')
+open('cdk.out/manifest.json', 'w').write('${JSON.stringify(manifest)}')\n`;
+      const { project } = await drifted(bed, 'Snake', { 'app.py': code }, 'python3 app.py');
+      const { status, output } = await project.run('capture', '--yes');
+      expect(output).toContain('trueup edits CDK apps in TypeScript and JavaScript only');
+      expect(output).toContain('In the construct Snake/Jobs/Resource, set VisibilityTimeout to 90.');
+      expect([status, project.read('app.py')]).toEqual([1, code]);
+    },
+    SLOW,
+  );
+});
