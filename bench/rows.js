@@ -1,4 +1,5 @@
 import * as aws from './aws.js';
+import * as cdkCapture from './cdk-capture.js';
 import * as claims from './claims.js';
 import * as cpln from './cpln.js';
 import { fleetOf } from './fleet.js';
@@ -293,6 +294,14 @@ export const ROWS = [
       target: { within: 10 },
     },
   ]),
+  {
+    id: 'cdk-capture',
+    work: 'Capture of ten edits into a CDK app',
+    measure: cdkCapture.tenEdits,
+    peer: { name: 'one synthesis' },
+    target: { within: 4 },
+    needs: aws.AWS_BED,
+  },
   {
     id: 'typed-plan',
     work: '1,000 files in a trueup.ts, plan with nothing to do',

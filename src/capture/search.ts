@@ -4,7 +4,7 @@ import { blame } from './blame.ts';
 import { canStack, EditSet, editedFiles, type FileEdits, type isApart } from './edits.ts';
 import { advised, explain, explainStrays } from './explain.ts';
 import type { Finding, Prover, Views } from './proof.ts';
-import { gainsSecret } from './sensitivity.ts';
+import { countSecrets, gainsSecret } from './sensitivity.ts';
 import { groupsOf, propose, type Trial, trialOf } from './trial.ts';
 import { type CaptureOptions, type Refusal, refuse, type Want } from './wants.ts';
 
@@ -73,7 +73,8 @@ export class Search {
   async #propose(want: Want): Promise<Trial[]> {
     const { field, value } = want;
     const { perTarget, allowOverride } = this.#options;
-    const asked = { key: this.#prover.keyOf(want), path: field?.path, value, perTarget, allowOverride };
+    const holdsSecret = want.comparisons.some(({ secret }) => secret) || countSecrets(value, this.#context.secrets) > 0;
+    const asked = { key: this.#prover.keyOf(want), path: field?.path, value, holdsSecret, perTarget, allowOverride };
     const { candidates, refusal, advice } = await propose(this.#base.views.own, asked);
     if (advice) this.#advice.set(want, advice);
     if (refusal && !this.#refusals.has(want)) {

@@ -53,7 +53,7 @@ export async function gainsSecret(edited: FileEdits, secrets: KnownSecrets): Pro
   return false;
 }
 
-function countSecrets(value: Value | undefined, secrets: KnownSecrets): number {
+export function countSecrets(value: Value | undefined, secrets: KnownSecrets): number {
   let count = 0;
   contains(value, (part) => {
     if (typeof part === 'string' || typeof part === 'number')

@@ -27,6 +27,7 @@ interface Asked {
   /** Undefined removes the resource. */
   readonly path?: FieldPath | undefined;
   readonly value?: Plain | undefined;
+  readonly holdsSecret?: boolean | undefined;
   readonly perTarget?: boolean | undefined;
   readonly allowOverride?: boolean | undefined;
 }
@@ -34,10 +35,10 @@ interface Asked {
 /** Asks the format for edits to the source that `view` shows. */
 export async function propose(
   view: View,
-  { key, path, value, perTarget = false, allowOverride }: Asked,
+  { key, path, value, holdsSecret, perTarget = false, allowOverride }: Asked,
 ): Promise<Omit<Proposal, 'candidates'> & { candidates: Candidates }> {
   const site = view.resources.get(key)?.resource.declaration.site;
-  const request = path ? ({ kind: 'field', path, value } as const) : ({ kind: 'remove' } as const);
+  const request = path ? ({ kind: 'field', path, value, holdsSecret } as const) : ({ kind: 'remove' } as const);
   try {
     const proposal = await site?.propose({ ...request, perTarget, allowOverride, outputs: view.outputs });
     return { ...proposal, candidates: proposal?.candidates.map((edits) => edits.map(byRealPath)) ?? [] };

@@ -255,6 +255,8 @@ export type EditRequest = (
       readonly path: FieldPath;
       /** Undefined removes the field. Text is text: it must never be read back as an expression. */
       readonly value: Plain | undefined;
+      /** A part of it that has not changed is a secret, so no message may quote it. */
+      readonly holdsSecret?: boolean | undefined;
     }
   | { readonly kind: 'remove' }
 ) & {

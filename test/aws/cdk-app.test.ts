@@ -6,7 +6,7 @@ const OUTPUT = (value: string) =>
   `new cdk.CfnOutput(new cdk.Stack(app, 'Shop', { env }), 'Seen', { value: ${value} });`;
 
 describeOnAws('a CDK project', (bed) => {
-  it('is deployed as it is, and a live edit is named for its construct', async () => {
+  it('is deployed as it is, and a live edit is captured into its code', async () => {
     const project = cdkApp(
       bed,
       `const stack = new cdk.Stack(app, 'Shop', { env });
@@ -21,8 +21,8 @@ describeOnAws('a CDK project', (bed) => {
     await bed.aws.sqs('SetQueueAttributes', { QueueUrl, Attributes: { VisibilityTimeout: 90 } });
     const code = project.read('app.cjs');
     const { status, output } = await project.run('capture', '--yes');
-    expect([status, project.read('app.cjs')]).toEqual([1, code]);
-    expect(output).toContain('In the construct Shop/Jobs/Resource, set VisibilityTimeout to 90.');
+    expect([status, project.read('app.cjs')]).toEqual([0, code.replace('seconds(60)', 'seconds(90)')]);
+    expect(output).toContain('Captured 1 edit into 1 file.');
 
     await project.destroy();
     expect((await bed.aws.sqs('ListQueues')).QueueUrls ?? []).toEqual([]);

@@ -39,8 +39,8 @@ describeOnAws('capture into a CDK app', (bed) => {
         expect([status, project.read('app.mjs')]).toEqual([1, code]);
         return output;
       }
-      const throwing = app('Fickle', "const seconds = 30; if (seconds > 60) throw new Error('too long');");
-      expect(await expectRefusal(throwing.replace('seconds(seconds)', 'seconds(Math.max(seconds, 0))'), 'Error: too long')).toContain(
+      const guard = "if (stack.node.findChild('Jobs').node.defaultChild.visibilityTimeout > 60) throw new Error('too long');";
+      expect(await expectRefusal(app('Fickle', 'const seconds = 30;') + guard, 'Error: too long')).toContain(
         'In the construct Fickle/Jobs/Resource (app.mjs:4), set VisibilityTimeout to 90.',
       );
       await expectRefusal(
@@ -73,8 +73,18 @@ describeOnAws('capture into a CDK app', (bed) => {
   it(
     'tells the author of an app in another language what to set',
     async () => {
-      const template = { Resources: { Jobs: { Type: 'AWS::SQS::Queue', Metadata: { 'aws:cdk:path': 'Snake/Jobs/Resource' }, Properties: { QueueName: 'Snake', VisibilityTimeout: 30 } } } };
-      const manifest = { artifacts: { Snake: { type: 'aws:cloudformation:stack', properties: { templateFile: 't.json' } } } };
+      const template = {
+        Resources: {
+          Jobs: {
+            Type: 'AWS::SQS::Queue',
+            Metadata: { 'aws:cdk:path': 'Snake/Jobs/Resource' },
+            Properties: { QueueName: 'Snake', VisibilityTimeout: 30 },
+          },
+        },
+      };
+      const manifest = {
+        artifacts: { Snake: { type: 'aws:cloudformation:stack', properties: { templateFile: 't.json' } } },
+      };
       // A stand-in for the library's Python binding.
       const code = `import os\nos.makedirs('cdk.out', exist_ok=True)
 open('cdk.out/t.json', 'w').write('${JSON.stringify(template)}')

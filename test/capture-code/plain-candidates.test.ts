@@ -9,6 +9,13 @@ const edited = editing(['make(', 'outer(']);
 describe('the first candidate', () => {
   it.each<[string, Plain, string, Plain | undefined, string]>([
     ['make({ a: 1, b: 1 })', { a: 1, b: 1 }, 'b', 2, 'make({ a: 1, b: 2 })'],
+    [
+      'make({ a: JSON.stringify({ n: 4 }) })',
+      { a: '{"n":4}' },
+      'a',
+      '{"n":8}',
+      'make({ a: JSON.stringify({ n: 8 }) })',
+    ],
     ['make({ a: 0o644 })', { a: 420 }, 'a', 384, 'make({ a: 0o600 })'],
     ['make({ a: 10_000 })', { a: 10_000 }, 'a', 20_000, 'make({ a: 20_000 })'],
     ['make({ a: 5 * 60 })', { a: 300 }, 'a', 600, 'make({ a: 10 * 60 })'],

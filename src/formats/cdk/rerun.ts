@@ -12,7 +12,9 @@ import { type App, type Synthesized, synthesizeAnew } from './app.ts';
 import { type Assembly, readAssembly } from './assembly.ts';
 
 const TRACING = '--enable-source-maps --stack-trace-limit=200';
-const FRAME = /(?:^|[ (])((?:file:\/\/)?\/.+?):(\d+):(\d+)\)?$/;
+const FRAME = /\(((?:file:\/\/)?\/.+):(\d+):(\d+)\)$/;
+/** Older versions write it bare, and newer ones lose the column at the top level of an ES module. */
+const BARE_FRAME = /((?:file:\/\/)?\/.+?):(\d+)(?::(\d+))?/;
 
 /**
  * Runs the app in a copy that has the edits of `context.files`, and has it tell where each construct is made. The result
@@ -72,7 +74,7 @@ export async function requireSame(first: Synthesized, second: Synthesized, folde
 export function framesIn({ stacks }: Assembly, construct: string): Origin[] {
   const lines = stacks.find(({ traces }) => traces.has(construct))?.traces.get(construct) ?? [];
   return lines.flatMap((text) => {
-    const [, file, line, column] = FRAME.exec(String(text)) ?? [];
+    const [, file, line, column = 0] = FRAME.exec(String(text)) ?? BARE_FRAME.exec(String(text)) ?? [];
     if (file === undefined || file.includes('/node_modules/')) return [];
     return { file: file.startsWith('file:') ? fileURLToPath(file) : file, line: Number(line), column: Number(column) };
   });

@@ -4,7 +4,7 @@ import type { FieldPath } from '../../model/field-path.ts';
 import type { Plain } from '../../model/value.ts';
 import { allOf, type Candidates } from '../candidates.ts';
 import { callsAt, nameGiven, placesAround } from './call-site.ts';
-import { partsOf } from './changes.ts';
+import { documentParts, partsOf } from './changes.ts';
 import type { Dialect } from './dialect.ts';
 import { Flow, type Spot } from './flow.ts';
 import { bare, type Call } from './module.ts';
@@ -48,7 +48,7 @@ export async function codeCandidates(request: CodeRequest): Promise<Candidates> 
   const rewriter = new Rewriter(flow, dialect, new Set(calls.map(({ module }) => module)));
   const ranking = new Ranking(request, calls, await placesAround(flow, calls), rewriter);
   const changes = partsOf(request);
-  const finer = changes.map((change) => dialect.parts?.(change)?.flatMap(partsOf));
+  const finer = changes.map((change) => (documentParts(change) ?? dialect.parts?.(change))?.flatMap(partsOf));
   const found = await Promise.all(
     changes.map(async (change, index) => {
       const parts = await Promise.all(finer[index]?.map((part) => ranking.candidates(part, true)) ?? []);

@@ -1,5 +1,6 @@
 import type { FieldPath } from '../../model/field-path.ts';
 import { canonical, equal, isList, isMap, member, type Plain } from '../../model/value.ts';
+import { parseJson } from '../json.ts';
 
 export interface Change<T = Plain | undefined> {
   readonly path: FieldPath;
@@ -16,6 +17,18 @@ export const isItem = ({ path }: Change): boolean => path.length > 0 && typeof p
 export function leavesOf(value: Plain | undefined): string[] {
   if (isList(value) || isMap(value)) return Object.values(value).flatMap(leavesOf);
   return value === undefined || typeof value === 'object' ? [] : [String(value)];
+}
+
+/** Text that is JSON may be written as the values that `JSON.stringify` is given. */
+export function documentParts({ path, before, after }: Change): Change[] | undefined {
+  const isDocument = (text: Plain | undefined): text is string => typeof text === 'string' && /^\s*[{[]/.test(text);
+  try {
+    return isDocument(before) && isDocument(after)
+      ? [{ path, before: parseJson(before), after: parseJson(after) }]
+      : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The smallest changes that together make this one. */

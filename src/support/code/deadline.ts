@@ -3,11 +3,14 @@ import type { Context } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import { type Finished, runProgram } from '../process.ts';
 
-function secondsIn({ env: { TRUEUP_PROGRAM_TIMEOUT: text } }: Context, usual: number): number {
-  if (!text) return usual;
-  return Number(text) > 0
-    ? Number(text)
-    : fail(`TRUEUP_PROGRAM_TIMEOUT must be a number of seconds above 0, not "${text}"`, 'Correct it.');
+export const HUNG =
+  'Look for a loop, a timer or a connection that stays open. TRUEUP_PROGRAM_TIMEOUT gives it more seconds.';
+
+/** In seconds. */
+export function deadlineOf({ env }: Context, usual: number): number {
+  const seconds = Number(env.TRUEUP_PROGRAM_TIMEOUT || usual);
+  if (seconds > 0 && seconds <= 86_400) return seconds;
+  return fail('TRUEUP_PROGRAM_TIMEOUT must be a number of seconds, up to 86400', 'Correct it, or unset it.');
 }
 
 /** Runs the user's program. If it hangs, it is ended with all that it has started, and this throws a `UserError`. */
@@ -18,26 +21,21 @@ export async function runWithDeadline(
   usual: number,
   options: SpawnOptions,
 ): Promise<Finished> {
-  const seconds = secondsIn(context, usual);
+  const seconds = deadlineOf(context, usual);
   let child: ChildProcess | undefined;
   const spawn: Context['spawn'] = (...given) => (child = context.spawn(...given));
   const running = runProgram({ ...context, spawn }, command, args, options);
   let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<undefined>(
-    (resolve) => (timer = setTimeout(resolve, Math.min(seconds * 1000, 2 ** 31 - 1), undefined)),
-  );
+  const late = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, seconds * 1000, undefined)));
   const finished = await Promise.race([running, late]).finally(() => clearTimeout(timer));
   if (finished) return finished;
   running.catch(() => {});
-  if (child) await end(child, context);
-  return fail(
-    `the program did not end within ${seconds} s`,
-    'Find what it waits for, or give it longer with TRUEUP_PROGRAM_TIMEOUT.',
-  );
+  if (child) await endWithOffspring(child, context);
+  return fail(`the program did not end within ${seconds} s`, HUNG);
 }
 
 /** It shares our process group, so that it gets the terminal's signals. What it has started is therefore looked up. */
-async function end(child: ChildProcess, context: Context): Promise<void> {
+export async function endWithOffspring(child: ChildProcess, context: Context): Promise<void> {
   const listed = await runProgram(context, 'ps', ['-A', '-o', 'pid=', '-o', 'ppid=']).catch(() => undefined);
   const pairs = Array.from(
     String(listed?.stdout).matchAll(/(\d+) +(\d+)/g),

@@ -53,6 +53,7 @@ export async function inEditedCopy<T>(folder: string, files: SourceFiles, use: (
       // It belongs to a stack that includes this one.
       if (!isEditable(project, file)) continue;
       await rm(pathOf(file), { force: true });
+      await mkdir(dirname(pathOf(file)), { recursive: true });
       if (content !== null) await writeFile(pathOf(file), typeof content === 'string' ? content : content.chunks());
     }
     return await use({ pathOf, restore: (text) => text.replaceAll(scratch, '') });

@@ -1,4 +1,3 @@
-import { parsedDocument } from '../../../platforms/aws/schemas/conform.ts';
 import type { Change } from '../../../support/code/changes.ts';
 import { secondsIn } from './units.ts';
 
@@ -6,8 +5,6 @@ import { secondsIn } from './units.ts';
 export function textParts(change: Change): Change[] | undefined {
   const { path, before, after } = change;
   if (typeof before !== 'string' || typeof after !== 'string') return undefined;
-  const [old, now] = [parsedDocument(before), parsedDocument(after)];
-  if (old !== before && now !== after) return [{ path, before: old, after: now }];
   const isList = after.includes(',') || before.includes(',');
   return scheduleParts(change) ?? (isList ? [{ path, before: before.split(','), after: after.split(',') }] : undefined);
 }

@@ -1,6 +1,6 @@
 import { Bytes } from '../../../model/bytes.ts';
 import { fail } from '../../../model/diagnostic.ts';
-import { type FieldPath, formatPath, valueAt } from '../../../model/field-path.ts';
+import { type FieldPath, valueAt } from '../../../model/field-path.ts';
 import type { EditRequest, Proposal } from '../../../model/format.ts';
 import { contains, mapLeaves, type Plain, type ValueMap } from '../../../model/value.ts';
 import type { Candidates } from '../../../support/candidates.ts';
@@ -55,11 +55,6 @@ export function adviceFor(request: EditRequest, spec: ValueMap): Proposal['advic
   const path = request.kind === 'field' ? request.path : [];
   const mayBeSecret =
     contains(valueAt(spec, path), isOpaque) || path.some((_, depth) => isOpaque(valueAt(spec, path.slice(0, depth))));
-  const isQuoted = request.kind === 'field' && request.value !== undefined;
-  const isBinary = isQuoted && contains(request.value, (part) => part instanceof Bytes);
-  const step =
-    isQuoted && (mayBeSecret || isBinary)
-      ? `set ${formatPath(path)} to what \`trueup drift\` shows`
-      : whatToDo(request);
+  const step = whatToDo(request.kind === 'field' && mayBeSecret ? { ...request, holdsSecret: true } : request);
   return { hint: `In the code, ${step}.`, isAddition: true };
 }

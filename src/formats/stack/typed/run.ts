@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import type { Context } from '../../../model/context.ts';
 import { fail, type Origin } from '../../../model/diagnostic.ts';
+import { deadlineOf, endWithOffspring, HUNG } from '../../../support/code/deadline.ts';
 import type { Copy } from '../../../support/code/edited-copy.ts';
 import { originIn } from '../../../support/origin.ts';
 import { realPath } from '../../../support/source-files.ts';
@@ -34,7 +35,7 @@ const asUrl = (source: string): string =>
 /** Runs a program in a child process. Throws a `UserError` unless it ends well and in time. */
 export async function runStack(path: string, context: Context, copy: Copy = IN_PLACE): Promise<Run> {
   const start = { file: path, line: 1, column: 1 };
-  const seconds = deadlineOf(context);
+  const seconds = deadlineOf(context, DEADLINE_SECONDS);
   const entry = pathToFileURL(copy.pathOf(path)).href;
   const modules = new Modules(context.files, (file) => copy.restore(file));
   const script = `import(${JSON.stringify(asUrl(main))}).then(({ run }) => run(...process.argv.splice(1)))`;
@@ -55,9 +56,7 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
       .then(() => fail(message, hint, start))
       .catch(giveUp);
   };
-  const hint =
-    'Look for a loop, a timer or a connection that stays open. TRUEUP_PROGRAM_TIMEOUT gives it more seconds.';
-  const timer = setTimeout(refuse(`the program did not end within ${seconds} s`, hint), seconds * 1000);
+  const timer = setTimeout(refuse(`the program did not end within ${seconds} s`, HUNG), seconds * 1000);
   const interrupt = refuse('the program was interrupted', 'Run the command again.');
   context.signal.addEventListener('abort', interrupt);
 
@@ -90,16 +89,10 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
   } finally {
     clearTimeout(timer);
     context.signal.removeEventListener('abort', interrupt);
-    child.kill('SIGKILL');
+    if (child.exitCode === null && child.signalCode === null) await endWithOffspring(child, context);
     // A process that the program has left behind may hold them open.
     for (const stream of child.stdio) stream?.destroy();
   }
-}
-
-function deadlineOf({ env }: Context): number {
-  const seconds = Number(env.TRUEUP_PROGRAM_TIMEOUT || DEADLINE_SECONDS);
-  if (seconds > 0 && seconds <= 86_400) return seconds;
-  return fail('TRUEUP_PROGRAM_TIMEOUT must be a number of seconds, up to 86400', 'Correct it, or unset it.');
 }
 
 function placeOf({ frames: [frame], unresolved, isSyntax }: Failure, modules: Modules): Origin | undefined {
