@@ -57,10 +57,15 @@ export async function tenEdits(runs) {
     for (let seconds = 100; rounds.length < runs; seconds += 100) {
       for (const index of INDICES.slice(0, EDITED)) {
         const QueueUrl = `${moto.url}/123456789012/jobs-${index}`;
-        await sqs.send(new SetQueueAttributesCommand({ QueueUrl, Attributes: { VisibilityTimeout: `${seconds + index}` } }));
+        await sqs.send(
+          new SetQueueAttributesCommand({ QueueUrl, Attributes: { VisibilityTimeout: `${seconds + index}` } }),
+        );
       }
       const own = await timedAside([process.execPath, TRUEUP, 'capture', '--yes', '-f', '.'], { cwd, env });
-      check(readFileSync(join(cwd, 'app.ts'), 'utf8') === program(seconds), 'the app does not have exactly the ten edits');
+      check(
+        readFileSync(join(cwd, 'app.ts'), 'utf8') === program(seconds),
+        'the app does not have exactly the ten edits',
+      );
       const synthesis = [join(cwd, 'node_modules/.bin/tsx'), 'app.ts'];
       rounds.push([own, await timedAside(synthesis, { cwd, env: { ...env, CDK_OUTDIR: 'cdk.out' } })]);
     }

@@ -39,7 +39,8 @@ describeOnAws('capture into a CDK app', (bed) => {
         expect([status, project.read('app.mjs')]).toEqual([1, code]);
         return output;
       }
-      const guard = "if (stack.node.findChild('Jobs').node.defaultChild.visibilityTimeout > 60) throw new Error('too long');";
+      const guard =
+        "if (stack.node.findChild('Jobs').node.defaultChild.visibilityTimeout > 60) throw new Error('too long');";
       expect(await expectRefusal(app('Fickle', 'const seconds = 30;') + guard, 'Error: too long')).toContain(
         'In the construct Fickle/Jobs/Resource (app.mjs:4), set VisibilityTimeout to 90.',
       );
