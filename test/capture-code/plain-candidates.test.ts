@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Plain } from '../../src/model/value.ts';
 import { editing } from './candidates.ts';
@@ -67,7 +67,10 @@ describe('the first candidate', () => {
   });
 
   it('gives exactly the live text, whatever the quotes', async () => {
-    const text = fc.string({ unit: fc.constantFrom(...'\'"`\\${}\n\r\t\0\u2028\u202e\ud800é😀a'), minLength: 1 });
+    const text = fc.string({
+      unit: fc.constantFrom(...Array.from('\'"`\\${}\n\r\t\0\u2028\u202e\ud800é😀a')),
+      minLength: 1,
+    });
     const property = fc.asyncProperty(text, fc.constantFrom("'", '"', '`'), async (live, quote) => {
       const [code] = await edited(`make({ a: ${quote}old${quote} })`, { a: 'old' }, 'a', live);
       expect(runInNewContext(code as string, { make: ({ a }: { a: string }) => a })).toBe(live);
