@@ -106,7 +106,7 @@ export class Call implements Listener {
   /** A stop ends the wait for an answer, and is a no. */
   async consents<Document>(approve: Approval<Document>, document: () => Document): Promise<boolean> {
     const { signal } = this.context;
-    if (signal.aborted || approve === true) return !signal.aborted;
+    if (signal.aborted || typeof approve === 'boolean') return approve === true && !signal.aborted;
     const stopped = new Promise((settle) => signal.addEventListener('abort', settle, { once: true }));
     const shown = asJson(document());
     const answer = (async () => approve(shown))().catch((error: unknown) => this.#giveUp(error));
@@ -147,7 +147,8 @@ export class Call implements Listener {
   #emit(event: RunEvent): void {
     if (this.#thrown) return;
     try {
-      this.#options.onEvent?.(asJson(event));
+      const returned: unknown = this.#options.onEvent?.(asJson(event));
+      if (returned instanceof Promise) returned.catch((error: unknown) => this.#giveUp(error));
     } catch (error) {
       this.#giveUp(error);
     }

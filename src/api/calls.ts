@@ -72,7 +72,7 @@ export function apply(options: ApplyOptions): Promise<ApplyDocument> {
 export function capture(options: CaptureOptions): Promise<CaptureResult> {
   return Call.run('capture', options, (call) => {
     const approve = options.dryRun ? undefined : options.approve;
-    return call.open({ writer: approve && 'capture' }, async (bench): Promise<CaptureResult> => {
+    return call.open({ writer: approve ? 'capture' : undefined }, async (bench): Promise<CaptureResult> => {
       const request = { ...options, selectors: call.selectors, fromHistory: options.fromHistory?.toString() };
       const prepared = await call.whole(prepareCapture(bench, request));
       const document = await captureDocument(prepared, call.context.secrets);

@@ -15,7 +15,10 @@ const text = z.string().min(1);
 const texts = z.array(text);
 const flag = z.boolean();
 const prefer = z.enum(['source', 'live']);
-const approve = z.custom((value) => value === true || typeof value === 'function', 'must be true or a function');
+const approve = z.custom(
+  (value) => ['boolean', 'function'].includes(typeof value),
+  'must be true, false or a function',
+);
 
 const RUN: Shape<RunOptions> = {
   stackName: text,

@@ -48,7 +48,7 @@ export interface PlanOptions extends DriftOptions, Choices {
 }
 
 /** `true` goes ahead unasked, as `--yes` does. A function is shown what would be done, and only its `true` is consent. */
-export type Approval<Document> = true | ((document: Document) => boolean | Promise<boolean>);
+export type Approval<Document> = boolean | ((document: Document) => boolean | Promise<boolean>);
 
 export interface ApplyOptions extends StackOptions, Choices {
   /** Asked for each round that has work, while the lock is held. */

@@ -1,6 +1,7 @@
 import type { Context } from '../model/context.ts';
 import { type Connection, notObserved, Unreachable } from '../model/platform.ts';
-import type { StackFacts } from '../model/resource-type.ts';
+import type { Observation, StackFacts } from '../model/resource-type.ts';
+import { isMap } from '../model/value.ts';
 import { cached, groupBy } from '../support/collections.ts';
 import { SharedSlots } from '../support/shared-slots.ts';
 import { retrying } from './retry.ts';
@@ -96,6 +97,15 @@ function batchOf(question: Question): string {
   return question.ask === 'read' || question.ask === 'probe' ? question.type.name : question.key;
 }
 
+/** A plug-in may have had no type checker, and what is not understood must never count as absent. */
+function checked(result: Observation | undefined): Observation {
+  const isSound =
+    result?.status === 'present' ? isMap(result.value) : /^(?:absent|not-observed)$/.test(`${result?.status}`);
+  return result && isSound
+    ? result
+    : notObserved('its type gave neither "absent", "not-observed", nor "present" with a value');
+}
+
 async function put(
   batch: readonly [Question, ...Question[]],
   link: Connection,
@@ -109,11 +119,13 @@ async function put(
     case 'strays':
       return [{ status: 'found', strays: (await first.destination.platform.strays?.(link, facts)) ?? [] }];
     case 'read':
-      return first.type.read(
-        link,
-        alike(first).map(({ request }) => request()),
-        facts,
-      );
+      return (
+        await first.type.read(
+          link,
+          alike(first).map(({ request }) => request()),
+          facts,
+        )
+      ).map(checked);
     case 'probe':
       return first.type.probe(
         link,

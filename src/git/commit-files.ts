@@ -56,6 +56,7 @@ export async function filesAtCommit(context: Context, folder: string, ref: strin
   const contents = new Map<string, Promise<Content>>();
   const content = (path: string): Promise<Content> => cached(contents, path, () => read(path));
 
+  let different: Promise<Map<string, Content | null>> | undefined;
   async function differences(): Promise<Map<string, Content | null>> {
     const listings = [
       ['diff', '-z', '--name-only', '--no-renames', '--ignore-submodules', commit, '--'],
@@ -77,7 +78,7 @@ export async function filesAtCommit(context: Context, folder: string, ref: strin
 
   return {
     content,
-    differences,
+    differences: () => (different ??= differences()),
     text: async (path) => textOf(path, await content(path)),
     async kind(path) {
       const found = await find(path);

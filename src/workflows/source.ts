@@ -1,7 +1,7 @@
 import { Catalog } from '../engine/catalog.ts';
 import { candidatesOf, hasSelectors, type Selectors, select } from '../engine/selection.ts';
 import type { Stack } from '../engine/stack.ts';
-import { UserError } from '../model/diagnostic.ts';
+import { messageOf, UserError } from '../model/diagnostic.ts';
 import { type Loading, loadStack } from './load.ts';
 import { locate, type StackRequest } from './locate.ts';
 
@@ -19,8 +19,14 @@ export function selectedIn(stack: Stack, selectors: Selectors): Set<string> | un
 export async function usePluginsOf(request: StackRequest): Promise<void> {
   const { openStackFile } = await import('../formats/stack/stack-file.ts');
   const { usePlugins } = await import('../formats/stack/plugins.ts');
+  const told = (error: unknown): never => {
+    request.context.notice?.(`The stack does not load, so its plug-ins are left out: ${messageOf(error)}`);
+    throw error;
+  };
   const file = await locate(request)
-    .then(({ format, path }) => (format.name === 'stack' ? openStackFile(path, request.context) : undefined))
+    .then(({ format, path }) =>
+      format.name === 'stack' ? openStackFile(path, request.context).catch(told) : undefined,
+    )
     .catch((error: unknown) => {
       if (!(error instanceof UserError)) throw error;
     });

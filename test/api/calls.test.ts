@@ -76,6 +76,7 @@ describe('the library', () => {
     expect(shown).toStrictEqual([await plan(options)]);
     expect(project.has('a.txt')).toBe(false);
 
+    expect(await apply({ ...options, approve: false })).toMatchObject({ status: 'declined', runs: [] });
     await apply({ ...options, approve: async () => true });
     expect(await apply({ ...options, approve: refuse })).toMatchObject({ status: 'succeeded' });
     project.write('a.txt', 'edited');
@@ -87,7 +88,7 @@ describe('the library', () => {
 
   it.each([
     [{ approve: undefined }, 'apply() needs "approve"'],
-    [{ approve: 'yes' }, '"approve" must be true or a function'],
+    [{ approve: 'yes' }, '"approve" must be true, false or a function'],
     [{ onyl: ['a'] }, 'has no key "onyl"'],
     [{ only: [] }, '"only" must be filled in'],
     [{ only: 'a' }, '"only" must be a list'],
@@ -206,5 +207,7 @@ describe('stopping a call', () => {
     );
 
     expect(await project.plan()).toEqual(['create b (new)']);
+    // oxlint-disable-next-line typescript/no-misused-promises -- the types let callers do so
+    await expect(apply({ ...options, approve: true, onEvent: async () => slip() })).rejects.toBe(error);
   });
 });

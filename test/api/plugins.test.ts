@@ -39,6 +39,15 @@ const MOTD = `export default ({ Address, DEFAULT_LIFECYCLE }) => ({ formats: [{
 }] });`;
 
 describe('a plug-in', () => {
+  it.each(["{ status: 'ok' }", "{ status: 'present' }"])('has nothing made where its read gives %s', async (result) => {
+    const project = withFlags({
+      'trueup.yaml': STACK,
+      'index.js': altered(`types: [{ ...type, read: async (_, asked) => asked.map(() => (${result})) }]`),
+    });
+    const { status, output } = await project.run('apply', '--yes');
+    expect([status, output]).toEqual([1, expect.stringContaining('its type gave neither')]);
+  });
+
   it('brings a platform for saved plans, capture, the schema and destroy', async () => {
     const project = withFlags();
     await project.must('plan', '--out', 'saved');

@@ -16,6 +16,28 @@ describe('the first candidate', () => {
       '{"n":8}',
       'make({ a: JSON.stringify({ n: 8 }) })',
     ],
+    [
+      'make({\n  a: 1 /* one */\n}); [1 /* two */, 2]',
+      { a: 1 },
+      'b',
+      2,
+      'make({\n  a: 1, /* one */\n  b: 2\n}); [1 /* two */, 2]',
+    ],
+    [
+      'const base = { n: 1 }, c = { dev: { ...base }, prod: { ...base } }[stage]; make({ name: stage, a: c.n })',
+      { name: 'prod', a: 1 },
+      'a',
+      2,
+      'const base = { n: 1 }, c = { dev: { ...base }, prod: { ...base, n: 2 } }[stage]; make({ name: stage, a: c.n })',
+    ],
+    ['const N = 1; make({ a: big ? N : N })', { a: 1 }, 'a', 2, 'const N = 1; make({ a: big ? 2 : N })'],
+    [
+      'const c = { dev: { n: 1, m: 2 } }; make({ a: c[stage].n })',
+      { a: 1 },
+      'a',
+      undefined,
+      'const c = { dev: { m: 2 } }; make({ a: c[stage].n })',
+    ],
     ['make({ a: 0o644 })', { a: 420 }, 'a', 384, 'make({ a: 0o600 })'],
     ['make({ a: 10_000 })', { a: 10_000 }, 'a', 20_000, 'make({ a: 20_000 })'],
     ['make({ a: 5 * 60 })', { a: 300 }, 'a', 600, 'make({ a: 10 * 60 })'],
@@ -96,6 +118,28 @@ describe('later candidates', () => {
       'function f(a) { make({ a }) } outer(3)',
     ]);
   });
+});
+
+describe('a removal', () => {
+  it.each([
+    "make({ a: big ? 'x' : 'y' })",
+    "const a = big ? 'x' : 'y'; make({ a })",
+    "const it = make({}); it.add('a', big ? 'x' : 'y');",
+    "const it = make({}); if (big) it.add('a', 'x');\nit.add('b', 'y');",
+  ])('takes no logic away from %j', async (code) => {
+    await expect(edited(code, { a: 'x' }, 'a', undefined)).rejects.toThrow('no literal');
+  });
+
+  it('takes a plain statement away', async () => {
+    const code = "const it = make({});\nit.add('a', 'x');\n";
+    expect(await edited(code, { a: 'x' }, 'a', undefined)).toEqual(['const it = make({});\n']);
+  });
+});
+
+it('holds a long text against a template of many expressions', async () => {
+  const text = '    a b c\n'.repeat(300);
+  const code = `other(\`\${a} \${b} \${c} \${d} \${e} \${f} end\`); make({ a: \`${text}\` })`;
+  expect((await edited(code, { a: text }, 'a', `${text}more`))[0]).toBe(code.replace('` })', 'more` })'));
 });
 
 describe('there is no candidate for a value from', () => {

@@ -30,12 +30,35 @@ describe('a trueup.ts that is wrong', () => {
       /trueup\.ts:3:1.*namespace/s,
     ],
     ['exits early', "host.file('a', {});\nprocess.exit(0);", /exited with 0 before its stack was complete/],
+    ['declares nothing', '// Soon.', /declares nothing/],
+    ['exports a function', "host.file('a', {});\nexport default () => host.file('b', {});", /exports a function/],
+    ['catches a refusal', "try { host.file('a', { content: new Date() }); } catch {}", /trueup\.ts:2:12.*is a Date/s],
+    [
+      'does not await',
+      "void (async () => { await new Promise(setImmediate); host.file('a', {}); })();",
+      /trueup\.ts:2:.*await what declares it/s,
+    ],
+    [
+      'encodes a reference',
+      "host.file('a', { path: 'a', content: btoa(`#{params({ n: 'x' }).n}`) });",
+      /trueup\.ts:2:.*spec\.content is made by changing/s,
+    ],
+    ['throws what is no error', 'throw { code: 1 };', /threw \{ code: 1 \}/],
     ['waits for nothing', 'await new Promise(() => {});', /never happens/],
   ])('is refused when it %s', async (_, body, expected) => {
     const { status, stderr } = await typed(body, LIBRARY).run('plan');
     expect(stderr).toMatch(expected);
     expect(status).toBe(1);
   });
+
+  it.each(['console.log(text)', 'throw new Error(text)', 'console.log(text); process.exit(3)'])(
+    'has a secret masked in %s',
+    async (statement) => {
+      const project = typed(`secrets({ t: { env: 'TOK' } });\nconst text = 'is ' + process.env.TOK;\n${statement};`);
+      project.env.TOK = 'hunter2hunter2';
+      expect((await project.run('validate')).stderr).toContain('is (secret)');
+    },
+  );
 
   it('is ended when it hangs', async () => {
     const project = typed('for (;;);');

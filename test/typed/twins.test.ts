@@ -123,7 +123,8 @@ host.file('second', { path: 'second', content: JSON.stringify({ sum: first.outpu
 console.log('{"data":{}}');
 process.stderr.write('x'.repeat(200_000));
 host.file('a', { path: 'a', content: '#{{ params.n }} $#{{ x }} #{{ $' + n + ' #{' + n + '}}' });
-setTimeout(() => host.file('late', { path: 'late', content: '' }), 20);`);
+await new Promise((done) => setTimeout(done, 20));
+host.file('late', { path: 'late', content: '' });`);
     expect(JSON.parse((await project.apply('--json')).stdout)).toHaveProperty('formatVersion');
     expect(project.read('a')).toBe('${{ params.n }} $${{ x }} ${{ $5 ${5}}');
     expect(project.has('late')).toBe(true);
@@ -155,6 +156,23 @@ host.file('a', { path: 'a', content: [Size.Large, bare, port, data.port, again.p
     await project.apply();
     expect(project.read('my stack/a')).toBe('1,bare,80,80,80,old,modern,pad,note');
     expect(project.has('my stack/b')).toBe(true);
+  });
+
+  it('has an edit committed apart from what else is changed', async () => {
+    const project = typed("host.file('a', { path: 'a', content: 'old' });");
+    const git = (...args: string[]) => execFileSync('git', args, { cwd: project.folder, encoding: 'utf8' });
+    git('init', '-q');
+    git('config', 'user.name', 't');
+    git('config', 'user.email', 't@example.com');
+    git('add', '.');
+    git('commit', '-qm', 'First');
+    const committed = project.read('trueup.ts');
+    await project.apply();
+    project.write('a', 'new');
+    project.edit('trueup.ts', 'host.file', '// Not yet.\nhost.file');
+    await project.must('capture', '--yes', '--commit');
+    expect(git('show', 'HEAD:trueup.ts')).toBe(committed.replace("'old'", "'new'"));
+    expect(project.read('trueup.ts')).toContain("// Not yet.\nhost.file('a', { path: 'a', content: 'new' });");
   });
 
   it('runs as a commit has it for --baseline, with all that it reads', async () => {

@@ -2,11 +2,11 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { digestOf } from '../../model/bytes.ts';
+import { type Content, digestOf } from '../../model/bytes.ts';
 import type { Context, SourceFiles } from '../../model/context.ts';
 import { fail, messageOf, UserError } from '../../model/diagnostic.ts';
 import type { Plain, PlainMap } from '../../model/value.ts';
-import { codeEditsIn } from '../../support/code/edited-copy.ts';
+import { CODE, editsIn } from '../../support/code/edited-copy.ts';
 import { stringifyJson } from '../../support/json.ts';
 import { diagnosticsOf } from '../../support/problems.ts';
 import { runWithDeadline } from '../../support/code/deadline.ts';
@@ -68,12 +68,16 @@ export async function readApp(folder: string, { files, env }: Context, given: Pl
   };
 }
 
+export async function codeEditsOf({ folder }: App, { files }: Context): Promise<[string, Content | null][]> {
+  return [...(await editsIn(folder, files))].filter(([file]) => CODE.test(file));
+}
+
 /** Once for each version of its code. */
 export async function synthesize(app: App, account: Account, context: Context): Promise<Synthesized> {
   const finished = resolve(app.folder, app.command);
   if ((await context.files.kind(finished).catch(() => undefined)) === 'folder')
     return { assembly: await readAssembly(finished, context.files), files: context.files };
-  const edits = codeEditsIn(app.folder, context.files).map(([file, content]) => [file, content && digestOf(content)]);
+  const edits = (await codeEditsOf(app, context)).map(([file, content]) => [file, content && digestOf(content)]);
   const version = [app.folder, app.command, app.context, account.id, account.region, context.edition ?? 0, edits];
   return context.once(`synthesize ${stringifyJson(version)}`, async () =>
     edits.length === 0

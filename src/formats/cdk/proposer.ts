@@ -1,10 +1,9 @@
 import type { Context } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import type { Proposal } from '../../model/format.ts';
-import { codeEditsIn } from '../../support/code/edited-copy.ts';
 import type { Account } from '../cloudformation/account.ts';
 import type { CodeEdit } from '../cloudformation/stack.ts';
-import type { App, Synthesized } from './app.ts';
+import { type App, codeEditsOf, type Synthesized } from './app.ts';
 import type { Written } from './code/propose.ts';
 
 const OTHER_LANGUAGES = /(?:^|[\s/])(?:python[\d.]*|mvnw?|gradlew?|dotnet|go)(?:\s|$)|\.py(?:\s|$)/;
@@ -29,9 +28,9 @@ async function writtenOf(app: App, account: Account, first: Synthesized, context
   async function again(): Promise<Synthesized> {
     if (OTHER_LANGUAGES.test(app.command)) fail('trueup edits CDK apps in TypeScript and JavaScript only');
     // Edited code has been run with tracing already.
-    if (codeEditsIn(app.folder, context.files).length > 0) return first;
+    if ((await codeEditsOf(app, context)).length > 0) return first;
     const result = await synthesizeInCopy(app, account, context);
-    await requireSame(first, result, app.folder);
+    await requireSame(first, result, app, context);
     return result;
   }
   return {

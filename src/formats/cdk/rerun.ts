@@ -12,6 +12,7 @@ import { type App, type Synthesized, synthesizeAnew } from './app.ts';
 import { type Assembly, readAssembly } from './assembly.ts';
 
 const TRACING = '--enable-source-maps --stack-trace-limit=200';
+const HASH = /[\da-f]{32,}/g;
 const FRAME = /\(((?:file:\/\/)?\/.+):(\d+):(\d+)\)$/;
 /** Older versions write it bare, and newer ones lose the column at the top level of an ES module. */
 const BARE_FRAME = /((?:file:\/\/)?\/.+?):(\d+)(?::(\d+))?/;
@@ -31,7 +32,9 @@ export function synthesizeInCopy(app: App, account: Account, context: Context): 
     const results = await Promise.allSettled([running, app.build ? running.then(checking) : checking()]);
     for (const result of results) if (result.status === 'rejected') throw restored(diagnosticsOf(result.reason), copy);
     const output = resolve(app.folder, app.output ?? 'cdk.out');
-    const files = overlayFiles(diskFiles(), await textsIn(join(folder, 'cdk.out'), realPath(output), copy));
+    const hashes = await hashesOf(app, context);
+    const respelt = (text: string): string => copy.restore(text).replace(HASH, (hash) => hashes.get(hash) ?? hash);
+    const files = overlayFiles(diskFiles(), await textsIn(join(folder, 'cdk.out'), realPath(output), respelt));
     return { assembly: await readAssembly(output, files), files };
   });
 }
@@ -46,27 +49,45 @@ function restored(diagnostics: readonly Diagnostic[], { restore }: Copy): UserEr
 }
 
 /** The manifests and templates of an assembly and its stages, by the paths that they would have in `as`. */
-async function textsIn(folder: string, as: string, copy: Copy): Promise<Map<string, string>> {
+async function textsIn(folder: string, as: string, respelt: (text: string) => string): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     const [path, name] = [join(folder, entry.name), join(as, entry.name)];
     if (entry.isDirectory() && entry.name.startsWith('assembly-'))
-      for (const [inner, text] of await textsIn(path, name, copy)) texts.set(inner, text);
+      for (const [inner, text] of await textsIn(path, name, respelt)) texts.set(inner, text);
     else if (entry.isFile() && /^(?!asset\.|tree\.).*\.json$/.test(entry.name))
-      texts.set(name, copy.restore(await readFile(path, 'utf8')));
+      texts.set(name, respelt(await readFile(path, 'utf8')));
   }
   return texts;
 }
 
-/** An edit can be told from noise only if the app gives the same without one. */
-export async function requireSame(first: Synthesized, second: Synthesized, folder: string): Promise<void> {
-  const names = ({ assembly }: Synthesized): string[] => assembly.stacks.map(({ templateFile }) => templateFile);
-  for (const file of new Set([...names(first), ...names(second)])) {
-    const texts = await Promise.all(
-      [first, second].map(async (run) => (names(run).includes(file) ? run.files.text(file) : '')),
-    );
-    if (texts[0] !== texts[1])
-      fail(`the app gives different output on two runs (${relative(folder, file)}), so no edit of it can be proven`);
+/** For each hash that the app gives in a copy, the one that it gives in its own folder. */
+function hashesOf({ folder }: App, context: Context): Promise<Map<string, string>> {
+  return context.once(`hashes ${folder}`, async () => new Map<string, string>());
+}
+
+/**
+ * An edit can be told from noise only if the app gives the same without one. Hashes may differ, as a bundle names its
+ * packages by their real paths. They are noted, and one that differs again in the next copy counts as moved.
+ */
+export async function requireSame(first: Synthesized, second: Synthesized, app: App, context: Context): Promise<void> {
+  const templatesOf = ({ assembly }: Synthesized): string[] =>
+    assembly.stacks.flatMap(({ templateFile, templates }) => [
+      templateFile,
+      ...templates.map(({ source }) => resolve(source.folder as string, source.path as string)),
+    ]);
+  const hashes = await hashesOf(app, context);
+  for (const file of new Set([...templatesOf(first), ...templatesOf(second)])) {
+    const textIn = async (run: Synthesized): Promise<string> =>
+      templatesOf(run).includes(file) ? run.files.text(file) : '';
+    const [own, copied] = [await textIn(first), await textIn(second)];
+    if (own.replace(HASH, '') !== copied.replace(HASH, ''))
+      fail(
+        `the app gives different output on two runs (${relative(app.folder, file)}), so no edit of it can be proven`,
+      );
+    const originals = own.match(HASH) ?? [];
+    for (const [index, hash] of (copied.match(HASH) ?? []).entries())
+      if (hash !== originals[index]) hashes.set(hash, originals[index] ?? hash);
   }
 }
 

@@ -24,7 +24,8 @@ export async function addResources(
   additions: readonly Addition[],
   files: SourceFiles,
 ): Promise<Map<string, WholeFile>> {
-  if (TYPESCRIPT.test(path)) fail(`import cannot add to ${path}`, 'Import into a YAML stack file, and include that.');
+  if (TYPESCRIPT.test(path))
+    fail(`import cannot add to ${path}`, 'Import into a YAML stack file, such as imported.yaml, and include that.');
   const file = await StackFile.read(path, files);
   const declared = file.section('resources');
   const ids = new Names(Object.keys({ ...declared, ...file.section('include') }));

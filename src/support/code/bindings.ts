@@ -1,4 +1,5 @@
 import type { Function as FunctionNode, Node } from '@babel/types';
+import { cached } from '../collections.ts';
 import { bare, calleeName, isCall, isFunction, keyOf, type Module, objectOf } from './module.ts';
 
 /** Stands for every item of a list, or member of a map. */
@@ -24,10 +25,13 @@ export type Binding = Taken &
     | { readonly kind: 'value'; readonly node: Node | undefined; readonly mutableIn?: Node | undefined }
   );
 
+const bindings = new WeakMap<Node, Map<string, Binding | false>>();
+
 /** What a name means where `node` stands. */
 export function bindingOf(module: Module, node: Node, name: string): Binding | undefined {
   for (const scope of [node, ...module.ancestorsOf(node)]) {
-    const binding = declaredIn(scope, name);
+    const known = cached(bindings, scope, () => new Map<string, Binding | false>());
+    const binding = cached(known, name, () => declaredIn(scope, name) ?? false);
     if (binding) return binding;
   }
   return undefined;

@@ -6,7 +6,7 @@ import { ANY } from './bindings.ts';
 import { at, originOf, type Route, type Spot } from './flow.ts';
 import { bare, isCall, keyOf } from './module.ts';
 import { type Rewriter, supplied } from './rewriter.ts';
-import { added, entriesOf, removed, replaced, withoutStatement } from './splices.ts';
+import { added, entriesOf, removed, replaced, statementOf, withoutStatement } from './splices.ts';
 import { nested, propertyOf, scalarOf, type Writing } from './writing.ts';
 
 const spelt = (routes: readonly Route[], type: Node['type']): Route[] =>
@@ -105,8 +105,12 @@ export function inOrderOf(sibling: Spot | undefined, item: Plain): Plain {
 export function without({ routes }: Place, going: readonly string[] = []): Candidates {
   const spots = routes
     .filter(({ absent }) => absent === undefined)
-    .flatMap((route) => route.spots.slice(0, Math.max(0, route.spots.length - route.fixed) + 1).toReversed());
+    .flatMap(({ spots: all, fixed, chosen = all.length }) =>
+      all.slice(all.length - chosen, Math.max(0, all.length - fixed) + 1).toReversed(),
+    );
   return spots.flatMap(({ module, node }) => {
+    // What it gives in another stage would go with it.
+    if (module.within(node).some(({ type }) => type === 'ConditionalExpression')) return [];
     const holder = module.holderOf(node);
     const outer = holder && module.holderOf(holder);
     const [entry, list] = holder?.type === 'ObjectProperty' ? [holder, outer] : [node, holder];
@@ -116,6 +120,9 @@ export function without({ routes }: Place, going: readonly string[] = []): Candi
       return [removed({ module, node: list }, entriesOf(list).filter(goes))];
     }
     const isSetting = isCall(holder) ? holder.type === 'CallExpression' : holder?.type === 'AssignmentExpression';
-    return isSetting && outer?.type === 'ExpressionStatement' ? [[withoutStatement(module, outer)]] : [];
+    // As the body of an `if` with no braces, it would leave the next statement in its place.
+    const isAlone = outer?.type === 'ExpressionStatement' && statementOf(module, outer) === outer;
+    const isPlain = isAlone && module.within(outer).every(({ type }) => type !== 'ConditionalExpression');
+    return isSetting && isPlain ? [[withoutStatement(module, outer)]] : [];
   });
 }

@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, mkdtemp, readdir, readlink, rm, symlink, writeFile } from 'node:fs/promises';
+import { access, copyFile, mkdir, mkdtemp, readdir, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Content } from '../../model/bytes.ts';
@@ -9,7 +9,7 @@ import { realPath } from '../source-files.ts';
 
 /** Large, and not written by a program that only describes things. The copy has links to them. */
 const LINKED = new Set(['.git', '.venv', '.terraform']);
-const LEFT_OUT = new Set(['cdk.out', '.trueup']);
+const LEFT_OUT = new Set(['cdk.out', '.trueup', '.cache']);
 const MOST_FILES = 200_000;
 export const CODE: RegExp = /\.(?:[cm]?[jt]s|json)$/;
 
@@ -34,9 +34,15 @@ export function isEditable(project: string, file: string): boolean {
   return parts[0] !== '..' && !parts.includes('node_modules');
 }
 
-/** The edits that are to the code of the project around `folder`. */
-export function codeEditsIn(folder: string, { edits }: SourceFiles): [string, Content | null][] {
-  return [...(edits ?? [])].filter(([file]) => CODE.test(file) && isEditable(projectOf(folder), file));
+/** How the files differ from the disk, within the project around `folder`. */
+export async function editsIn(folder: string, files: SourceFiles): Promise<Map<string, Content | null>> {
+  const all = [...((await files.differences?.()) ?? []), ...(files.edits ?? [])];
+  const project = all.length > 0 ? projectOf(folder) : folder;
+  const isCopied = (file: string): boolean =>
+    !relative(project, file)
+      .split(sep)
+      .some((name) => LEFT_OUT.has(name));
+  return new Map(all.filter(([file]) => isEditable(project, file) && isCopied(file)));
 }
 
 /** Copies the project around `folder`, with the edits of `files`, for as long as `use` takes. */
@@ -49,9 +55,7 @@ export async function inEditedCopy<T>(folder: string, files: SourceFiles, use: (
     await copyTree(project, pathOf(project), { project, scratch, files: 0 });
     for (let path = project; dirname(path) !== path; path = dirname(path))
       await linkSiblings(path, join(scratch, dirname(path)));
-    for (const [file, content] of files.edits ?? []) {
-      // It belongs to a stack that includes this one.
-      if (!isEditable(project, file)) continue;
+    for (const [file, content] of await editsIn(folder, files)) {
       await rm(pathOf(file), { force: true });
       await mkdir(dirname(pathOf(file)), { recursive: true });
       if (content !== null) await writeFile(pathOf(file), typeof content === 'string' ? content : content.chunks());
@@ -89,12 +93,21 @@ async function copyTree(from: string, to: string, copying: Copying, inPackages =
     // Packages are linked one by one, so that those of a workspace lead to their copies.
     if (name === 'node_modules' || (inPackages && name.startsWith('@'))) return copyTree(source, target, copying, true);
     if (inPackages || LINKED.has(name)) return symlink(source, target);
+    // Such as a container's volume. The program cannot read it either.
+    if (!(await isReadable(source))) return symlink(source, target);
     if (entry.isDirectory()) return copyTree(source, target, copying);
     if (entry.isFile()) await copyFile(source, target, constants.COPYFILE_FICLONE);
   });
   // Nothing may still be writing when the copy is removed.
   await Promise.allSettled(copies);
   await Promise.all(copies);
+}
+
+function isReadable(path: string): Promise<boolean> {
+  return access(path, constants.R_OK).then(
+    () => true,
+    () => false,
+  );
 }
 
 async function linkInCopy(link: string, { project, scratch }: Copying): Promise<string> {

@@ -18,6 +18,10 @@ export interface Route {
   readonly spots: readonly Spot[];
   /** How many of the last ones always stand for that value. Before them is a parameter, a loop or a condition. */
   readonly fixed: number;
+  /** How many of the last ones lie past a choice, such as of a stage. The other choices never run, so no proof sees them. */
+  readonly chosen?: number | undefined;
+  /** The outermost object that has the value from a spread. */
+  readonly heir?: { readonly spot: Spot; readonly key: string } | undefined;
   /** The last spot is then an object that lacks this key, or a call that lacks that object. */
   readonly absent?: string | undefined;
 }
@@ -30,6 +34,9 @@ export const at = <N extends Node>(spot: Spot, node: N): Spot<N> => ({ ...spot, 
 
 const varying = (routes: readonly Route[]): Route[] =>
   routes.map((route) => ({ ...route, fixed: Math.min(route.fixed, route.spots.length) }));
+
+const choices = (routes: readonly Route[]): Route[] =>
+  varying(routes).map((route) => ({ ...route, chosen: route.chosen ?? route.spots.length }));
 
 const SAME_VALUE = new Set(['Number', 'String', 'parseInt', 'parseFloat', 'freeze', 'values', 'structuredClone']);
 const SAME_ITEMS = new Set(['filter', 'slice', 'sort', 'toSorted', 'reverse', 'toString']);
@@ -68,14 +75,14 @@ export class Flow {
       case 'Identifier':
         return this.#named(spot, node.name, keys, depth);
       case 'ConditionalExpression':
-        return varying(await this.#all(spot, [node.consequent, node.alternate], keys, depth));
+        return choices(await this.#all(spot, [node.consequent, node.alternate], keys, depth));
       case 'LogicalExpression':
-        return varying(await this.#all(spot, [node.left, node.right], keys, depth));
+        return choices(await this.#all(spot, [node.left, node.right], keys, depth));
       case 'MemberExpression':
       case 'OptionalMemberExpression': {
         const name = keyOf(node);
         const parts = await this.routes(at(spot, node.object), [name ?? ANY, ...keys], depth);
-        return name === undefined ? varying(parts) : parts;
+        return name === undefined ? choices(parts) : parts;
       }
       case 'CallExpression':
         return this.#returned(at(spot, node), keys, depth);
@@ -94,7 +101,9 @@ export class Flow {
     const found: Route[] = [];
     for (const property of spot.node.properties.toReversed()) {
       if (property.type === 'SpreadElement') {
-        found.push(...(await this.routes(at(spot, property.argument), [key, ...rest], depth)));
+        const heir = key !== ANY && rest.length === 0 ? { heir: { spot, key } } : {};
+        for (const route of await this.routes(at(spot, property.argument), [key, ...rest], depth))
+          found.push({ ...route, ...heir });
       } else if (key === ANY || keyOf(property) === key) {
         found.push(...(await this.routes(at(spot, 'value' in property ? property.value : property), rest, depth)));
         if (key !== ANY) return found;

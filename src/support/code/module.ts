@@ -61,6 +61,8 @@ export class Module {
   /** Each before those inside it. */
   readonly nodes: Node[] = [];
   readonly #parents = new Map<Node, Node>();
+  /** Where each node stands in `nodes`, and where those inside it end. */
+  readonly #spans = new Map<Node, { start: number; end: number }>();
   #quote: string | undefined;
 
   /** Throws if it cannot be parsed. */
@@ -74,11 +76,15 @@ export class Module {
       : parse(text, { ...options, sourceType: 'unambiguous', plugins: ['typescript', 'decorators-legacy'] }).program;
     for (const open: Node[] = [this.root]; open.length > 0; ) {
       const node = open.pop() as Node;
-      this.nodes.push(node);
+      this.#spans.set(node, { start: this.nodes.length, end: this.nodes.push(node) });
       for (const child of childrenOf(node).toReversed()) {
         this.#parents.set(child, node);
         open.push(child);
       }
+    }
+    for (const node of this.nodes.toReversed()) {
+      const [own, outer] = [this.#spans.get(node), this.#spans.get(this.#parents.get(node) ?? node)];
+      if (own && outer) outer.end = Math.max(outer.end, own.end);
     }
   }
 
@@ -108,7 +114,8 @@ export class Module {
   }
 
   within(outer: Node): Node[] {
-    return this.nodes.filter((node) => startOf(node) >= startOf(outer) && endOf(node) <= endOf(outer));
+    const span = this.#spans.get(outer);
+    return this.nodes.slice(span?.start, span?.end);
   }
 
   sourceOf(node: Node): string {

@@ -4,7 +4,8 @@ import { retemplate } from '../retemplate.ts';
 import type { Change } from './changes.ts';
 import type { Dialect, Reading, Simple } from './dialect.ts';
 import { at, type Flow, originOf, type Route, type Spot } from './flow.ts';
-import { bare, endOf, isCall, type Module, startOf } from './module.ts';
+import { endOf, isCall, type Module, startOf } from './module.ts';
+import { piecesOf, textsOf } from './pieces.ts';
 import { added, replaced } from './splices.ts';
 import { inTemplate, literal, literalLike, objectOf, propertyOf, scalarOf, type Writing } from './writing.ts';
 
@@ -43,6 +44,15 @@ export class Rewriter {
         return readings.map(({ inner, whole }) => {
           const passed = whole ? lacking.flatMap((each) => supplied(each, whole)) : [];
           const instead = whole ? this.aliasesOn(route).flatMap((spot) => replaced(spot, whole)) : [];
+          const rivals = routes.filter(
+            (other) => other !== route && other.chosen !== undefined && originOf(other).node === origin.node,
+          );
+          if (rivals.length > 0)
+            return {
+              origin: route.heir?.spot ?? route.spots.at(-2) ?? origin,
+              whole,
+              candidates: whole ? apart(route, rivals, whole) : [],
+            };
           // A default is left as it is where the caller can pass the value.
           return {
             origin,
@@ -137,9 +147,7 @@ export class Rewriter {
   /** A template literal or a sum of texts keeps its expressions. */
   async #text(spot: Spot, change: Change<Simple>, depth: number): Promise<Reading[]> {
     const pieces = piecesOf(spot.node);
-    const pattern = pieces.map(({ text }) => (text === undefined ? '([^]*?)' : `(${text.replace(/\W/g, '\\$&')})`));
-    const texts =
-      pieces.length > 12 ? undefined : new RegExp(`^${pattern.join('')}$`).exec(String(change.before))?.slice(1);
+    const texts = textsOf(pieces, String(change.before));
     if (texts === undefined) return [];
     const { module } = spot;
     // The mark of an expression is one that no literal part can come to hold.
@@ -170,6 +178,16 @@ export class Rewriter {
   }
 }
 
+/** Edits for one choice alone, where its value is also that of the others. */
+function apart({ spots, fixed, heir }: Route, rivals: readonly Route[], value: Writing): Candidates {
+  if (heir) return added(heir.spot, propertyOf(heir.key, value));
+  const isOwn = ({ node }: Spot): boolean => !rivals.some((rival) => rival.spots.some((spot) => spot.node === node));
+  return spots
+    .slice(-fixed)
+    .filter(isOwn)
+    .flatMap((spot) => replaced(spot, value));
+}
+
 /** Gives the key that a route lacks. */
 export function supplied(route: Route, value: Writing): Candidates {
   const [origin, key] = [originOf(route), route.absent as string];
@@ -178,17 +196,6 @@ export function supplied(route: Route, value: Writing): Candidates {
 
 function computed(operator: string, a: number, b: number): number {
   return { '*': a * b, '+': a + b, '-': a - b, '/': a / b }[operator] ?? Number.NaN;
-}
-
-function piecesOf(given: Node): { node: Node; text?: string | undefined }[] {
-  const node = bare(given);
-  if (node.type === 'BinaryExpression' && node.operator === '+')
-    return [...piecesOf(node.left), ...piecesOf(node.right)];
-  if (node.type !== 'TemplateLiteral') return [{ node, text: node.type === 'StringLiteral' ? node.value : undefined }];
-  return node.quasis.flatMap((quasi, index) => [
-    { node: quasi, text: quasi.value.cooked ?? '' },
-    ...node.expressions.slice(index, index + 1).map((expression) => ({ node: expression })),
-  ]);
 }
 
 /** What a literal has to become, if it may be where the old value comes from. */

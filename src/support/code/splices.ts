@@ -10,7 +10,7 @@ interface Place {
 }
 
 const COMMENTS = String.raw`(?:[ \t]*\/\*(?:(?!\*\/).)*\*\/)*[ \t]*`;
-const COMMA = new RegExp(String.raw`(?:\s|\/\*[^]*?\*\/|\/\/.*\n)*,`, 'y');
+const COMMA = new RegExp(String.raw`(?:\s|\/\*(?:(?!\*\/)[^])*\*\/|\/\/.*\r?\n)*,`, 'y');
 const REST_OF_LINE = new RegExp(String.raw`${COMMENTS}(?:\/\/.*)?(?=\r?\n|$)`, 'y');
 
 /** Where a match that starts at `offset` ends. */

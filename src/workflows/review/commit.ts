@@ -73,7 +73,7 @@ async function planLocally(courier: Courier): Promise<{ onHead: Replayed; staged
   ]);
   if (signs.some(Boolean))
     fail('Git is in the middle of a merge or the like', 'Nothing was changed. Finish that first.');
-  const onHead = await replayWhole(courier, { hash: head, name: 'the last commit' });
+  const onHead = await replayWhole(courier, { hash: head, name: 'the last commit', isLocal: true });
   const paths = onHead.changes.map(({ path }) => path);
   if (
     paths.length === 0 ||
@@ -81,7 +81,10 @@ async function planLocally(courier: Courier): Promise<{ onHead: Replayed; staged
   )
     return { onHead, staged: onHead.changes };
   const index = await repository.commitTree(await repository.git(['write-tree']), [], courier.describe('index'));
-  return { onHead, staged: (await replayWhole(courier, { hash: index, name: 'what is staged' })).changes };
+  return {
+    onHead,
+    staged: (await replayWhole(courier, { hash: index, name: 'what is staged', isLocal: true })).changes,
+  };
 }
 
 /** Cut short after any step, it leaves an ordinary edit that is not committed yet. */

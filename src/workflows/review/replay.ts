@@ -22,6 +22,8 @@ import { type Captured, digestIn, type Edit } from './edits.ts';
 export interface Revision {
   readonly hash: string;
   readonly name: string;
+  /** It is what the user has checked out or staged. */
+  readonly isLocal?: boolean | undefined;
 }
 
 export interface Replayed {
@@ -121,19 +123,21 @@ export class Replayer {
     return { path, mode, blob: await repository.git(['hash-object', '-w', '--stdin', `--path=${path}`], { input }) };
   }
 
-  #open({ hash, name }: Revision): Promise<Opened> {
+  #open({ hash, name, isLocal }: Revision): Promise<Opened> {
     return cached(this.#opened, hash, async () => {
       const { request, location, catalog, lookUps, stack } = this.#bench;
       const own = request.context;
-      // Anybody may have pushed to it, so it starts no program of its choosing and reaches no target of its own.
+      // Anybody may have pushed to another, so that starts no program of its choosing and reaches no target of its own.
+      const isOurs = isLocal ?? (await this.#checkout.repository.git(['diff', '--name-only', hash, '--'])) === '';
       const spawn: Context['spawn'] = (command, ...rest) =>
-        BUILDERS.has(command)
+        isOurs || BUILDERS.has(command)
           ? own.spawn(command, ...rest)
-          : fail('it is not run for a commit that is not checked out');
+          : fail('it is not run for a commit that is not checked out', 'Capture with --commit, and push that.');
       const context = { ...own, spawn, files: await filesAtCommit(own, location.root, hash) };
       const known = new Map(stack.source.targets.map((target) => [target.name, target]));
-      const ours = ({ name: target }: TargetDeclaration): TargetDeclaration =>
-        known.get(target) ?? fail(`the working tree has no target ${target}`, 'Pull first.');
+      const ours = (target: TargetDeclaration): TargetDeclaration =>
+        known.get(target.name) ??
+        (isOurs ? target : fail(`the working tree has no target ${target.name}`, 'Pull first.'));
       const ofKnown: typeof lookUps = lookUps && {
         ...lookUps,
         factsOf: (target) => lookUps.factsOf(ours(target)),

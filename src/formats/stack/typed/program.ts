@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import type { Context, SourceFiles } from '../../../model/context.ts';
-import type { Origin } from '../../../model/diagnostic.ts';
-import { type FieldPath, indexIn, valueAt } from '../../../model/field-path.ts';
-import { isList, member, type Plain, type PlainMap } from '../../../model/value.ts';
+import { fail, type Origin } from '../../../model/diagnostic.ts';
+import { type FieldPath, formatPath, indexIn, valueAt } from '../../../model/field-path.ts';
+import { equal, isList, isMap, member, type Plain, type PlainMap } from '../../../model/value.ts';
 import type { Candidates } from '../../../support/candidates.ts';
 import { cached } from '../../../support/collections.ts';
 import { realPath } from '../../../support/source-files.ts';
@@ -43,8 +43,21 @@ export class Program {
       const isOnDisk = !context.files.edits && !context.files.differences;
       const run = await (isOnDisk ? runStack(path, context) : (await import('./trial.ts')).runEdited(path, context));
       if (isOnDisk && run.printed.trim() !== '') context.notice?.(run.printed.trimEnd());
-      return new Program(path, context, run);
+      const program = new Program(path, context, run);
+      if (isOnDisk && run.hasLostTokens) await program.#refuseAlteredTokens();
+      return program;
     });
+  }
+
+  /** The text of a reference differs from run to run, and so does whatever is made of it. */
+  async #refuseAlteredTokens(): Promise<void> {
+    const place = firstDifference(this.data, (await runStack(this.path, this.context)).data);
+    if (place === undefined) return;
+    fail(
+      `${formatPath(place)} is made by changing the text of a reference, which has no value while the program runs`,
+      'Encode, cut or hash it in expression().',
+      this.locate(place),
+    );
   }
 
   locate(path: FieldPath): Origin {
@@ -73,4 +86,11 @@ export class Program {
     if (section === 'resources') return { frames, inner: path.slice(key === 'spec' ? 3 : 2) };
     return { frames, inner: path.slice(section === 'include' ? 2 : 1) };
   }
+}
+
+function firstDifference(a: Plain | undefined, b: Plain | undefined): FieldPath | undefined {
+  if (equal(a, b)) return undefined;
+  if (!isMap(a) || !isMap(b)) return [];
+  const key = Object.keys({ ...a, ...b }).find((each) => !equal(member(a, each), member(b, each))) as string;
+  return [key, ...(firstDifference(member(a, key), member(b, key)) ?? [])];
 }

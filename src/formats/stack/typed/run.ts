@@ -7,6 +7,7 @@ import { pathToFileURL } from 'node:url';
 import type { Context } from '../../../model/context.ts';
 import { fail, type Origin } from '../../../model/diagnostic.ts';
 import { deadlineOf, endWithOffspring, HUNG } from '../../../support/code/deadline.ts';
+import { isMap, type Plain } from '../../../model/value.ts';
 import type { Copy } from '../../../support/code/edited-copy.ts';
 import { originIn } from '../../../support/origin.ts';
 import { realPath } from '../../../support/source-files.ts';
@@ -29,8 +30,9 @@ export interface Run extends Declarations {
   readonly printed: string;
 }
 
-const asUrl = (source: string): string =>
-  `data:text/javascript;base64,${Buffer.from(withoutTypes(source)).toString('base64')}`;
+/** The name keeps the URL, which is the whole text, out of stack traces. */
+const asUrl = (source: string, name: string): string =>
+  `data:text/javascript;base64,${Buffer.from(`${withoutTypes(source)}\n//# sourceURL=trueup:${name}`).toString('base64')}`;
 
 /** Runs a program in a child process. Throws a `UserError` unless it ends well and in time. */
 export async function runStack(path: string, context: Context, copy: Copy = IN_PLACE): Promise<Run> {
@@ -38,8 +40,8 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
   const seconds = deadlineOf(context, DEADLINE_SECONDS);
   const entry = pathToFileURL(copy.pathOf(path)).href;
   const modules = new Modules(context.files, (file) => copy.restore(file));
-  const script = `import(${JSON.stringify(asUrl(main))}).then(({ run }) => run(...process.argv.splice(1)))`;
-  const child = context.spawn(process.execPath, ['--no-warnings', '-e', script, asUrl(hooks), entry], {
+  const script = `import(${JSON.stringify(asUrl(main, 'main'))}).then(({ run }) => run(...process.argv.splice(1)))`;
+  const child = context.spawn(process.execPath, ['--no-warnings', '-e', script, asUrl(hooks, 'hooks'), entry], {
     cwd: copy.pathOf(dirname(path)),
     stdio: ['ignore', 'pipe', 'pipe', 'pipe', 'pipe'],
   });
@@ -72,7 +74,13 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
 
   try {
     const [said] = await Promise.race([Promise.all([text(outcomes), once(child, 'exit')]), givenUp]);
-    const outcome = said.endsWith('}') ? (JSON.parse(copy.restore(said)) as Outcome) : undefined;
+    const lines = said.split('\n');
+    const last = lines.pop();
+    for (const line of lines) {
+      const source = JSON.parse(line) as Plain;
+      if (isMap(source) && typeof source.env === 'string') context.secrets.add(context.env[source.env] ?? null);
+    }
+    const outcome = last?.endsWith('}') ? (JSON.parse(copy.restore(last)) as Outcome) : undefined;
     if (outcome !== undefined && 'failure' in outcome) {
       const { failure } = outcome;
       fail(failure.message, 'Correct the program.', placeOf(failure, modules) ?? start);

@@ -1,9 +1,9 @@
 /** A program reads files for itself, so what is not on the disk is run in a copy of its project. */
 import { dirname } from 'node:path';
-import type { Context, SourceFiles } from '../../../model/context.ts';
+import type { Context } from '../../../model/context.ts';
 import { fail } from '../../../model/diagnostic.ts';
 import { equal, type PlainMap } from '../../../model/value.ts';
-import { inEditedCopy, isEditable, projectOf } from '../../../support/code/edited-copy.ts';
+import { editsIn, inEditedCopy } from '../../../support/code/edited-copy.ts';
 import { keepsTypeChecking } from '../../../support/code/type-check.ts';
 import { cached } from '../../../support/collections.ts';
 import { type Run, runStack } from './run.ts';
@@ -16,17 +16,10 @@ interface Ran {
 
 const repeats = new WeakMap<Ran, Promise<void>>();
 
-/** A stack that includes the program may have edits outside the program's project. */
-async function inProject(folder: string, files: SourceFiles): Promise<SourceFiles> {
-  const project = projectOf(folder);
-  const all = [...((await files.differences?.()) ?? []), ...(files.edits ?? [])];
-  return { ...files, edits: new Map(all.filter(([file]) => isEditable(project, file))) };
-}
-
 export async function runEdited(path: string, context: Context): Promise<Run> {
   const folder = dirname(path);
-  const files = await inProject(folder, context.files);
-  if (!files.edits?.size) return runStack(path, context);
+  const { files } = context;
+  if ((await editsIn(folder, files)).size === 0) return runStack(path, context);
   return inEditedCopy(folder, files, async (copy) => {
     const run = await runStack(path, context, copy);
     if (context.files.edits) await keepsTypeChecking(folder, files, copy, context);
@@ -38,8 +31,7 @@ export async function runEdited(path: string, context: Context): Promise<Run> {
 export function checkRepeatable(ran: Ran): Promise<void> {
   return cached(repeats, ran, async () => {
     const { path, context } = ran;
-    const files = await inProject(dirname(path), context.files);
-    const { data } = await inEditedCopy(dirname(path), files, (copy) => runStack(path, context, copy));
+    const { data } = await inEditedCopy(dirname(path), context.files, (copy) => runStack(path, context, copy));
     if (equal(data, ran.data)) return;
     fail(
       'the program declares something else on a second run',

@@ -20,6 +20,10 @@ function collector(): Collector {
   return found;
 }
 
+function refuse(message: string): never {
+  return collector().refuse(message);
+}
+
 function step(key: string | number): string {
   return typeof key === 'string' && /^[A-Za-z_]\w*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
 }
@@ -49,7 +53,7 @@ class Reference {
 
   [Symbol.toPrimitive](hint: string): string {
     if (hint !== 'number') return this.toString();
-    throw new Error(`${this.#expression} has no value while the program runs; compute with it in expression()`);
+    return refuse(`${this.#expression} has no value while the program runs; compute with it in expression()`);
   }
 }
 
@@ -106,7 +110,7 @@ class Declared extends Handle {
 
 function fieldsOf(value: unknown, what: string): Fields {
   const isMap = typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
-  if (!isMap) throw new Error(`${what} must be a plain object`);
+  if (!isMap) refuse(`${what} must be a plain object`);
   return value as Fields;
 }
 
@@ -117,7 +121,7 @@ function declareEach<T>(section: string, entries: unknown, handleOf: (name: stri
 }
 
 function declare(section: string, id: unknown, entry: Fields): Declared {
-  if (typeof id !== 'string') throw new Error('the id must be text, and comes before the other arguments');
+  if (typeof id !== 'string') refuse('the id must be text, and comes before the other arguments');
   collector().declare([section, id], entry);
   return new Declared(section, id);
 }
@@ -125,7 +129,7 @@ function declare(section: string, id: unknown, entry: Fields): Declared {
 export function resource(type: string, id: string, spec: unknown = {}, options: unknown = {}): object {
   const keys = fieldsOf(options, 'the options');
   const misplaced = ['type', 'spec'].find((key) => key in keys);
-  if (misplaced !== undefined) throw new Error(`"${misplaced}" is not an option`);
+  if (misplaced !== undefined) refuse(`"${misplaced}" is not an option`);
   return declare('resources', id, { type, ...keys, spec });
 }
 
@@ -150,9 +154,10 @@ export function outputs(values: unknown): void {
 }
 
 export function stack(settings: unknown): void {
+  collector().begin();
   for (const [key, value] of Object.entries(fieldsOf(settings, 'the argument of stack()'))) {
     if (['params', 'secrets', 'targets', 'outputs', 'include', 'resources'].includes(key))
-      throw new Error(`"${key}" is not a setting of stack(), as it has functions of its own`);
+      refuse(`"${key}" is not a setting of stack(), as it has functions of its own`);
     if (value !== undefined) collector().declare([key], value);
   }
 }

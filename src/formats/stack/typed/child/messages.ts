@@ -7,6 +7,10 @@ export type Frame = readonly [file: string, line: number, column: number];
 export interface Collector {
   /** `path` is a key of the stack file, or a section and a name. */
   declare(path: readonly [string] | readonly [string, string], value: unknown): void;
+  /** The program is a stack, even if it declares nothing. */
+  begin(): void;
+  /** Throws, and fails the run though the program catches that. */
+  refuse(this: void, message: string): never;
   /** Text that stands for an expression inside a string. */
   token(expression: string): string;
   /** The text, with each token's expression in its place. */
@@ -27,6 +31,8 @@ export interface Declarations {
   readonly data: PlainMap;
   /** By `KEY` or `SECTION NAME`: the calls that led to it, innermost first. */
   readonly calls: Readonly<Record<string, readonly Frame[]>>;
+  /** A reference was made text, and that text is in no declaration: it was printed, or else cut up or encoded. */
+  readonly hasLostTokens: boolean;
 }
 
 export type Outcome = Declarations | { readonly failure: Failure };

@@ -9,9 +9,11 @@ export interface Ref<T = any> {
 }
 
 export type In<T> = T | Ref<T>;
-export type Json = string | number | boolean | null | Ref | readonly Json[] | { readonly [key: string]: Json | undefined };
+export type Json = string | number | boolean | null | Ref | readonly Json[] | Fields;
+/** Only \`any\` lets in a value whose type is an interface. */
+type Fields = { readonly [key: string]: any };
 export type List<T> = readonly T[] | Ref<readonly unknown[]>;
-export type Dictionary<T> = { readonly [key: string]: T | undefined } | Ref<object>;
+export type Dictionary<T> = ([Fields] extends [T] ? Fields : { readonly [key: string]: T | undefined }) | Ref<object>;
 type Text = In<string>;
 type Count = In<number>;
 type Flag = In<boolean>;
@@ -55,14 +57,14 @@ export function resource(type: string, id: string, spec?: Dictionary<Json>, opti
 /** Another file or folder, in any format. */
 export function include(id: string, entry: IncludeKeys): Include;
 /** Declares params with their defaults. One that is null must be given. */
-export function params<T extends { readonly [name: string]: Json }>(defaults: T): { readonly [K in keyof T]: ParamRef<T[K]> };
+export function params<T extends Fields>(defaults: T): { readonly [K in keyof T]: ParamRef<T[K]> };
 type ParamRef<T> = [T] extends [null] ? Ref : [T] extends [Ref] ? T : [T] extends [boolean] ? Ref<boolean> : Ref<T>;
 /** Declares values that are never shown or stored in clear. The program does not see them. */
 export function secrets<Name extends string>(sources: Record<Name, SecretSource>): Record<Name, Ref<string>>;
 /** Declares the places where resources live. */
 export function targets<Name extends string>(settings: Record<Name, TargetSettings>): Record<Name, Target>;
 /** Values for "trueup output", or for the file that includes this one. */
-export function outputs(values: { readonly [name: string]: Json }): void;
+export function outputs(values: Fields): void;
 /** The other top-level keys of a stack file. */
 export function stack(settings: StackSettings): void;
 /** A CEL expression, without the braces around it. A reference may stand in it. */

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
@@ -13,7 +14,7 @@ new cdk.aws_sqs.Queue(stack, 'Jobs', { queueName: '${stack}', visibilityTimeout:
 /** A deployed app whose queue has had its timeout changed from 30 to 90. */
 async function drifted(bed: Bed, stack: string, files: Record<string, string>, command = 'node app.mjs') {
   const project = bed.project({ 'cdk.json': JSON.stringify({ app: command }), ...files }, '-f', '.');
-  for (const name of ['aws-cdk-lib', 'constructs', '.bin/tsx', '.bin/tsc']) {
+  for (const name of ['aws-cdk-lib', 'constructs', 'esbuild', '.bin/esbuild', '.bin/tsx', '.bin/tsc']) {
     mkdirSync(dirname(project.path(`node_modules/${name}`)), { recursive: true });
     symlinkSync(join(ROOT, 'node_modules', name), project.path(`node_modules/${name}`));
   }
@@ -67,6 +68,32 @@ describeOnAws('capture into a CDK app', (bed) => {
       expect([project.read('app.ts'), project.read('limits.ts')]).toEqual([code.replace('(seconds)', '(90)'), limits]);
       expect(await timeout()).toBe('90');
       expect(existsSync(project.path('limits.js'))).toBe(false);
+    },
+    SLOW,
+  );
+
+  it(
+    'commits an edit, beside a function whose bundle names a package by its path',
+    async () => {
+      const code = `${app('Bundled', 'const seconds = 30;')}new cdk.aws_lambda_nodejs.NodejsFunction(stack, 'Fn', { entry: 'fn.js' });\n`;
+      const files = {
+        'app.mjs': code,
+        'fn.js': "exports.handler = async () => require('dep');",
+        'node_modules/dep/index.js': 'module.exports = 1;',
+        'package.json': '{}',
+        'package-lock.json': '{}',
+        '.gitignore': 'node_modules\n',
+      };
+      const { project } = await drifted(bed, 'Bundled', files);
+      const git = (...args: string[]) => execFileSync('git', args, { cwd: project.folder, encoding: 'utf8' });
+      git('init', '--quiet');
+      git('config', 'user.name', 'Test');
+      git('config', 'user.email', 'test@example.com');
+      git('add', ...Object.keys(files).filter((file) => !file.includes('/')), 'cdk.json');
+      git('commit', '--quiet', '--message', 'Start');
+      const { status, output } = await project.run('capture', '--yes', '--commit');
+      expect(status, output).toBe(0);
+      expect(git('show', 'HEAD:app.mjs')).toBe(code.replace('= 30', '= 90'));
     },
     SLOW,
   );
