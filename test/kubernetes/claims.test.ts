@@ -34,7 +34,7 @@ const DEFINITIONS = [
 async function onCluster() {
   const [cluster, project] = [new ClusterProject(), new ClaimsProject()];
   Object.assign(project.env, cluster.env, offlineTofu(scratchFolder(), KUBERNETES_PROVIDER));
-  await cluster.kubectl('apply', '-f', '-', {
+  await cluster.kubectl('apply', '--server-side', '-f', '-', {
     input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: DEFINITIONS }),
   });
   await cluster.kubectl(

@@ -72,6 +72,8 @@ async function report(project: ManifestProject, { report: own }: StandIn, commit
   if (own === undefined) throw new Error('it reports no revision');
   const { group, kind, status } = own;
   const plural = `${kind.toLowerCase()}s`;
+  // Argo CD's own, which other tests on this cluster define too.
+  const version = group === 'argoproj.io' ? 'v1alpha1' : 'v1';
   const input = `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata: {name: ${plural}.${group}}
@@ -80,13 +82,11 @@ spec:
   scope: Namespaced
   names: {kind: ${kind}, plural: ${plural}}
   versions:
-    - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+    - {name: ${version}, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 `;
-  if (!(await project.exists('crd', `${plural}.${group}`))) {
-    await project.kubectl('create', '-f', '-', { input });
-    await project.kubectl('wait', '--for=condition=Established', `crd/${plural}.${group}`);
-  }
-  const object = { apiVersion: `${group}/v1`, kind, metadata: { name: 'shop' }, status: status(commit) };
+  await project.kubectl('apply', '--server-side', '-f', '-', { input });
+  await project.kubectl('wait', '--for=condition=Established', `crd/${plural}.${group}`);
+  const object = { apiVersion: `${group}/${version}`, kind, metadata: { name: 'shop' }, status: status(commit) };
   await project.kubectl('create', '-f', '-', { input: JSON.stringify(object) });
 }
 
