@@ -6,7 +6,7 @@ import type { View, Viewed } from './view.ts';
 
 /** Something that differs between two views of a source. */
 export interface Movement {
-  readonly effect: 'change' | 'remove' | 'add' | 'reorder';
+  readonly effect: 'change' | 'remove' | 'add' | 'reorder' | 'rename';
   /** An address, or a target in words. */
   readonly name: string;
   readonly address?: Address | undefined;
@@ -35,7 +35,8 @@ export function* movementsBetween(before: View, after: View, leaveFor: (was: Vie
     const now = after.resources.get(key);
     if (now === undefined) {
       if (!leaveFor(was).mayGo) yield movementOf('remove', was);
-    } else if (!isSameDeclaration(was, now)) yield movementOf('change', was);
+    } else if (idOf(was) !== idOf(now)) yield movementOf('rename', was);
+    else if (!isSameDeclaration(was, now)) yield movementOf('change', was);
     else if (linksOf(was, before, after) !== linksOf(now, after, before)) yield movementOf('reorder', was);
     else if (!equal(was.resolved.spec, now.resolved.spec)) {
       for (const path of movedPaths(was, now, leaveFor(was).paths)) {
@@ -49,6 +50,9 @@ export function* movementsBetween(before: View, after: View, leaveFor: (was: Vie
     if (settingsIn(before) !== settingsIn(after)) yield { effect: 'change', name: `target ${name}` };
   }
 }
+
+/** In code, an id may be made of a value. */
+const idOf = ({ resource }: Viewed): string => resource.declaration.address.id;
 
 /** What a resource waits for and is triggered by, among what both views have. */
 function linksOf({ resource: { declaration } }: Viewed, view: View, other: View): string {
