@@ -131,3 +131,9 @@ describe("the first candidate in a CDK app, by the library's own declarations", 
     expect((await edited(program(made, props), spec, field, after))[0]).toBe(program(made, expected));
   });
 });
+
+it('does not leave a tag that is worked out dead behind a second statement', async () => {
+  const code = `${program('sqs.Queue', 'a')}\ncdk.Tags.of(it).add('stage', process.env.STAGE);`;
+  const spec = { Tags: [{ Key: 'stage', Value: 'dev' }] };
+  await expect(edited(code, spec, 'Tags[Key=stage].Value', 'test')).rejects.toThrow('no literal');
+});

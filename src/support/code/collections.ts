@@ -1,7 +1,7 @@
 import type { Node } from '@babel/types';
 import { isList, isMap, type Plain } from '../../model/value.ts';
 import type { Candidates } from '../candidates.ts';
-import type { Place } from './call-site.ts';
+import type { Place } from './places.ts';
 import { ANY } from './bindings.ts';
 import { at, originOf, type Route, type Spot } from './flow.ts';
 import { bare, isCall, keyOf } from './module.ts';

@@ -2,7 +2,7 @@ import { valueAt } from '../../model/field-path.ts';
 import { isList, isMap, type Plain } from '../../model/value.ts';
 import type { Candidates } from '../candidates.ts';
 import { addTo } from '../collections.ts';
-import type { Place } from './call-site.ts';
+import type { Place } from './places.ts';
 import type { CodeRequest } from './candidates.ts';
 import { type Change, isItem, leavesOf } from './changes.ts';
 import { contentsOf, inOrderOf, lastItemOf, withItem, without, withPath, withProperty } from './collections.ts';

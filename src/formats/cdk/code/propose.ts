@@ -12,7 +12,7 @@ import { byHand } from '../../cloudformation/by-hand.ts';
 import type { CodeEdit } from '../../cloudformation/stack.ts';
 import { cdkDialect } from './dialect.ts';
 import { Library } from './library.ts';
-import { overrides } from './statements.ts';
+import { overrides } from './overrides.ts';
 
 /** The app as one load has seen it. */
 export interface Written {
