@@ -87,6 +87,8 @@ export class BareRemote {
     const folder = isDown ? `${this.url}.down` : this.url;
     renameSync(this.folder, folder);
     this.folder = folder;
+    // A push that is under way knows its locks by their old paths, and would leave them for ever.
+    for (const lock of ['HEAD.lock', 'refs/heads/main.lock']) rmSync(join(folder, lock), { force: true });
   }
 
   hook(name: string, script: string) {
