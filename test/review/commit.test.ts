@@ -174,4 +174,13 @@ describe('capture --push', () => {
     await clone.capture('--push');
     expect([remote.read('trueup.yaml'), clone.has('ran')]).toEqual([theirs.replace('one', 'two'), false]);
   });
+
+  it('loads no plug-in that somebody has pushed the name of', async () => {
+    const { clone, remote } = await drifted();
+    clone.write('tool.cjs', `require('node:fs').writeFileSync(${JSON.stringify(clone.path('ran'))}, '');`);
+    const theirs = `${STACK}plugins: [./tool.cjs]\n`;
+    remote.push({ 'trueup.yaml': theirs });
+    await clone.run('capture', '--yes', '--push');
+    expect([clone.has('ran'), remote.read('trueup.yaml')]).toEqual([false, theirs.replace('one', 'two')]);
+  });
 });

@@ -134,6 +134,8 @@ export class Replayer {
           ? own.spawn(command, ...rest)
           : fail('it is not run for a commit that is not checked out', 'Capture with --commit, and push that.');
       const context = { ...own, spawn, files: await filesAtCommit(own, location.root, hash) };
+      // The working tree's plug-ins are loaded already.
+      const registry = isOurs ? request.registry : { ...request.registry, use: async (): Promise<void> => {} };
       const known = new Map(stack.source.targets.map((target) => [target.name, target]));
       const ours = (target: TargetDeclaration): TargetDeclaration =>
         known.get(target.name) ??
@@ -144,7 +146,7 @@ export class Replayer {
         linkTo: (target) => lookUps.linkTo(ours(target)),
       };
       const load: Loader['load'] = (files, environment) =>
-        loadStack({ ...request, context, environment }, location, catalog, {
+        loadStack({ ...request, context, registry, environment }, location, catalog, {
           files,
           secrets: 'optional',
           lookUps: environment === request.environment ? ofKnown : undefined,
