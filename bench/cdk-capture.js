@@ -1,9 +1,10 @@
 /** Capture of ten edits into a CDK app in TypeScript, beside one synthesis of it. */
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetQueueAttributesCommand, SQSClient } from '@aws-sdk/client-sqs';
 import { startMoto } from '../scripts/aws-bed.js';
-import { offlineAws, ROOT, TRUEUP, temporaryFolder } from '../scripts/project.js';
+import { linkPackages } from '../scripts/linked-packages.js';
+import { offlineAws, TRUEUP, temporaryFolder } from '../scripts/project.js';
 import { check, mediansOf, timedAside } from './measure.js';
 import { APPLY } from './trueup.js';
 
@@ -39,9 +40,7 @@ function project() {
   writeFileSync(join(cwd, 'app.ts'), program(30));
   writeFileSync(join(cwd, 'cdk.json'), JSON.stringify({ app: 'tsx app.ts' }));
   writeFileSync(join(cwd, 'tsconfig.json'), JSON.stringify({ compilerOptions, files: ['app.ts'] }));
-  mkdirSync(join(cwd, 'node_modules/.bin'), { recursive: true });
-  for (const name of ['aws-cdk-lib', 'constructs', '.bin/tsx', '.bin/tsc'])
-    symlinkSync(join(ROOT, 'node_modules', name), join(cwd, 'node_modules', name));
+  linkPackages(cwd, ['aws-cdk-lib', 'constructs', '.bin/tsx', '.bin/tsc']);
   return cwd;
 }
 

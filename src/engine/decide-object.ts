@@ -75,8 +75,8 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
   if (conflicts.length > 0 && wins === undefined)
     return { ...compared, ...conflictVerdict(situation, conflicts, forcing) };
   const blind = fields.filter(({ isBlind }) => isBlind);
-  const unread = `what it holds cannot be read, and is lost once ${nameFields(blind)} is written`;
-  if (blind.length > 0 && wins === undefined) return { ...compared, ...blocked('conflict', `${unread}; ${CHOOSE}`) };
+  const unread = (): string => `what it holds cannot be read, and is lost once ${nameFields(blind)} is written`;
+  if (blind.length > 0 && wins === undefined) return { ...compared, ...blocked('conflict', `${unread()}; ${CHOOSE}`) };
   if (forcing.length > 0) {
     if (conflicts.length > 0 && wins === 'live')
       return { ...compared, ...left(situation, `${nameFields(drifted)} changed live`) };
@@ -100,7 +100,7 @@ function decideExisting(situation: Situation, fields: readonly Comparison[], pre
         ? `${nameFields(writes)} may change`
         : describeWrites(writes);
     const told = record ? change : `it exists but differs in ${nameFields(writes)}; it is adopted`;
-    const detail = writes.some(({ isBlind }) => isBlind) ? `${record ? '' : 'it is adopted; '}${unread}` : told;
+    const detail = writes.some(({ isBlind }) => isBlind) ? `${record ? '' : 'it is adopted; '}${unread()}` : told;
     const conditional = isUnsure(writes) && !situation.trigger?.isCertain;
     return { ...compared, action: 'update', reason: reasonFor(writes), detail, writes, conditional };
   }

@@ -1,7 +1,5 @@
-import { mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { ROOT } from '../../scripts/project.js';
+import { linkPackages } from '../../scripts/linked-packages.js';
 import { describeOnAws } from '../aws/bed.ts';
 import { replaced } from './verdicts.ts';
 
@@ -47,10 +45,7 @@ export class ShopStack extends cdk.Stack {
 describeOnAws('capture into a new CDK project', (bed) => {
   it('prunes, adds a tag that sorts first, and keeps the logical id of a resource that has a name', async () => {
     const project = bed.project(FILES, '-f', '.');
-    for (const name of ['aws-cdk-lib', 'constructs', '.bin/tsx', '.bin/tsc']) {
-      mkdirSync(dirname(project.path(`node_modules/${name}`)), { recursive: true });
-      symlinkSync(join(ROOT, 'node_modules', name), project.path(`node_modules/${name}`));
-    }
+    linkPackages(project.folder, ['aws-cdk-lib', 'constructs', '.bin/tsx', '.bin/tsc']);
     await project.apply();
     const { sqs, sns } = bed.aws;
     const urlOf = async (QueueName: string) => (await sqs('GetQueueUrl', { QueueName })).QueueUrl;

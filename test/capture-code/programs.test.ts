@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { ROOT } from '../../scripts/project.js';
+import { linkPackages } from '../../scripts/linked-packages.js';
 import { type Bed, describeOnAws } from '../aws/bed.ts';
 
 const app = (stack: string, before: string) => `import * as cdk from 'aws-cdk-lib';
@@ -14,10 +13,7 @@ new cdk.aws_sqs.Queue(stack, 'Jobs', { queueName: '${stack}', visibilityTimeout:
 /** A deployed app whose queue has had its timeout changed from 30 to 90. */
 async function drifted(bed: Bed, stack: string, files: Record<string, string>, command = 'node app.mjs') {
   const project = bed.project({ 'cdk.json': JSON.stringify({ app: command }), ...files }, '-f', '.');
-  for (const name of ['aws-cdk-lib', 'constructs', 'esbuild', '.bin/esbuild', '.bin/tsx', '.bin/tsc']) {
-    mkdirSync(dirname(project.path(`node_modules/${name}`)), { recursive: true });
-    symlinkSync(join(ROOT, 'node_modules', name), project.path(`node_modules/${name}`));
-  }
+  linkPackages(project.folder, ['aws-cdk-lib', 'constructs', 'esbuild', '.bin/esbuild', '.bin/tsx', '.bin/tsc']);
   await project.apply();
   const { QueueUrl } = await bed.aws.sqs('GetQueueUrl', { QueueName: stack });
   await bed.aws.sqs('SetQueueAttributes', { QueueUrl, Attributes: { VisibilityTimeout: '90' } });

@@ -2,10 +2,10 @@
  * TRUEUP_KEEP_APPS=FOLDER keeps each app there as capture has left it, with what capture printed.
  * TRUEUP_CHECK_CASES=1 tests the cases and not capture: each live edit drifts, and each expected edit ends that.
  */
-import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { expect, it } from 'vitest';
-import { ROOT } from '../../scripts/project.js';
+import { linkPackages } from '../../scripts/linked-packages.js';
 import { type AwsProject, type Bed, describeOnAws } from '../aws/bed.ts';
 import { type App, cdkJson, expectsEdit } from './case.ts';
 import { MISSED } from './missed.ts';
@@ -22,11 +22,7 @@ function projectOf(bed: Bed, app: App) {
   const project = bed.project({}, '-f', FOLDER);
   Object.assign(project.env, app.env);
   write(project, app.files);
-  for (const link of ['.', FOLDER].flatMap((folder) => INSTALLED.map((name) => ({ folder, name })))) {
-    const path = project.path(join(link.folder, 'node_modules', link.name));
-    mkdirSync(dirname(path), { recursive: true });
-    symlinkSync(join(ROOT, 'node_modules', link.name), path);
-  }
+  for (const folder of ['.', FOLDER]) linkPackages(project.path(folder), INSTALLED);
   return project;
 }
 

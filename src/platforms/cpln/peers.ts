@@ -14,7 +14,7 @@ export interface Declared extends Name {
 const indexes = new WeakMap<readonly Peer[], Map<string, Declared[]>>();
 
 /** The resources of that kind and name, in any GVC. */
-export function namesakesOf(peers: readonly Peer[], { kind, name }: Name): readonly Declared[] {
+function namesakesOf(peers: readonly Peer[], { kind, name }: Name): readonly Declared[] {
   const index = cached(indexes, peers, () => {
     const named = peers.flatMap((peer, position) =>
       peer.identity && !peer.absent ? { ...nameIn(peer.identity), peer, position } : [],

@@ -1,10 +1,11 @@
-import { constants, existsSync } from 'node:fs';
+import { constants } from 'node:fs';
 import { access, copyFile, mkdir, mkdtemp, readdir, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Content } from '../../model/bytes.ts';
 import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
+import { homeOf } from '../home.ts';
 import { realPath } from '../source-files.ts';
 
 /** Large, and not written by a program that only describes things. The copy has links to them. */
@@ -22,11 +23,7 @@ export interface Copy {
 
 /** All that may be edited: the repository around the folder, or else the folder. */
 export function projectOf(folder: string): string {
-  const real = realPath(folder);
-  for (let path = real; ; path = dirname(path)) {
-    if (existsSync(join(path, '.git'))) return path;
-    if (dirname(path) === path) return real;
-  }
+  return homeOf(realPath(folder), folder);
 }
 
 export function isEditable(project: string, file: string): boolean {

@@ -208,11 +208,11 @@ export class Flow {
       return keys.length > 0 ? varying(await this.#all(spot, returnsOf(module, first), keys.slice(1), depth)) : [];
 
     const called = (await this.routes(at(spot, node.callee), [], depth)).map(originOf);
-    const results = called.map((callee) => {
+    const results = called.map(async (callee) => {
       const inside = { ...callee, callers: new Map([...spot.callers, [callee.node, spot]]) };
       return isFunction(callee.node) ? this.#all(inside, returnsOf(callee.module, callee.node), keys, depth) : [];
     });
-    return varying((await Promise.all(results.map(async (each) => each))).flat());
+    return varying((await Promise.all(results)).flat());
   }
 
   /** The files that `JSON.parse(readFileSync(join(__dirname, 'a', 'b.json')))` may be about. */

@@ -17,7 +17,7 @@ export function lowerCamel(name: string): string {
 }
 
 /** Its words that matter, such that `versioned` and `Versioning` are the same. */
-export function stemsOf(name: string): string[] {
+function stemsOf(name: string): string[] {
   return split(name)
     .filter((word) => !FILLERS.has(word))
     .map((word) => word.replace(/(?<=..[^s])s$/, '').replace(/(?<=...)(?:ie|y|ing|ed|ion|e)$/, ''));
