@@ -1,5 +1,7 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineConfig, type Plugin } from 'vitest/config';
+import { browserBundlesForVitest } from './scripts/browser-bundle.js';
 
 const inCheckout = (path: string): string => join(import.meta.dirname, path);
 
@@ -24,10 +26,22 @@ const gate: Plugin = {
   },
 };
 
+const SUITES = ['src', 'test'].flatMap((folder) =>
+  readdirSync(inCheckout(folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.test.ts') && !name.includes('node_modules'))
+    .map((name) => join(folder, name)),
+);
+
+/** Suites share a process, as loading the source anew for each takes longer than most of them. These cannot. */
+const MOCKING = SUITES.filter((suite) => /\bvi\.(?:mock|spyOn)\(/.test(readFileSync(inCheckout(suite), 'utf8')));
+
 export default defineConfig({
-  plugins: [gate],
+  plugins: [gate, browserBundlesForVitest as Plugin],
   test: {
-    include: ['src/**/*.test.ts', 'test/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'shared', include: SUITES, exclude: MOCKING, isolate: false } },
+      { extends: true, test: { name: 'alone', include: MOCKING } },
+    ],
     globalSetup: 'test/setup.ts',
     // These only end a test that hangs, so they leave room for a busy machine.
     testTimeout: 120_000,

@@ -14,6 +14,16 @@ export function installAwsBed() {
   return installFromConda(MOTO);
 }
 
+/** Only this process holds the pipe, so the server goes however this process ends. */
+const UNTIL_END_OF_INPUT = 'exec 3<&0; (read ended <&3; kill -KILL $$) & exec "$@"';
+
+let shared;
+
+/** One for all the suites of this process, as it takes seconds to start. Nobody stops it. */
+export function sharedMoto() {
+  return (shared ??= startMoto());
+}
+
 /** Starts moto on loopback. `reset` wipes its account. */
 export async function startMoto() {
   const probe = createServer().listen(0, '127.0.0.1');
@@ -21,12 +31,14 @@ export async function startMoto() {
   const { port } = probe.address();
   await once(probe.close(), 'close');
   const env = { PATH: process.env.PATH, MOTO_IAM_LOAD_MANAGED_POLICIES: 'true', MOTO_EC2_LOAD_DEFAULT_AMIS: 'false' };
-  const server = spawn(MOTO_SERVER, ['-H', '127.0.0.1', '-p', String(port)], {
+  const output = process.env.MOTO_LOG ? 'inherit' : 'ignore';
+  const server = spawn('sh', ['-c', UNTIL_END_OF_INPUT, 'sh', MOTO_SERVER, '-H', '127.0.0.1', '-p', String(port)], {
     env,
-    stdio: process.env.MOTO_LOG ? 'inherit' : 'ignore',
+    stdio: ['pipe', output, output],
   });
-  const stop = () => void server.kill('SIGKILL');
-  process.once('exit', stop);
+  server.unref();
+  server.stdin.unref();
+  const stop = () => void server.stdin.destroy();
   const url = `http://127.0.0.1:${port}`;
   const reset = async () => (await fetch(`${url}/moto-api/reset`, { method: 'POST' })).text();
   while (

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './project.js';
 
-const CALLERS = ['src/platforms/aws', 'src/formats/cdk', 'src/formats/cloudformation'];
+const CALLERS = ['src/platforms/aws', 'src/formats/cdk', 'src/formats/cloudformation', 'src/state/shared'];
 
 function quotedNames() {
   const sources = CALLERS.flatMap((folder) =>

@@ -1,7 +1,18 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { distilAwsSchemas } from './aws-schemas.js';
 import { usedAwsOperations } from './aws-operations.js';
+import { browserBundlesForEsbuild } from './browser-bundle.js';
 import { buildStack } from './build-stack.js';
 import { launchableChunks } from './chunks.js';
 import { LIBRARY_ENTRIES, libraryFiles } from './library.js';
@@ -9,6 +20,7 @@ import { licenceNotices } from './licence-notices.js';
 import { installDependencies, isMain, ROOT, readManifest } from './project.js';
 
 const MAIN = 'main.js';
+const ENTRIES = { main: join(ROOT, 'src/cli/trueup.ts'), ...LIBRARY_ENTRIES };
 const SHEBANG = '#!/usr/bin/env node\n';
 
 /** CommonJS libraries call `require` for Node's own modules, and an ES module has none. */
@@ -46,8 +58,7 @@ const steadyShapes = {
 export async function build() {
   installDependencies();
   const folder = join(ROOT, 'dist');
-  const entries = { main: join(ROOT, 'src/cli/trueup.ts'), ...LIBRARY_ENTRIES };
-  const { modules, inputs, exported } = await compile(entries, folder);
+  const { modules, inputs, exported } = await compile(ENTRIES, folder);
   const files = new Map([...(await launchableChunks(modules)), ...libraryFiles(exported)]);
   files.set('package.json', JSON.stringify({ type: 'commonjs', version: readManifest(ROOT).version }));
   files.set('loader.js', readFileSync(join(ROOT, 'scripts/loader.cjs'), 'utf8'));
@@ -62,6 +73,11 @@ export async function build() {
   await buildStack(folder);
 }
 
+/** @returns {Promise<Map<string, string[]>>} The source files of each chunk that `build` makes, by the chunk's name. */
+export async function sourcesOfChunks() {
+  return (await compile(ENTRIES, join(ROOT, 'dist'))).sources;
+}
+
 /**
  * Bundles a program of a test's own, so that it runs from a scratch folder.
  * @param {string} entry A TypeScript file: absolute, or relative to the checkout.
@@ -69,16 +85,27 @@ export async function build() {
  * @returns {Promise<string>} The file to run.
  */
 export async function bundle(entry, folder) {
-  const { modules } = await compile({ main: resolve(ROOT, entry) }, folder, REQUIRE);
+  const modules = await modulesOf(resolve(ROOT, entry), folder);
   modules.set(MAIN, SHEBANG + modules.get(MAIN)).set('package.json', '{ "type": "module" }\n');
   writeFiles(folder, modules);
   symlinkSync(join(ROOT, 'node_modules'), join(folder, 'node_modules'));
   return join(folder, MAIN);
 }
 
+/** `npm test` names a folder in which its suites share what they have compiled. */
+async function modulesOf(main, folder) {
+  const shared = process.env.TRUEUP_TEST_BUNDLES;
+  const name = `${hash('sha256', main)}.json`;
+  if (shared && existsSync(join(shared, name))) return new Map(JSON.parse(readFileSync(join(shared, name), 'utf8')));
+  const { modules } = await compile({ main }, folder, REQUIRE);
+  if (shared) writeFiles(shared, [[name, JSON.stringify([...modules])]]);
+  return modules;
+}
+
 async function compile(entryPoints, folder, banner = '') {
   const esbuild = await import('esbuild');
   distilAwsSchemas();
+  const browserInputs = [];
   const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints,
@@ -93,7 +120,7 @@ async function compile(entryPoints, folder, banner = '') {
     mainFields: ['module', 'main'],
     external: Object.keys(readManifest(ROOT).dependencies),
     banner: { js: banner },
-    plugins: [rawText, steadyShapes, usedAwsOperations],
+    plugins: [rawText, browserBundlesForEsbuild(browserInputs), steadyShapes, usedAwsOperations],
     legalComments: 'none',
     metafile: true,
     write: false,
@@ -107,7 +134,8 @@ async function compile(entryPoints, folder, banner = '') {
   const outputs = Object.entries(metafile.outputs);
   return {
     modules,
-    inputs: outputs.flatMap(([, { inputs }]) => Object.keys(inputs)),
+    inputs: [...outputs.flatMap(([, { inputs }]) => Object.keys(inputs)), ...browserInputs],
+    sources: new Map(outputs.map(([path, { inputs }]) => [basename(path), Object.keys(inputs)])),
     exported: new Map(outputs.map(([path, { exports }]) => [basename(path), exports])),
   };
 }

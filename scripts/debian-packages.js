@@ -4,6 +4,7 @@ import { isOnPath, run } from './project.js';
 export const TEST_PROGRAMS = {
   busybox: 'busybox',
   cargo: 'cargo',
+  chromium: 'chromium',
   createrepo_c: 'createrepo-c',
   fish: 'fish',
   git: 'git',

@@ -28,7 +28,7 @@ const IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.\.?\/[^'"]+)['"]/g;
  */
 export function importProblems(source) {
   const files = readdirSync(source, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.ts') && !/\.(test|d)\.ts$/.test(file))
+    .filter((file) => /\.tsx?$/.test(file) && !/\.(test|d)\.ts$/.test(file))
     .sort();
   const strays = files.filter((file) => rowOf(file) < 0);
   const imports = files.filter((file) => rowOf(file) >= 0).flatMap((file) => importsOf(source, file));

@@ -1,4 +1,8 @@
 /** `npm test` and `npm run test:quick`. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { installAnsible } from './ansible.js';
@@ -9,21 +13,36 @@ import { installFromConda, UV } from './conda.js';
 import { installPrograms, TEST_PROGRAMS } from './debian-packages.js';
 import { installGitBed } from './git-bed.js';
 import { fillPackageCache } from './package-cache.js';
-import { installHostBed, ROOT, run, WITH_CLUSTER, WITH_HOSTS } from './project.js';
+import { installHostBed, ROOT, temporaryFolder, WITH_CLUSTER, WITH_HOSTS } from './project.js';
 import { installTofuBed } from './tofu-bed.js';
 
 const VITEST = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'];
+/** The default leaves a core idle, and suites often wait for a server. */
+const WORKERS = `--maxWorkers=${availableParallelism() + 1}`;
 const HOST_SUITES = 'test/hosts/';
 const CLUSTER_SUITES = 'test/kubernetes/';
 const PACKAGE_SUITES = 'test/package/';
 
-const vitest = (...args) => run(process.execPath, [...VITEST, ...args]) === 0;
-const allBut = (...folders) => vitest(...folders.map((folder) => `--exclude=${folder}**`));
-const onHosts = (folder) => run(WITH_HOSTS, ['2', process.execPath, ...VITEST, folder]) === 0;
-const onCluster = (folder) => run(WITH_CLUSTER, [process.execPath, ...VITEST, folder]) === 0;
+/** As filters, since vitest's `--exclude` does not reach into its projects. */
+function allBut(...folders) {
+  const all = readdirSync(join(ROOT, 'test'), { withFileTypes: true }).map(
+    (entry) => `test/${entry.name}${entry.isDirectory() ? '/' : ''}`,
+  );
+  return ['src/', ...all.filter((path) => !folders.includes(path))];
+}
 
-function quickTests() {
-  const passed = allBut(HOST_SUITES, CLUSTER_SUITES, PACKAGE_SUITES);
+/** Resolves to whether it passed. With `isHeldBack` its report comes whole at its end, as another is being written. */
+async function vitest(args, { bed = [], isHeldBack = false } = {}) {
+  const [command, ...rest] = [...bed, process.execPath, ...VITEST, ...args];
+  const report = join(temporaryFolder('report'), 'output');
+  const output = isHeldBack ? openSync(report, 'w') : 'inherit';
+  const [status] = await once(spawn(command, rest, { cwd: ROOT, stdio: ['ignore', output, output] }), 'exit');
+  if (isHeldBack) process.stdout.write(readFileSync(report));
+  return status === 0;
+}
+
+async function quickTests() {
+  const passed = await vitest([WORKERS, ...allBut(HOST_SUITES, CLUSTER_SUITES, PACKAGE_SUITES)]);
   console.log(`Left out, and run by "npm test":
   ${HOST_SUITES}       real hosts over SSH, which need root
   ${CLUSTER_SUITES}  a real control plane, which micromamba installs
@@ -31,7 +50,7 @@ function quickTests() {
   return passed;
 }
 
-function allTests() {
+async function allTests() {
   installPrograms(TEST_PROGRAMS);
   installFromConda(UV);
   installAnsible();
@@ -41,15 +60,20 @@ function allTests() {
   fillPackageCache();
   const hasHosts = installHostBed();
   const hasCluster = installClusterBed();
-  const passedHere = allBut(HOST_SUITES, CLUSTER_SUITES);
-  // Without their bed these suites say that they are skipped, or fail in CI.
-  const passedOnCluster = hasCluster ? onCluster(CLUSTER_SUITES) : vitest(CLUSTER_SUITES);
-  const passedOnHosts = hasHosts ? onHosts(HOST_SUITES) : vitest(HOST_SUITES);
-  if (!passedHere) console.error('Tests that need no bed failed: see the first report above.');
-  if (!passedOnCluster) console.error(`Tests in ${CLUSTER_SUITES} failed: see the second report above.`);
-  return passedHere && passedOnCluster && passedOnHosts;
+  // The hosts' suites go one at a time and mostly wait, so they run beside the rest.
+  // Without their bed, suites say that they are skipped, or fail in CI.
+  const onHosts = vitest([HOST_SUITES], { bed: hasHosts ? [WITH_HOSTS, '2'] : [], isHeldBack: true });
+  const passed = {
+    'that need no bed': await vitest([WORKERS, ...allBut(HOST_SUITES, CLUSTER_SUITES)]),
+    [`in ${CLUSTER_SUITES}`]: await vitest([WORKERS, CLUSTER_SUITES], { bed: hasCluster ? [WITH_CLUSTER] : [] }),
+    [`in ${HOST_SUITES}`]: await onHosts,
+  };
+  for (const [which, has] of Object.entries(passed))
+    if (!has) console.error(`Tests ${which} failed: see their report above.`);
+  return Object.values(passed).every(Boolean);
 }
 
 const { values } = parseArgs({ options: { quick: { type: 'boolean' } } });
 await build();
-process.exitCode = (values.quick ? quickTests() : allTests()) ? 0 : 1;
+process.env.TRUEUP_TEST_BUNDLES = temporaryFolder('bundles');
+process.exitCode = (await (values.quick ? quickTests() : allTests())) ? 0 : 1;

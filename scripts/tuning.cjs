@@ -8,6 +8,9 @@ const FLAGS = [
   '--heap-growing-percent=50',
 ];
 
+/** These answer requests and renew locks, so pauses do matter. They do without the build's bytecode, which is for all the flags. */
+const LONG_LIVED = ['serve', 'operator'];
+
 /** Node's own bytecode is accepted only under the usual flags, so what every command needs is loaded first. */
 const ALWAYS_NEEDED = ['child_process', 'crypto', 'fs/promises', 'os', 'timers/promises', 'tty', 'zlib'];
 
@@ -19,5 +22,7 @@ exports.tune = (args = []) => {
   if (!process.versions.node.startsWith('20.')) return;
   const hasPath = args.includes('-f') || args.includes('--file');
   for (const name of ALWAYS_NEEDED.concat(hasPath ? NEEDED_FOR_PATHS : [])) process.getBuiltinModule(name);
-  require('node:v8').setFlagsFromString(FLAGS.join(' '));
+  const mayPause = !LONG_LIVED.some((command) => args.includes(command));
+  const flags = FLAGS.filter((flag) => mayPause || flag !== '--no-incremental-marking');
+  require('node:v8').setFlagsFromString(flags.join(' '));
 };

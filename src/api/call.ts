@@ -33,7 +33,7 @@ export class Call implements Listener {
   /** What one of the caller's own functions threw. */
   #thrown: { readonly error: unknown } | undefined;
 
-  private constructor(options: StackOptions) {
+  private constructor(options: StackOptions & Pick<StackRequest, 'allowStale'>) {
     const { directory = '.', file, format, environment, params = {}, onDrift, onRemove, policy } = options;
     const { only, exclude, tags, targets } = options;
     this.#options = options;
@@ -49,6 +49,8 @@ export class Call implements Listener {
       context: this.context,
       registry: createRegistry(),
       openStore: localStore,
+      state: options.state,
+      allowStale: options.allowStale,
       file,
       format,
       environment,

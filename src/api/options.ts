@@ -37,6 +37,7 @@ const STACK: Shape<StackOptions> = {
   file: text,
   format: text,
   environment: text,
+  state: text,
   params: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
   variables: z.custom((value) => typeof value === 'object' && value !== null, 'must be an object'),
   onDrift: z.enum(ON_DRIFT),
@@ -54,10 +55,18 @@ const STACK: Shape<StackOptions> = {
 const DRIFT: Shape<DriftOptions> = { ...STACK, baseline: text, retarget: flag, owned: flag };
 const CHOICES = { destroy: flag, prefer, allowDelete: flag, adopt: flag, retarget: flag, owned: flag };
 const PLAN: Shape<PlanOptions> = { ...DRIFT, ...CHOICES, offline: flag };
-const APPLY: Shape<ApplyOptions> = { ...STACK, ...CHOICES, approve, wait: flag, timeoutMs: z.int32().min(1) };
+const APPLY: Shape<ApplyOptions> = {
+  ...STACK,
+  ...CHOICES,
+  approve,
+  allowStale: flag,
+  wait: flag,
+  timeoutMs: z.int32().min(1),
+};
 const CAPTURE: Shape<CaptureOptions> = {
   ...DRIFT,
   approve,
+  allowStale: flag,
   dryRun: flag,
   prefer,
   prune: flag,

@@ -15,7 +15,18 @@ export type {
   Source,
   TargetDeclaration,
 } from '../model/format.ts';
-export type { Connection, Platform, Target } from '../model/platform.ts';
+export type { Need } from '../model/need.ts';
+export type {
+  Connection,
+  Inquiry,
+  Platform,
+  Sighting,
+  Target,
+  Watch,
+  WatchedObject,
+  Watching,
+  WatchListener,
+} from '../model/platform.ts';
 export type { Contribution, Plugin, Toolkit } from '../model/plugin.ts';
 export type {
   Absent,

@@ -12,6 +12,8 @@ export interface StackOptions extends RunOptions, Omit<Defaults, 'tags'> {
   readonly format?: string | undefined;
   /** As `--env`. */
   readonly environment?: string | undefined;
+  /** As `--state`. */
+  readonly state?: string | undefined;
   readonly params?: Readonly<Record<string, string | number | boolean>> | undefined;
   /** In place of `process.env`. */
   readonly variables?: Readonly<Record<string, string | undefined>> | undefined;
@@ -51,6 +53,7 @@ export interface PlanOptions extends DriftOptions, Choices {
 export type Approval<Document> = boolean | ((document: Document) => boolean | Promise<boolean>);
 
 export interface ApplyOptions extends StackOptions, Choices {
+  readonly allowStale?: boolean | undefined;
   /** Asked for each round that has work, while the lock is held. */
   readonly approve: Approval<PlanDocument>;
   /** False as `--no-wait`. */
@@ -59,6 +62,7 @@ export interface ApplyOptions extends StackOptions, Choices {
 }
 
 interface Capturing extends DriftOptions {
+  readonly allowStale?: boolean | undefined;
   readonly prefer?: 'source' | 'live' | undefined;
   readonly prune?: boolean | undefined;
   readonly from?: string | undefined;

@@ -69,6 +69,7 @@ export function followersOf({ resources }: Stack, from: string | undefined): (re
 }
 
 const CHOOSE = 'Give --prefer live to capture it all the same, or --prefer source to leave it.';
+const BY_COMMIT = 'If it was deployed from a commit, --baseline HEAD lets Git tell.';
 
 function gather(
   change: Change,
@@ -110,11 +111,11 @@ function gather(
     );
   } else {
     const settled = drifted.filter(({ side }) => side === 'live' || prefer === 'live');
-    const why = change.situation?.record
-      ? 'it changed both in the source and live'
-      : 'it differs, and no record tells which side changed';
+    const [why, hint] = change.situation?.record
+      ? ['it changed both in the source and live', CHOOSE]
+      : ['it differs, and no record tells which side changed', `${CHOOSE} ${BY_COMMIT}`];
     for (const { field, side } of drifted)
-      if (side === 'both' && !prefer) refusals.push(refuse({ ...whole, field }, why, CHOOSE));
+      if (side === 'both' && !prefer) refusals.push(refuse({ ...whole, field }, why, hint));
     const { resolved = resource.resolved, live } = change.situation ?? {};
     const edits = fieldEdits(
       resource.kind.fields,

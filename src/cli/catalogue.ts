@@ -1,4 +1,4 @@
-import { type FlagName, HOST_KINDS } from './flags.ts';
+import { type FlagName, HOST_KINDS, SYNC_FLAGS } from './flags.ts';
 import type { Handler } from './invocation.ts';
 
 export interface CommandEntry {
@@ -8,6 +8,7 @@ export interface CommandEntry {
   readonly flags?: readonly FlagName[];
   /** For those of its flags that mean something of their own here. */
   readonly descriptions?: Partial<Record<FlagName, string>>;
+  readonly conflicts?: Partial<Record<FlagName, readonly FlagName[]>>;
   /** It is not about single resources, so a selector is refused rather than ignored. */
   readonly takesNoSelectors?: true;
   /** All the same, `--target` says where it works. */
@@ -33,6 +34,31 @@ const DELIVERING = [
   'credentials',
   'signingKey',
 ] as const;
+const SERVING = [
+  'data',
+  'slots',
+  'listen',
+  'allowHost',
+  'publicUrl',
+  'tlsCert',
+  'tlsKey',
+  'secrets',
+  'logLevel',
+] as const;
+const MIRRORING = [
+  'repo',
+  'branch',
+  'path',
+  'namespace',
+  'context',
+  'once',
+  'window',
+  'pruneMode',
+  'credentials',
+  'signingKey',
+  'ageRecipient',
+  'listen',
+] as const;
 const CAPTURING = ['prune', 'from', 'perTarget', 'allEnvs', 'allowSensitive', 'allowOverride'] as const;
 
 /** By the heading that they stand under in the help. */
@@ -51,7 +77,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'apply [PLANFILE]',
       summary: 'make the world match the source',
-      flags: ['yes', 'owned', ...GUARDS, ...WAITING],
+      flags: ['yes', 'owned', ...GUARDS, ...WAITING, 'allowStale'],
       examples: [
         ['apply', 'show the plan and ask'],
         ['apply -f k8s/', 'Kubernetes manifests, or a kustomization'],
@@ -72,7 +98,18 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'capture',
       summary: 'write live edits into the source',
-      flags: ['yes', 'dryRun', 'prefer', ...CAPTURING, 'fromHistory', 'baseline', 'retarget', 'owned', ...DELIVERING],
+      flags: [
+        'yes',
+        'dryRun',
+        'prefer',
+        ...CAPTURING,
+        'fromHistory',
+        'baseline',
+        'retarget',
+        'owned',
+        ...DELIVERING,
+        'allowStale',
+      ],
       descriptions: {
         repo: "the remote's name or URL (default: the current branch's)",
         branch: "the branch to push to, or the pull request's base (default: the upstream)",
@@ -88,7 +125,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'sync',
       summary: 'capture, then apply, each resource by its onDrift',
-      flags: ['yes', ...GUARDS, ...WAITING, ...CAPTURING],
+      flags: ['yes', ...GUARDS, ...WAITING, ...CAPTURING, 'allowStale'],
       examples: [['sync --yes', 'from cron or CI']],
       load: async () => (await import('./commands/capture.ts')).sync,
     },
@@ -108,6 +145,7 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
         'allowSensitive',
         'fromCloudformation',
         'fromCdkd',
+        'allowStale',
       ],
       takesNoSelectors: true,
       takesTarget: true,
@@ -125,37 +163,89 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
     {
       usage: 'run <TASK>',
       summary: 'run a task now, after what it depends on',
-      flags: ['yes', ...GUARDS, ...WAITING],
+      flags: ['yes', ...GUARDS, ...WAITING, 'allowStale'],
       examples: [['run migrate@db1', 'on one of its targets']],
       load: async () => (await import('./commands/apply.ts')).run,
     },
     {
       usage: 'destroy',
       summary: 'delete everything that the stack created',
-      flags: ['yes', ...GUARDS, ...WAITING],
+      flags: ['yes', ...GUARDS, ...WAITING, 'allowStale'],
       examples: [['destroy --env staging', 'one environment']],
       load: async () => (await import('./commands/apply.ts')).destroy,
+    },
+  ],
+  'Keep them so, unattended:': [
+    {
+      usage: 'serve',
+      summary: 'sync on each change and on a schedule, with a web page',
+      flags: [
+        ...SYNC_FLAGS,
+        'repo',
+        'branch',
+        'path',
+        'credentials',
+        'commit',
+        'push',
+        'pr',
+        'pullRequests',
+        'forge',
+        'forgeUrl',
+        'signingKey',
+        'config',
+        ...SERVING,
+      ],
+      descriptions: {
+        repo: 'follow this repository, rather than the working directory',
+        branch: "the branch to follow (default: the remote's default)",
+        path: "the stack's folder in the repository (default: its root)",
+        commit: 'commit what is captured, and nothing else',
+        push: 'commit what is captured and push it',
+        pr: "propose what is captured in the stack's pull request",
+        config: 'take the stacks from this file, and follow its edits',
+        listen: 'where the page and the API are served (default: 127.0.0.1:9470)',
+      },
+      takesNoSelectors: true,
+      examples: [
+        ['serve --interval 5m', 'the stack of the working directory'],
+        ['serve --repo ../infra.git --path prod --on-drift capture', 'follow a branch'],
+        ['serve --config serve.yaml', 'many stacks'],
+      ],
+      load: async () => (await import('./commands/serve.ts')).serve,
+    },
+    {
+      usage: 'operator',
+      summary: "do the same for a cluster's Stack resources, as one of several replicas",
+      flags: [
+        'context',
+        'namespace',
+        'trust',
+        'shareSecrets',
+        'lease',
+        'audit',
+        'auditListen',
+        'auditPeers',
+        ...SERVING,
+      ],
+      descriptions: {
+        namespace: 'only the resources of this namespace (default: all)',
+        data: 'where clones and tokens are kept (default: .trueup/operator)',
+        listen: 'where the page and the API are served (default: 127.0.0.1:9470)',
+      },
+      takesNoSelectors: true,
+      examples: [
+        ['operator --listen :9470', 'as the pods of deploy/ run it'],
+        ['operator --trust platform', 'let the stacks of that namespace run code'],
+      ],
+      load: async () => (await import('./commands/operator.ts')).operator,
     },
   ],
   'Keep a repository folder equal to a cluster:': [
     {
       usage: 'mirror',
       summary: "commit each change that is made in a cluster, under its author's name",
-      flags: [
-        'repo',
-        'branch',
-        'path',
-        'namespace',
-        'context',
-        'once',
-        'window',
-        'pruneMode',
-        'credentials',
-        'signingKey',
-        'ageRecipient',
-        'listen',
-        'config',
-      ],
+      flags: [...MIRRORING, 'config'],
+      conflicts: { config: MIRRORING.filter((name) => name !== 'once') },
       descriptions: {
         path: 'the folder in the repository, or . for its root',
         namespace: "only this namespace (default: all but the cluster's own, and what has none)",
@@ -202,6 +292,17 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       summary: 'check the source, with no target, secret or state',
       examples: [['validate --env prod', 'one environment rather than all']],
       load: async () => (await import('./commands/source.ts')).validate,
+    },
+    {
+      usage: 'doctor',
+      summary: 'say which programs, secrets, credentials and targets the stack needs and lacks',
+      takesNoSelectors: true,
+      takesTarget: true,
+      examples: [
+        ['doctor', 'all that is missing, and what to do about each'],
+        ['doctor --env prod --target web1 --json', 'one target, for a script'],
+      ],
+      load: async () => (await import('./commands/doctor.ts')).doctor,
     },
     {
       usage: 'lint',
@@ -316,6 +417,19 @@ export const COMMANDS: Readonly<Record<string, readonly CommandEntry[]>> = {
       takesNoSelectors: true,
       examples: [['state rekey', 'after the key has been seen by others']],
       load: async () => (await import('./commands/state.ts')).rekey,
+    },
+    {
+      usage: 'state migrate <FROM> <TO>',
+      summary: 'move the whole state to another store',
+      flags: ['served', 'data'],
+      descriptions: { data: 'the data folder of that serve (default: .trueup/serve)' },
+      takesNoSelectors: true,
+      examples: [
+        ['state migrate local s3://states/shop', 'to share it'],
+        ['state migrate s3://states/shop kubernetes://trueup/shop --env prod', 'each environment has its own'],
+        ['state migrate local s3://states/shop --served shop --data /srv/trueup', 'from where serve keeps it'],
+      ],
+      load: async () => (await import('./commands/state-migrate.ts')).migrate,
     },
   ],
 };

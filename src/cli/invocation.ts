@@ -47,13 +47,15 @@ export class Invocation {
   }
 
   get request(): StackRequest {
-    const { file, format, env, param = [], onDrift, onRemove, policy } = this.flags;
+    const { file, format, env, state, allowStale, param = [], onDrift, onRemove, policy } = this.flags;
     const { registry = createRegistry(), openStore = localStore } = this.#world;
     const defaults = { ...(onDrift && { onDrift }), ...(onRemove && { onRemove }), ...(policy && { policy }) };
     return {
       context: this.context,
       registry,
       openStore,
+      state,
+      allowStale,
       file,
       format,
       environment: env,
@@ -99,14 +101,20 @@ export class Invocation {
   }
 
   /** A command to quote in a message, with the flags that make it be about this same stack and state. */
-  suggest(command: string, { file, environment }: Pick<StackRequest, 'file' | 'environment'> = this.request): string {
+  suggest(
+    command: string,
+    { file, environment, state }: Pick<StackRequest, 'file' | 'environment' | 'state'> = this.request,
+  ): string {
     const flags = Object.entries({
       '-C': this.flags.directory,
       '-f': file,
+      '--format': file && this.flags.format,
       '--env': environment,
+      '--state': state,
       '--stack-name': file && this.flags.stackName,
       '--org': file && this.flags.org,
       '--gvc': file && this.flags.gvc,
+      '--baseline': /^(?:capture|plan)$/.test(command) ? this.flags.baseline : undefined,
     });
     const words = flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, shellWord(value)]));
     return printable(`\`${['trueup', command, ...words].join(' ')}\``);
@@ -117,9 +125,10 @@ export class Invocation {
   }
 
   /** While `work` runs, one Ctrl-C asks it to stop rather than ending the process. */
-  async gently<T>(work: () => Promise<T>): Promise<T> {
+  async gently<T>(work: () => Promise<T>, announce?: () => void): Promise<T> {
     const release = this.#world.onInterrupt(() => {
-      this.terminal.note(['Stopping: what is under way is finished and recorded. Ctrl-C again stops at once.']);
+      if (announce) announce();
+      else this.terminal.note(['Stopping: what is under way is finished and recorded. Ctrl-C again stops at once.']);
       this.#stop.abort();
     });
     try {
@@ -127,6 +136,11 @@ export class Invocation {
     } finally {
       release();
     }
+  }
+
+  /** Gives the function that ends it. */
+  onHangup(listener: () => void): () => void {
+    return this.#world.onHangup?.(listener) ?? (() => {});
   }
 }
 

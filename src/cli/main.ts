@@ -15,8 +15,13 @@ export async function main(args: readonly string[], world: World): Promise<numbe
     await program.parseAsync(args, { from: 'user' });
     return status;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode;
-    throw error;
+    if (!(error instanceof CommanderError)) throw error;
+    // The parser may have stopped short of the flag.
+    if (error.exitCode !== 0 && args.includes('--json-errors')) {
+      const message = error.code === 'commander.help' ? 'a command is needed' : error.message.replace(/^error: /, '');
+      new Invocation(world, {}).terminal.printErrors([problem(message)]);
+    }
+    return error.exitCode;
   }
 }
 
@@ -38,7 +43,9 @@ async function invoke(
       trace ?? messageOf(error),
       'This is a fault in trueup or a plug-in. TRUEUP_DEBUG=1 shows where.',
     );
-    terminal.report(error instanceof UserError ? error.diagnostics : [fault]);
+    const diagnostics = error instanceof UserError ? error.diagnostics : [fault];
+    terminal.report(diagnostics);
+    if (flags.jsonErrors) terminal.printErrors(diagnostics);
     return 1;
   }
 }

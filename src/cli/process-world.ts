@@ -4,6 +4,8 @@ import type { World } from './world.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+let isHangupTaken = false;
+
 export function runAsProcess(args: readonly string[], overrides: Partial<World> = {}): Promise<number> {
   const { stdout, stderr } = process;
   // A reader that has gone away, as after `| head`, must not end an apply halfway.
@@ -29,6 +31,7 @@ export function runAsProcess(args: readonly string[], overrides: Partial<World> 
     stderr,
     ask: isatty() ? ask : undefined,
     onInterrupt,
+    onHangup,
     ...overrides,
   });
 
@@ -56,10 +59,20 @@ function onInterrupt(listener: () => void): () => void {
   const release = (): void => {
     for (const signal of STOP_SIGNALS) process.off(signal, caught);
   };
-  const caught = (): void => {
+  const caught = (signal: NodeJS.Signals): void => {
+    if (signal === 'SIGHUP' && isHangupTaken) return;
     release();
     listener();
   };
   for (const signal of STOP_SIGNALS) process.on(signal, caught);
   return release;
+}
+
+function onHangup(listener: () => void): () => void {
+  isHangupTaken = true;
+  process.on('SIGHUP', listener);
+  return () => {
+    isHangupTaken = false;
+    process.off('SIGHUP', listener);
+  };
 }

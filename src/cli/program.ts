@@ -2,8 +2,9 @@ import { Argument, Command, type Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { didYouMean } from '../model/diagnostic.ts';
 import { COMMANDS, type CommandEntry } from './catalogue.ts';
-import { awsFlags, commonFlags, type Flags, ownFlag, SELECTORS } from './flags.ts';
+import { type Flags, SELECTORS } from './flags.ts';
 import type { Handler } from './invocation.ts';
+import { awsFlags, commonFlags, ownFlag } from './options.ts';
 import type { World } from './world.ts';
 
 export type Dispatch = (load: () => Promise<Handler>, flags: Flags, operands: readonly string[]) => Promise<void>;
@@ -51,10 +52,21 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
 
   for (const [heading, entries] of Object.entries(COMMANDS)) {
     program.commandsGroup(heading);
-    for (const { usage, summary, flags = [], descriptions, takesNoSelectors, takesTarget, examples, load } of entries) {
+    for (const entry of entries) {
+      const {
+        usage,
+        summary,
+        flags = [],
+        descriptions,
+        conflicts,
+        takesNoSelectors,
+        takesTarget,
+        examples,
+        load,
+      } = entry;
       const [, group, own = usage] = /^(state|mirror) (.+)/.exec(usage) ?? [];
       const command = (group === undefined ? program : groupNamed(program, group)).command(own);
-      for (const name of flags) command.addOption(ownFlag(name, descriptions?.[name]));
+      for (const name of flags) command.addOption(ownFlag(name, descriptions?.[name], conflicts?.[name]));
       command
         .description(summary)
         .addHelpText('after', examplesText(examples))
@@ -99,7 +111,7 @@ function groupNamed(program: Command, name: string): Command {
     program.commands.find((command) => command.name() === name)?.helpCommand(false) ??
     program
       .command('state')
-      .description('list, show, forget, move or export records, or change the key')
+      .description('list, show, forget, move or export records; change the key or the store')
       .helpCommand(false)
       .addHelpText('after', examplesText(STATE_EXAMPLES))
   );

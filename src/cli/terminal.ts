@@ -1,6 +1,7 @@
 import { type Diagnostic, fail } from '../model/diagnostic.ts';
+import { FORMAT_VERSION } from '../model/documents.ts';
 import type { KnownSecrets } from '../model/secrets.ts';
-import { diagnosticsText } from '../report/diagnostics.ts';
+import { diagnosticsText, shownDiagnostics } from '../report/diagnostics.ts';
 import { colours, type Paint, plain, printableText } from '../report/text.ts';
 import { stringifyJson } from '../support/json.ts';
 import type { Output, World } from './world.ts';
@@ -15,6 +16,7 @@ export class Terminal {
   readonly #cwd: string;
   readonly #secrets: KnownSecrets;
   #status = '';
+  #hasPrinted = false;
 
   constructor(world: World, cwd: string, secrets: KnownSecrets) {
     const { env, stdout, stderr } = world;
@@ -36,11 +38,18 @@ export class Terminal {
 
   /** What is printed must have been masked already. */
   print(lines: readonly string[]): void {
+    this.#hasPrinted ||= lines.length > 0;
     this.#write(this.#world.stdout, lines);
   }
 
   printJson(document: unknown): void {
     this.print([printableText(stringifyJson(document, 2))]);
+  }
+
+  /** In place of a result, as stdout never holds two documents. */
+  printErrors(diagnostics: readonly Diagnostic[]): void {
+    if (this.#hasPrinted) return;
+    this.printJson({ formatVersion: FORMAT_VERSION, errors: shownDiagnostics(diagnostics, this.#secrets) });
   }
 
   /** A script gets the text as it is. A terminal gets nothing that it would obey. */

@@ -18,6 +18,8 @@ export interface World {
   readonly ask: ((question: string) => Promise<string>) | undefined;
   /** Calls `listener` in place of ending the process, until the returned function is called. */
   readonly onInterrupt: (listener: () => void) => () => void;
+  /** Likewise for SIGHUP, which is no interrupt meanwhile. */
+  readonly onHangup?: (listener: () => void) => () => void;
   readonly registry?: Registry;
   readonly openStore?: (folder: string) => Store;
   readonly now?: () => Date;

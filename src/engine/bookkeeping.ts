@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { POLICIES } from '../model/lifecycle.ts';
+import { permitsMore } from '../model/lifecycle.ts';
 import { equal, type PlainMap } from '../model/value.ts';
 import type { Cipher } from '../support/cipher.ts';
 import type { Entry, ResourceRecord } from '../state/entries.ts';
@@ -38,7 +38,7 @@ function protection({ resource, record }: Change): Entry[] {
   const [{ protect, policy, onRemove }, recorded] = [resource.declaration.lifecycle, lifecycleOf(record)];
   const tighter = {
     ...(protect && !recorded.protect && { protect }),
-    ...(POLICIES.indexOf(policy) > POLICIES.indexOf(recorded.policy) && { policy }),
+    ...(permitsMore(recorded.policy, policy) && { policy }),
     ...(onRemove === 'keep' && recorded.onRemove !== onRemove && { onRemove }),
   };
   if (Object.keys(tighter).length === 0) return [];

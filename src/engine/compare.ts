@@ -42,8 +42,10 @@ export interface Keys {
 
 /** The fields that count: those declared, those recorded, and those that a person added to a document. */
 export function compareFields(situation: Situation, keys: Keys): Comparison[] {
-  const { kind, resolved, absent, record, live, lifecycle } = situation;
+  const { kind, resolved, absent, record, live, lifecycle, lastSpec } = situation;
   const spec = absent ? undefined : resolved?.spec;
+  // What is destroyed is still in the source, with whatever was captured into it.
+  const written = spec ?? lastSpec;
   const present = live.status === 'present' ? live : undefined;
   const keyedLists: Field[] = [];
   const leaves = spec ? kind.fields.leavesOf(spec, keyedLists) : [];
@@ -59,7 +61,8 @@ export function compareFields(situation: Situation, keys: Keys): Comparison[] {
   const comparisons = fields.map((field, index): Comparison => {
     const stored = record && member(record.fields, field.key);
     const declared = spec && comparableAt(spec, field);
-    const recorded = stored && spec ? afterCapture(stored, declared, keys.cipher) : stored;
+    const recorded =
+      stored?.captured && written ? afterCapture(stored, comparableAt(written, field), keys.cipher) : stored;
     const isRead = (live.status === 'present' || live.status === 'absent') && !field.traits.writeOnly;
     const actual = live.status === 'present' && isRead ? liveValue(live.value, field, declared) : undefined;
     const isWatched = isRead && !unwatched.some((outer) => isWithin(field.key, outer));

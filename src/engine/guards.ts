@@ -1,4 +1,4 @@
-import type { Lifecycle, Policy } from '../model/lifecycle.ts';
+import { type Lifecycle, type Policy, stricter } from '../model/lifecycle.ts';
 import type { State } from '../state/state.ts';
 import { timeText } from '../support/time.ts';
 import type { Keys } from './compare.ts';
@@ -23,7 +23,14 @@ const PERMITTED: Readonly<Record<Policy, readonly Action[]>> = {
   observe: [],
 };
 
-export function decide(situation: Situation, prefer: PlanOptions['prefer'], keys: Keys): Decision {
+export function decide(
+  given: Situation,
+  { prefer, reverted }: Pick<PlanOptions, 'prefer' | 'reverted'>,
+  keys: Keys,
+): Decision {
+  const situation: Situation = reverted?.has(given.address)
+    ? { ...given, lifecycle: { ...given.lifecycle, onDrift: 'revert' } }
+    : given;
   const { type } = situation.kind;
   const decision = type.kind === 'task' ? decideTask(situation, type, keys) : decideObject(situation, prefer, keys);
   const former = situation.record?.address;
@@ -36,7 +43,7 @@ export function guard(decided: Decision, situation: Situation, state: State, opt
   const decision = withTakeover(decided, situation, options);
   if (!isWrite(decision.action)) return decision;
   const verdict =
-    againstPolicy(decision, situation) ??
+    againstPolicy(decision, situation, options) ??
     againstProtection(decision, situation) ??
     againstHold(situation, state, options.now) ??
     againstOwner(decision, situation, options) ??
@@ -87,11 +94,12 @@ function actionsOf(decision: Decision, { preview, record }: Situation): Action[]
   return decision.reason === 'previewed' ? nested : [own, ...nested];
 }
 
-function againstPolicy(decision: Decision, situation: Situation): Verdict | undefined {
-  const { policy } = situation.lifecycle;
+function againstPolicy(decision: Decision, situation: Situation, { ceiling }: PlanOptions): Verdict | undefined {
+  const own = situation.lifecycle.policy;
+  const policy = ceiling ? stricter(own, ceiling(situation, decision.reason)) : own;
   const refused = actionsOf(decision, situation).find((action) => !PERMITTED[policy].includes(action));
   if (refused === undefined) return undefined;
-  const detail = `${decision.detail}, but policy: ${policy} allows no ${refused}`;
+  const detail = `${decision.detail}, but ${policy === own ? `policy: ${own} allows no ${refused}` : `this sync may not ${refused} it`}`;
   // Leaving things as they are is what these policies are chosen for. Anything else that is refused needs a person.
   const isExpected = policy === 'observe' || refused === 'update' || refused === 'run';
   return isExpected && !situation.requested ? { action: 'none', reason: 'policy', detail } : blocked('policy', detail);

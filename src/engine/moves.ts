@@ -16,10 +16,7 @@ export function moveAddress(address: Address, { from, to }: Pick<Move, 'from' | 
 }
 
 /** Follows a recorded address through `moves`, in whatever order they stand, until it meets a declared one. */
-export function moveFollower(
-  moves: readonly Move[],
-  isDeclared: (address: string) => boolean,
-): (recorded: string) => string {
+function moveFollower(moves: readonly Move[], isDeclared: (address: string) => boolean): (recorded: string) => string {
   const byFrom = new Map(moves.map((move) => [selectorText(move.from), move]));
   return (recorded) => {
     if (byFrom.size === 0 || isDeclared(recorded)) return recorded;

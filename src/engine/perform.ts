@@ -257,7 +257,12 @@ export class Performance {
       signal,
     };
     try {
-      return await retrying(() => call(operation), signal);
+      // The intent has vouched for the lock only until the first try.
+      let tries = 0;
+      return await retrying(async () => {
+        if (tries++ > 0) await ledger.confirmLock();
+        return call(operation);
+      }, signal);
     } catch (error) {
       if (ledger.isBroken) throw error;
       if (error instanceof Untouched) await ledger.record([{ op: 'result', close: key }]);

@@ -248,7 +248,7 @@ export class DeclaredPlanner {
     const previewed = this.#preview(found.situation, subject.identity, destination);
     if (previewed?.status === 'not-observed') return this.#stopped(subject, unobserved(previewed));
     const situation = previewed ? { ...found.situation, preview: previewed.preview } : found.situation;
-    const guarded = guard(decide(situation, options.prefer, keys), situation, state, options);
+    const guarded = guard(decide(situation, options, keys), situation, state, options);
     const decision = weighLosses(this.#planning, guarded, situation, destination);
     const stall = this.#hindsight.stalls.get(situation.address);
     const isPostponed = options.approved?.has(situation.address) === false;
@@ -317,8 +317,13 @@ export class DeclaredPlanner {
   #publishOutputs({ resource, resolved, record: claimed }: Subject, change: Change | undefined): void {
     const record = change ? change.situation?.record : claimed;
     const live = change?.situation?.live;
+    const recorded = (): PlainMap => {
+      const { keys, options } = this.#planning;
+      const { outputs: kept = {} } = keptOf(record, keys.cipher);
+      return (options.screen?.(kept) ?? kept) as PlainMap;
+    };
     const current = (): PlainMap => ({
-      ...keptOf(record, this.#planning.keys.cipher).outputs,
+      ...recorded(),
       ...(live?.status === 'present' && live.outputs),
     });
     const isCurrent = this.#planning.options.asIs && (record !== undefined || live?.status === 'present');

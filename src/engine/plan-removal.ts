@@ -1,6 +1,6 @@
 import { Address, anyOf, LOCAL_TARGET, selectorText } from '../model/address.ts';
 import type { Guard } from '../model/format.ts';
-import { type Lifecycle, POLICIES } from '../model/lifecycle.ts';
+import { type Lifecycle, stricter } from '../model/lifecycle.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import { cached, groupBy } from '../support/collections.ts';
 import { isFoundById } from './catalog.ts';
@@ -146,7 +146,7 @@ function guarded(recorded: Lifecycle, guards: readonly Guard[]): Lifecycle {
   const { onRemove } = guards.find((laid) => laid.onRemove) ?? {};
   return {
     ...recorded,
-    policy: POLICIES.indexOf(policy) > POLICIES.indexOf(recorded.policy) ? policy : recorded.policy,
+    policy: stricter(policy, recorded.policy),
     onDrift: recorded.onDrift === 'revert' ? onDrift : recorded.onDrift,
     protect: recorded.protect || guards.some(({ protect }) => protect),
     onRemove: onRemove === 'keep' ? onRemove : recorded.onRemove,

@@ -1,8 +1,8 @@
 import type { Origin } from '../model/diagnostic.ts';
 import type { Declaration } from '../model/format.ts';
-import type { Lifecycle } from '../model/lifecycle.ts';
+import type { Lifecycle, Policy } from '../model/lifecycle.ts';
 import type { Absent, Present, Preview, Probe } from '../model/resource-type.ts';
-import type { OutputLookup, ValueMap } from '../model/value.ts';
+import type { OutputLookup, PlainMap, ValueMap } from '../model/value.ts';
 import type { Action, BlockReason, Drift, Reason } from '../model/verdict.ts';
 import type { ResourceRecord } from '../state/entries.ts';
 import type { Kind } from './catalog.ts';
@@ -128,6 +128,8 @@ export interface PlanOptions {
   readonly offline?: boolean | undefined;
   /** Outputs are taken as they are now, rather than as an apply would leave them. */
   readonly asIs?: boolean | undefined;
+  /** Gives what the source may learn of a record's outputs, with the rest unknown. */
+  readonly screen?: ((outputs: PlainMap) => ValueMap) | undefined;
   readonly prefer?: 'source' | 'live' | undefined;
   readonly allowDelete?: boolean | undefined;
   readonly adopt?: boolean | undefined;
@@ -140,6 +142,10 @@ export interface PlanOptions {
   readonly requested?: ReadonlySet<string> | undefined;
   /** Addresses. Work on any other is left for a later plan. */
   readonly approved?: ReadonlySet<string> | undefined;
+  /** Addresses whose drift is overwritten, whatever their `onDrift`. */
+  readonly reverted?: ReadonlySet<string> | undefined;
+  /** The most that this run may do to a resource, for a write with that reason. Its own policy holds too. */
+  readonly ceiling?: ((situation: Situation, reason: Reason) => Policy) | undefined;
   /** The source at another commit, which stands in for missing records. */
   readonly baseline?: Stack | undefined;
   /** By address, in place of `baseline`: the source that a deployer last applied. Undefined where that cannot be told. */

@@ -132,7 +132,7 @@ export class StepRunner {
     const situation = { ...planned, resolved, trigger, live, isOwn, disturbedBy: undefined, broughtBy: undefined };
     // What the run itself has brought is no live edit, so it makes no conflict.
     const prefer = isBrought ? 'source' : plan.options.prefer;
-    const decision = guard(decide(situation, prefer, keys), situation, ledger.state, plan.options);
+    const decision = guard(decide(situation, { ...plan.options, prefer }, keys), situation, ledger.state, plan.options);
     const identity = typeof resolved.identity === 'string' ? resolved.identity : step.identity;
     return { ...step, identity, conditional: false, ...decision, situation };
   }
@@ -192,11 +192,12 @@ export class StepRunner {
   }
 
   async #runHook(hook: Hook, step: Change): Promise<void> {
-    const { plan, catalog, observer, factsOf, signal, patience, progress } = this.#execution;
+    const { plan, catalog, ledger, observer, factsOf, signal, patience, progress } = this.#execution;
     const link = await observer.link((step.place as Place).destination);
     const notice = (text: string): void => progress.notice(step, text);
     const { waits, timeoutMs = DEFAULT_TIMEOUT_MS } = patience;
     const operation = { ...factsOf(step.target), waits, timeoutMs, signal, notice };
+    await ledger.confirmLock();
     await runHook(resolveHook(hook, step.target, catalog, plan.stack.root), link, operation);
   }
 

@@ -12,8 +12,8 @@ import { parseRepositoryUrl } from './url.ts';
 export interface CheckoutOptions {
   /** A remote's name or URL. */
   readonly repo?: string | undefined;
-  /** A folder. */
-  readonly credentials?: string | undefined;
+  /** A folder that holds them, or they themselves. */
+  readonly credentials?: string | Credentials | undefined;
   /** A file. */
   readonly signingKey?: string | undefined;
   readonly needsRemote: boolean;
@@ -56,9 +56,9 @@ export async function openCheckout(context: Context, folder: string, options: Ch
   const name = names.find((each) => each === chosen);
   const address = name === undefined ? chosen : await ask('remote', 'get-url', '--', name);
   const credentials = (): Credentials =>
-    options.credentials === undefined
-      ? credentialsOfEnvironment(context.env)
-      : credentialsIn(resolve(context.cwd, options.credentials));
+    typeof options.credentials === 'string'
+      ? credentialsIn(resolve(context.cwd, options.credentials))
+      : (options.credentials ?? credentialsOfEnvironment(context.env));
   const remote = options.needsRemote
     ? { name, url: parseRepositoryUrl(address ?? '', name ? root : context.cwd), credentials }
     : undefined;

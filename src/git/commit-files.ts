@@ -111,7 +111,11 @@ async function findCommit(context: Context, folder: string, ref: string): Promis
   }
   const root = top.stdout.toString().replace(/\n$/, '');
   const found = await git(context, root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`]);
-  if (found.status !== 0) fail(`"${ref}" names no commit in ${root}`, 'In a shallow clone, fetch it first.');
+  if (found.status !== 0)
+    fail(
+      `"${ref}" names no commit in ${root}`,
+      ref === 'HEAD' ? 'Commit the source first.' : 'In a shallow clone, fetch it first.',
+    );
   return { root, commit: found.stdout.toString().trim() };
 }
 

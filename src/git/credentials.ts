@@ -32,7 +32,7 @@ export function credentialsIn(folder: string): Credentials {
   const read = (name: string): string | undefined => {
     try {
       statSync(folder);
-      return readFileSync(join(folder, name), 'utf8').trim() || undefined;
+      return readFileSync(join(folder, name), 'utf8');
     } catch (error) {
       if (codeOf(error) === 'ENOENT' && (error as { path?: string }).path !== folder) return undefined;
       return fail(
@@ -41,10 +41,16 @@ export function credentialsIn(folder: string): Credentials {
       );
     }
   };
-  const found = Object.entries(FILE_NAMES).map(([key, names]) => [key, names.map(read).find(Boolean)] as const);
+  return credentialsAmong(read, folder);
+}
+
+/** `read` gives the value of a Secret's key, and `place` says where that is. */
+export function credentialsAmong(read: (name: string) => string | undefined, place: string): Credentials {
+  const first = (names: readonly string[]): string | undefined => names.map((name) => read(name)?.trim()).find(Boolean);
+  const found = Object.entries(FILE_NAMES).map(([key, names]) => [key, first(names)] as const);
   if (found.some(([, text]) => text !== undefined)) return Object.fromEntries(found);
   const hint = `Name its files as the keys of a Secret are: ${Object.values(FILE_NAMES).flat().join(', ')}.`;
-  return fail(`${folder} holds no credentials`, hint);
+  return fail(`${place} holds no credentials`, hint);
 }
 
 export function credentialsOfEnvironment(env: Environment): Credentials {

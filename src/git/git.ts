@@ -1,11 +1,22 @@
 import type { Context } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
+import { ownContext } from '../support/confinement.ts';
+import { forCheckout } from '../support/git-environment.ts';
 import { type Finished, runProgram } from '../support/process.ts';
 import { systemReason } from '../support/source-files.ts';
 
 /** Runs the user's own `git` in a folder. */
 export function git(context: Context, cwd: string, args: readonly string[], input = ''): Promise<Finished> {
-  return runProgram(context, 'git', args, { cwd, input }).catch((error: unknown) =>
+  const own = ownContext(context);
+  return runProgram(own, 'git', args, { cwd, input, env: forCheckout(own.env) }).catch((error: unknown) =>
     fail(`cannot run git: ${systemReason(error)}`, 'Install Git.'),
   );
+}
+
+/** Throws if the user's Git is of a release before `2.minor`. */
+export async function requireGit(context: Context, minor: number, purpose: string): Promise<void> {
+  const { stdout } = await context.once('git version', () => git(context, '/', ['--version']));
+  const [found, major, own] = /(\d+)\.(\d+)/.exec(stdout.toString()) ?? [];
+  if (Number(major) < 2 || (Number(major) === 2 && Number(own) < minor))
+    fail(`${purpose} needs Git 2.${minor}, and this is ${found}`, 'Install a newer Git.');
 }

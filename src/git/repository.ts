@@ -4,9 +4,12 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Context, Environment } from '../model/context.ts';
 import { fail, problem, UserError } from '../model/diagnostic.ts';
+import { ownContext } from '../support/confinement.ts';
+import { forCheckout, forOwnClone } from '../support/git-environment.ts';
 import { type Finished, runProgram } from '../support/process.ts';
 import { systemReason } from '../support/source-files.ts';
 import { type Credentials, type Login, loginFor } from './credentials.ts';
+import { requireGit } from './git.ts';
 import type { Identity } from './identity.ts';
 import { importStream, messageText, type NewCommit, timeStamp } from './import-stream.ts';
 import { Scratch } from './scratch.ts';
@@ -18,6 +21,11 @@ export interface Remote {
   readonly name?: string | undefined;
   /** Asked for each time, as they may be rotated. */
   readonly credentials: () => Credentials;
+}
+
+export interface Tip {
+  readonly branch: string;
+  readonly commit: string;
 }
 
 export interface RepositorySettings {
@@ -41,7 +49,6 @@ interface Call extends Partial<Login> {
 const CLONE_CONFIG = { 'core.compression': '1', 'core.fsync': 'none', 'fastimport.unpackLimit': '0', 'gc.auto': '0' };
 /** A small edit to a large folder is mostly that folder's tree, which is hashes and hardly compresses. */
 const SMALL_EDIT_BYTES = 16 * 1024;
-const FOREIGN_PLACES = ['GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_OBJECT_DIRECTORY', 'GIT_COMMON_DIR', 'GIT_NAMESPACE'];
 
 /** Makes commits and moves them to and from a remote, through the user's own `git`. It touches no branch and no file. */
 export class Repository {
@@ -53,6 +60,7 @@ export class Repository {
   readonly #refs = `refs/trueup/${randomUUID()}`;
   #sshCommand = 'ssh';
   #isSmallEdit = false;
+  #hasRefs = false;
 
   private constructor(context: Context, settings: RepositorySettings, checkout: string | undefined) {
     this.#context = context;
@@ -63,10 +71,12 @@ export class Repository {
   }
 
   /** Works in a checkout, or with none in a shallow clone of its own that lasts until it is closed. */
-  static async open(context: Context, settings: RepositorySettings, checkout?: string): Promise<Repository> {
+  static async open(given: Context, settings: RepositorySettings, checkout?: string): Promise<Repository> {
+    const context = ownContext(given);
     const repository = new Repository(context, settings, checkout);
     try {
-      if (checkout === undefined) await repository.git(['init', '--quiet', '--bare', '--template=']);
+      if (checkout === undefined)
+        await repository.git(['init', '--quiet', '--bare', '--template=', '--object-format=sha1']);
       const configured = settings.remote?.url.scheme === 'ssh' && (await repository.ask(['config', 'core.sshCommand']));
       repository.#sshCommand = context.env.GIT_SSH_COMMAND || configured || 'ssh';
       return repository;
@@ -96,6 +106,7 @@ export class Repository {
   /** The commit of a ref on the remote, such as `refs/heads/main`. Undefined if the remote has no such ref. */
   async fetch(ref: string, { isShallow = false }: { isShallow?: boolean } = {}): Promise<string | undefined> {
     const fetched = `${this.#refs}/fetched`;
+    this.#hasRefs = true;
     const flags = ['--no-tags', '--no-auto-gc', '--no-write-fetch-head', '--no-recurse-submodules'];
     const ran = await this.#reach(['fetch', ...flags, ...(isShallow ? ['--depth=1'] : [])], `+${ref}:${fetched}`);
     if (ran.status === 0) return this.git(['rev-parse', '--verify', fetched]);
@@ -105,9 +116,19 @@ export class Repository {
 
   /** The remote's default branch. Undefined if it is empty. */
   async defaultBranch(): Promise<string | undefined> {
-    const ran = await this.#reach(['ls-remote', '--symref'], 'HEAD');
+    return (await this.tipOf(undefined))?.branch;
+  }
+
+  /** Where a branch is on the remote, or with none its default branch. It fetches nothing. */
+  async tipOf(name: string | undefined): Promise<Tip | undefined> {
+    const ref = name === undefined ? 'HEAD' : `refs/heads/${name}`;
+    const ran = await this.#reach(['ls-remote', '--symref'], ref);
     if (ran.status !== 0) throw this.#failure(`cannot read ${this.#remote.url.shown}`, ran);
-    return /^ref: refs\/heads\/(\S+)/.exec(ran.stdout.toString())?.[1];
+    const text = ran.stdout.toString();
+    const branch = name ?? /^ref: refs\/heads\/(\S+)/.exec(text)?.[1];
+    // The pattern also matches refs that only end like it.
+    const commit = [...text.matchAll(/^([\da-f]+)\t(.*)$/gm)].find((match) => match[2] === ref)?.[1];
+    return branch === undefined || commit === undefined ? undefined : { branch, commit };
   }
 
   /**
@@ -129,6 +150,7 @@ export class Repository {
   /** Makes a chain of commits on `parent`, and gives their hashes. */
   async commit(parent: string | undefined, commits: readonly NewCommit[]): Promise<string[]> {
     const input = importStream(`${this.#refs}/made`, parent, commits, this.committer);
+    this.#hasRefs = true;
     this.#isSmallEdit = input.length <= SMALL_EDIT_BYTES;
     const unsigned = (await this.git(['fast-import', '--quiet', '--force'], { input })).split('\n');
     if (!this.#settings.signing) return unsigned;
@@ -157,7 +179,8 @@ export class Repository {
       ...parents.flatMap((parent) => ['-p', parent]),
       tree,
     ];
-    return this.#scratch.withFiles((keep) => {
+    return this.#scratch.withFiles(async (keep) => {
+      if (typeof signing === 'string') await requireGit(this.#context, 34, 'signing with an SSH key');
       const config = typeof signing === 'string' ? { 'gpg.format': 'ssh', 'user.signingKey': keep(signing) } : {};
       return this.git(args, { env, config: Object.entries(config), input: messageText(commit.message) });
     });
@@ -175,7 +198,7 @@ export class Repository {
 
   async close(): Promise<void> {
     const input = `delete ${this.#refs}/fetched\ndelete ${this.#refs}/made\n`;
-    if (this.#checkout !== undefined) await this.#run(['update-ref', '--stdin'], { input });
+    if (this.#checkout !== undefined && this.#hasRefs) await this.#run(['update-ref', '--stdin'], { input });
     this.#scratch.remove();
   }
 
@@ -183,13 +206,20 @@ export class Repository {
     return this.#settings.remote ?? fail('the repository has no remote', 'Add one with `git remote add`.');
   }
 
+  get #isUnattended(): boolean {
+    return this.#checkout === undefined || this.#context.isUnattended === true;
+  }
+
   #reach(args: readonly string[], refspec: string): Promise<Finished> {
     const { url, name, credentials } = this.#remote;
     const given = credentials();
     this.#context.secrets.add([url.password ?? null, given.password ?? null, given.bearer ?? null]);
-    return this.#scratch.withFiles((keep) => {
-      const means = { keep, sshCommand: this.#sshCommand, isUnattended: this.#checkout === undefined };
-      return this.#run([...args, '--', name ?? url.forGit, refspec], loginFor(url, given, means));
+    return this.#scratch.withFiles(async (keep) => {
+      const means = { keep, sshCommand: this.#sshCommand, isUnattended: this.#isUnattended };
+      const login = loginFor(url, given, means);
+      // An older one ignores these settings, and would log in as the user.
+      if (login.config.length > 0) await requireGit(this.#context, 31, `reaching ${url.shown}`);
+      return this.#run([...args, '--', name ?? url.forGit, refspec], login);
     });
   }
 
@@ -200,7 +230,7 @@ export class Repository {
   }
 
   #options({ env, config = [] }: Call): { cwd: string; env: Environment; detached: boolean } {
-    const outer = this.#context.env;
+    const outer = (this.#isUnattended ? forOwnClone : forCheckout)(this.#context.env);
     const isClone = this.#checkout === undefined;
     const packing = { 'pack.compression': this.#isSmallEdit ? '0' : '1' };
     const pairs = [...(isClone ? Object.entries({ ...CLONE_CONFIG, ...packing }) : []), ...config];
@@ -209,9 +239,8 @@ export class Repository {
       [`GIT_CONFIG_KEY_${first + index}`, key],
       [`GIT_CONFIG_VALUE_${first + index}`, value],
     ]);
-    const own = isClone && {
-      ...Object.fromEntries(FOREIGN_PLACES.map((name) => [name, undefined])),
-      GIT_DIR: join(this.#scratch.folder, 'clone'),
+    const own = this.#isUnattended && {
+      GIT_DIR: isClone ? join(this.#scratch.folder, 'clone') : undefined,
       GIT_TERMINAL_PROMPT: '0',
     };
     const count = { GIT_CONFIG_COUNT: String(first + pairs.length) };
@@ -227,7 +256,7 @@ export class Repository {
         GIT_LITERAL_PATHSPECS: '1',
       },
       // A Ctrl-C must not end the push that it is to wait for.
-      detached: isClone,
+      detached: this.#isUnattended,
     };
   }
 

@@ -22,11 +22,11 @@ export interface RepositoryUrl {
 }
 
 const SCHEMES = ['https', 'http', 'ssh', 'git', 'file'];
-const LIKE_SCP = /^(?:([^/]*)@)?(\[[^\]/]+\]|[^/:@]+):(?![/:]\/)(.*)$/s;
+const LIKE_SCP = /^(?:([^/]*)@)?(\[[^\]/@]+\]|[^/:@]+):(?![/:]\/)(.*)$/s;
 
 /** It takes text that does not parse too, where a password may hold any sign. */
 export function withoutCredentials(url: string): string {
-  return url.replace(/^((?:[\w+.-]+:+\/+)?)(?:.*[:@].*@|[^/]*@)/s, '$1');
+  return url.replace(/^((?:[\w+.-]+:+\/+(?!\/))?)(?:[^:@]*[:@].*@|[^/]*@)/s, '$1');
 }
 
 export function parseRepositoryUrl(given: string, folder: string): RepositoryUrl {
@@ -43,7 +43,8 @@ export function parseRepositoryUrl(given: string, folder: string): RepositoryUrl
 
   if (!/^[\w+.-]+:\/\//.test(text)) {
     const [, user, host, rest = ''] = LIKE_SCP.exec(text) ?? [];
-    if (host === undefined) return /:[^/]*@/.test(text) ? refuse('does not parse') : local(resolve(folder, text));
+    if (host === undefined)
+      return /(?:^|\/)[^/:]*:[^/]*@/.test(text) ? refuse('does not parse') : local(resolve(folder, text));
     if (user?.includes(':') || rest.includes('@')) refuse('has a password, but does not start with https://');
     const [hostname, path] = [host.toLowerCase(), barePath(rest)];
     const shown = withoutCredentials(text);
@@ -68,7 +69,7 @@ export function parseRepositoryUrl(given: string, folder: string): RepositoryUrl
 }
 
 function barePath(path: string): string {
-  return path.replace(/^\/+|(?:\.git)?\/*$/g, '');
+  return path.replace(/^\/+|(?<!\/)\/+$/g, '').replace(/\.git$/, '');
 }
 
 /** A `%` that starts no escape stands for itself, as it does for Git. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { type Credentials, credentialsIn, credentialsOfEnvironment } from '../git/credentials.ts';
 import { committerOf } from '../git/identity.ts';
-import { readSigningKey } from '../git/signing-key.ts';
+import { readSigningKey, type SigningKey } from '../git/signing-key.ts';
 import { Branch } from '../git/writer/branch.ts';
 import type { Context } from '../model/context.ts';
 import { parsePause } from '../support/time.ts';
@@ -15,14 +15,51 @@ interface Opened {
 }
 
 const USUAL = { window: 5000, pushInterval: 5000, refreshInterval: 30_000 };
+const SHORTEST_REFRESH_MS = 200;
 const USUAL_BUFFER_BYTES = 8 * 2 ** 20;
 
-export function millisecondsOf(keys: RepositoryKeys, key: keyof typeof USUAL): number {
+function millisecondsOf(keys: RepositoryKeys, key: keyof typeof USUAL): number {
   return parsePause(String(keys[key])) ?? USUAL[key];
 }
 
+export function refreshMsOf(keys: RepositoryKeys): number {
+  return Math.max(millisecondsOf(keys, 'refreshInterval'), SHORTEST_REFRESH_MS);
+}
+
+export function isOverlapping(a: string, b: string): boolean {
+  const isWithin = (inner: string, outer: string): boolean => outer === '' || `${inner}/`.startsWith(`${outer}/`);
+  return isWithin(a, b) || isWithin(b, a);
+}
+
+export interface Opening {
+  readonly target: TargetConfig;
+  readonly keys: RepositoryKeys;
+  readonly credentials: () => Credentials;
+  readonly key: SigningKey | undefined;
+  readonly log: Log;
+}
+
+export function openBranch(context: Context, { target, keys, credentials, key, log }: Opening): Promise<Branch> {
+  const { url, branch, parentBranch } = target;
+  const settings = {
+    remote: { url, credentials },
+    committer: committerOf(keys.committer ?? {}),
+    signing: key?.privateKey ?? false,
+    branch,
+    parent: parentBranch,
+    windowMs: millisecondsOf(keys, 'window'),
+    pushIntervalMs: millisecondsOf(keys, 'pushInterval'),
+    budgetBytes: keys.bufferBytes ?? USUAL_BUFFER_BYTES,
+  };
+  return Branch.open(context, settings, {
+    pushed: ({ hash, author, message }) =>
+      log.note(`pushed ${hash.slice(0, 12)} to ${branch}: ${message.split('\n', 1)[0]} (${author.name})`),
+    failing: (reason) => (reason === undefined ? log.note(`${url.shown} works again`) : log.warn(reason)),
+  });
+}
+
 /** Equal for targets that write to one branch, however they spell its repository. */
-export function branchKey({ url, branch }: TargetConfig): string {
+export function branchKey({ url, branch }: Pick<TargetConfig, 'url' | 'branch'>): string {
   return `${url.key} ${branch}`;
 }
 
@@ -62,11 +99,9 @@ export class Branches {
     return closed.every(({ status }) => status === 'fulfilled');
   }
 
-  async #open(
-    { url, branch, parentBranch, repository }: TargetConfig,
-    { repositories, folder }: MirrorConfig,
-  ): Promise<Opened> {
+  async #open(target: TargetConfig, { repositories, folder }: MirrorConfig): Promise<Opened> {
     const context = this.#context;
+    const { url, branch, repository } = target;
     const keys = repositories[repository] as RepositoryKeys;
     const { credentials: given, signingKey, generateSigningKey: generate = false } = keys;
     // With several repositories there is no telling which of them the token is meant for.
@@ -76,21 +111,7 @@ export class Branches {
     credentials();
     const key =
       signingKey === undefined ? undefined : await readSigningKey(resolve(folder, signingKey), context, { generate });
-    const settings = {
-      remote: { url, credentials },
-      committer: committerOf(keys.committer ?? {}),
-      signing: key?.privateKey ?? false,
-      branch,
-      parent: parentBranch,
-      windowMs: millisecondsOf(keys, 'window'),
-      pushIntervalMs: millisecondsOf(keys, 'pushInterval'),
-      budgetBytes: keys.bufferBytes ?? USUAL_BUFFER_BYTES,
-    };
-    const opened = await Branch.open(context, settings, {
-      pushed: ({ hash, author, message }) =>
-        this.#log.note(`pushed ${hash.slice(0, 12)} to ${branch}: ${message.split('\n', 1)[0]} (${author.name})`),
-      failing: (reason) => (reason === undefined ? this.#log.note(`${url.shown} works again`) : this.#log.warn(reason)),
-    });
+    const opened = await openBranch(context, { target, keys, credentials, key, log: this.#log });
     return { branch: opened, names: { repository: url.shown, branch, signingKey: key?.publicKey } };
   }
 }

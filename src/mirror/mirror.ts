@@ -8,7 +8,7 @@ import { FORMAT_VERSION } from '../report/plan-document.ts';
 import { cached } from '../support/collections.ts';
 import { Facts } from './audit/facts.ts';
 import type { Audited } from './audit/receiver.ts';
-import { Branches, branchKey, millisecondsOf } from './branches.ts';
+import { Branches, branchKey, isOverlapping, refreshMsOf } from './branches.ts';
 import type { MirrorConfig, TargetConfig } from './config/config.ts';
 import type { RepositoryKeys } from './config/schema.ts';
 import type { Log, MirrorStatus, TargetReport } from './status.ts';
@@ -19,8 +19,6 @@ import type { Source } from './watch/watcher.ts';
 export interface Cluster extends Source {
   readonly access: Access;
 }
-
-const SHORTEST_REFRESH_MS = 200;
 
 /** All the targets of one config, with their clusters and branches. */
 export class Mirror {
@@ -169,16 +167,12 @@ export class Mirror {
       controls: this.#controlsOf(name),
       source: this.clusters.get(wanted.cluster) as Cluster,
       branch: await this.#branches.branchOf(wanted, config),
-      refreshMs: Math.max(
-        millisecondsOf(config.repositories[wanted.repository] as RepositoryKeys, 'refreshInterval'),
-        SHORTEST_REFRESH_MS,
-      ),
+      refreshMs: refreshMsOf(config.repositories[wanted.repository] as RepositoryKeys),
       log,
     });
   }
 }
 
 function overlap(a: TargetConfig, b: TargetConfig): boolean {
-  const isWithin = (inner: string, outer: string): boolean => outer === '' || `${inner}/`.startsWith(`${outer}/`);
-  return branchKey(a) === branchKey(b) && (isWithin(a.path, b.path) || isWithin(b.path, a.path));
+  return branchKey(a) === branchKey(b) && isOverlapping(a.path, b.path);
 }

@@ -47,8 +47,10 @@ export interface FieldPatch {
 }
 
 /** It has an object or a patch, never both. */
-export type LiveChange = Sighted &
-  (
+export type LiveChange = Sighted & {
+  /** Its content until then. With it, only what differs is written, so a commit to its other fields stands. */
+  readonly before?: PlainMap | undefined;
+} & (
     | { readonly operation: 'CREATE' | 'UPDATE'; readonly content: PlainMap; readonly patch?: undefined }
     | { readonly operation: 'UPDATE'; readonly patch: FieldPatch; readonly content?: undefined }
     | { readonly operation: 'DELETE'; readonly content?: undefined; readonly patch?: undefined }
@@ -61,6 +63,8 @@ export interface Snapshot {
   readonly objects: readonly Mirrored[];
   /** They exist and are not to be written, so a document of theirs is neither edited nor swept. */
   readonly spared: readonly Pick<Named, 'namespace' | 'name'>[];
+  /** Those of `spared` that the folder's stack wrote last. */
+  readonly echoes?: readonly Mirrored[] | undefined;
   /** The rules do not follow its deletions, so nothing is swept. */
   readonly keepsMissing?: boolean | undefined;
 }

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Context } from '../model/context.ts';
 import { type Diagnostic, messageOf, UserError } from '../model/diagnostic.ts';
+import { FollowedFile } from '../support/followed-file.ts';
 import type { Listening, Server } from '../support/http-server.ts';
 import { pause } from '../support/time.ts';
 import { receiveAudit } from './audit/receiver.ts';
@@ -18,8 +18,6 @@ export interface Running {
   readonly file: string | undefined;
   readonly log: Log & { report(diagnostics: readonly Diagnostic[]): void };
 }
-
-const CONFIG_POLL_MS = 500;
 
 /** Until the context's signal comes. Says whether all that it had seen by then was pushed. */
 export async function runMirror(running: Running): Promise<boolean> {
@@ -58,20 +56,8 @@ async function startServers(mirror: Mirror, { context, config, log }: Running, s
   }
 }
 
-/** It goes by the text, since a mounted ConfigMap is swapped in through a symlink. */
-async function followConfig(mirror: Mirror, file: string, { context: { signal }, log }: Running): Promise<void> {
-  const read = (): string => {
-    try {
-      return readFileSync(file, 'utf8');
-    } catch {
-      return '';
-    }
-  };
-  for (let [taken, last] = [read(), read()]; !signal.aborted; await pause(CONFIG_POLL_MS, signal)) {
-    const [before, text] = [last, (last = read())];
-    // A file that is only half written could mean something else.
-    if (text === taken || text !== before) continue;
-    taken = text;
+function followConfig(mirror: Mirror, file: string, { context: { signal }, log }: Running): Promise<void> {
+  return new FollowedFile(file).follow(signal, async () => {
     try {
       await mirror.reconfigure(await readConfig(file));
       log.note('the config has been read again');
@@ -80,5 +66,5 @@ async function followConfig(mirror: Mirror, file: string, { context: { signal },
       log.report(error.diagnostics);
       log.warn('the mirror goes on with the config that it had');
     }
-  }
+  });
 }

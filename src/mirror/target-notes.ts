@@ -51,6 +51,11 @@ export class TargetNotes {
     else this.#leftOut.set(keyOf(object), noteOf(object, 'left-out', reason));
   }
 
+  /** The applier has written it, so the cluster has it as Git does. */
+  undone(object: Named): void {
+    this.#unmirrored.delete(keyOf(object));
+  }
+
   listed(lists: readonly Listed[]): void {
     dropScopes(this.#leftOut, lists);
     for (const { leftOut } of lists) for (const object of leftOut) this.leftOut(object);

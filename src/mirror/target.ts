@@ -1,18 +1,20 @@
 import { type Attribution, NOT_ATTEMPTED } from '../git/identity.ts';
 import type { Branch } from '../git/writer/branch.ts';
-import type { CommitRequest, Contributor, Decision, RequestOutcome, Window } from '../git/writer/model.ts';
+import type { CommitRequest, Contributor, Decision, Pushed, RequestOutcome, Window } from '../git/writer/model.ts';
 import type { Tree } from '../git/writer/tree.ts';
 import type { Context } from '../model/context.ts';
 import { withValueAt } from '../model/field-path.ts';
 import type { PlainMap } from '../model/value.ts';
 import { pause } from '../support/time.ts';
+import { type ApplierStack, type ApplyGate, Applying, kindKey } from './applying.ts';
 import { isSensitiveType, type TargetConfig } from './config/config.ts';
-import { Folder, type Planned } from './folder/folder.ts';
+import { Folder, type Outcome, type Planned } from './folder/folder.ts';
 import { FolderRefused } from './folder/settings.ts';
 import { type Messages, openMessages } from './messages/messages.ts';
 import { keyOf, type LiveChange, objectName, type PruneMode, scopeOf } from './model.ts';
 import type { Log, TargetReport } from './status.ts';
 import { TargetNotes } from './target-notes.ts';
+import type { Collected } from './watch/follower.ts';
 import type { Listed } from './watch/tracker.ts';
 import { type Source, Watcher } from './watch/watcher.ts';
 
@@ -31,10 +33,15 @@ export interface TargetParts {
   /** How often the remote's tip and the cluster's types are looked at. */
   readonly refreshMs: number;
   readonly log: Log;
+  /** The config's `applier`, if that is a stack of this process. Each of its runs must pass the target's `gate`. */
+  readonly stack?: ApplierStack | undefined;
+  readonly pushed?: ((commit: Pushed) => void) | undefined;
 }
 
 const MOST_HELD_DELETIONS = 100_000;
 const SIGHTING_BYTES = 200;
+const LAG_POLL_MS = 100;
+const LISTING = 'it is being listed';
 const MENDING = 'Mend the folder, or list the file in its .trueupignore. Nothing is written to it until then.';
 
 /** Keeps one folder equal to what it selects of one cluster. */
@@ -46,24 +53,30 @@ export class Target implements Contributor<LiveChange> {
   readonly #messages: Messages;
   readonly #watcher: Watcher;
   readonly #folder: Folder;
+  readonly #applying: Applying | undefined;
   readonly #stop = new AbortController();
   /** A resync stands in for the changes that were not written, but under `OnEvent` not for deletions. */
   readonly #heldDeletions = new Map<string, { readonly change: LiveChange; readonly author: Attribution }>();
   #refusal: string | undefined;
   /** Why changes are passed over until the next whole list. */
-  #lag: string | undefined = 'it is being listed';
+  #lag: string | undefined = LISTING;
   #resyncs: Promise<unknown> = Promise.resolve();
   #openResyncs = 0;
   #rewinds: number;
+  #isRewound = false;
 
   private constructor(parts: TargetParts, notes: TargetNotes, messages: Messages) {
     const { context, config, controls, source, refreshMs } = parts;
     [this.#parts, this.#notes, this.#messages, this.config, this.source] = [parts, notes, messages, config, source];
     this.#rewinds = parts.branch.rewinds;
+    const applier = config.applier && { ...config.applier, isGated: parts.stack !== undefined };
+    this.#applying = parts.stack && applier && this.#takeTurns(parts.stack, applier);
     this.#watcher = new Watcher(
       source,
-      { ...config, rediscoverMs: refreshMs },
+      { ...config, applier, rediscoverMs: refreshMs },
       {
+        epoch: () => this.#applying?.epoch ?? 0,
+        echoed: (object) => notes.undone(object),
         listed: (lists, isWhole) => this.#listed(lists, isWhole),
         changed: (change, author, bytes) => this.#changed(change, author, bytes),
         leftOut: (object) => notes.leftOut(object),
@@ -84,6 +97,7 @@ export class Target implements Contributor<LiveChange> {
       },
       watched: (group, kind) => this.#watcher.watched(group, kind),
       now: () => context.now(),
+      isApplied: applier !== undefined,
     });
   }
 
@@ -96,7 +110,23 @@ export class Target implements Contributor<LiveChange> {
     return new Target(parts, notes, messages);
   }
 
+  get gate(): ApplyGate | undefined {
+    return this.#applying;
+  }
+
+  /** Why nothing can be written to the folder. */
+  get refusal(): string | undefined {
+    return this.#refusal;
+  }
+
   start(): void {
+    if (this.#applying) {
+      const end = this.#parts.branch.observe((paths) => {
+        if (paths.some((path) => this.#folder.concerns(path)))
+          this.#applying?.converge('somebody has committed to the folder');
+      });
+      this.#stop.signal.addEventListener('abort', end);
+    }
     void this.#watcher.run();
     void this.#keepLooking();
   }
@@ -131,19 +161,21 @@ export class Target implements Contributor<LiveChange> {
 
   merge(earlier: LiveChange, later: LiveChange): LiveChange {
     const operation = earlier.operation === 'CREATE' ? 'CREATE' : 'UPDATE';
-    if (later.content) return { ...later, operation };
-    if (!later.patch || !earlier.content) return later;
+    const { before } = earlier;
+    if (later.content) return { ...later, operation, before };
+    if (!later.patch) return later;
+    if (!earlier.content) return { ...later, before };
     const content = later.patch.fields.reduce(
       (rest, { path, value }) => withValueAt(rest, path, value) as PlainMap,
       earlier.content,
     );
-    return { ...later, operation, content, patch: undefined };
+    return { ...later, operation, before, content, patch: undefined };
   }
 
   async decide(tree: Tree, window: Window<LiveChange>): Promise<Decision | undefined> {
     if (this.#parts.controls.suspend) return undefined;
     const planned = await this.#folder.apply(tree, window.changes, { keepsAll: window.request !== undefined });
-    this.#notes.written(planned);
+    this.#written(planned);
     return this.#decision(planned, this.#messages.live(window), window.changes.length * SIGHTING_BYTES);
   }
 
@@ -154,14 +186,28 @@ export class Target implements Contributor<LiveChange> {
     for (const change of changes) this.#hold(change, author);
   }
 
+  pushed(commit: Pushed): void {
+    this.#parts.pushed?.(commit);
+  }
+
   #decision({ redo, unmirrored: [missed] }: Planned, message: string, bytes: number): Decision {
     const shortfall = missed && `${objectName(missed)}: ${missed.reason}`;
-    return { message, bytes, shortfall, redo: async (tree) => this.#notes.written(await redo(tree)) };
+    return { message, bytes, shortfall, redo: async (tree) => this.#written(await redo(tree)) };
+  }
+
+  #written(outcome: Outcome): void {
+    this.#notes.written(outcome);
+    this.#undoRefused(outcome);
+  }
+
+  #undoRefused({ unmirrored }: Outcome): void {
+    if (unmirrored.some((object) => this.#folder.hasDocument(object)))
+      this.#applying?.converge('a live edit was refused');
   }
 
   #changed(change: LiveChange, author: Attribution, bytes: number): void {
     const { branch, controls, log } = this.#parts;
-    if (controls.suspend) return;
+    if (controls.suspend || this.#applying?.isEdit(change) === false) return;
     if (author.outcome === 'unresolved') this.#notes.unresolvedAuthors++;
     const isFollowing = this.#refusal === undefined && this.#lag === undefined;
     if (
@@ -186,8 +232,15 @@ export class Target implements Contributor<LiveChange> {
     else this.#notes.droppedChanges++;
   }
 
-  #listed(lists: readonly Listed[], isWhole: boolean): void {
+  #listed(lists: readonly Collected[], isWhole: boolean): void {
     this.#notes.listed(lists);
+    // The snapshot may yet be discarded, and the applier would then undo what no watch saw.
+    for (const { collection, isFirst, missed } of lists) {
+      if (isFirst) this.#applying?.listedFirst(collection);
+      for (const { change, bytes } of missed)
+        if (change.operation !== 'DELETE' || this.#parts.controls.prune === 'Always')
+          this.#changed(change, NOT_ATTEMPTED, bytes);
+    }
     if (isWhole) {
       this.#lag = undefined;
       this.#releaseDeletions(lists);
@@ -201,6 +254,7 @@ export class Target implements Contributor<LiveChange> {
       .then((outcome) => {
         this.#openResyncs--;
         if (outcome.result === 'refused') this.refused(outcome.reason, { changes: [], author: NOT_ATTEMPTED });
+        else if (isWhole) this.#applying?.converge('the cluster has been listed');
       });
   }
 
@@ -213,17 +267,69 @@ export class Target implements Contributor<LiveChange> {
     for (const { change, author } of held.values()) this.#changed(change, author, SIGHTING_BYTES);
   }
 
-  async #resync(tree: Tree, lists: readonly Listed[]): Promise<Decision | undefined> {
-    if (this.#parts.controls.suspend) return this.#folder.scan(tree).then(() => undefined);
-    const planned = await this.#folder.resync(tree, lists);
+  async #resync(tree: Tree, collected: readonly Collected[]): Promise<Decision | undefined> {
+    const { controls, branch } = this.#parts;
+    if (controls.suspend) return this.#folder.scan(tree).then(() => undefined);
+    const applying = this.#applying;
+    const lists = collected.filter(
+      ({ isFirst, collection, epoch }) => isFirst || (applying?.accepts(collection, epoch) ?? true),
+    );
+    if (lists.length === 0 && collected.length > 0) return undefined;
+    const commit = applying?.stack.appliedCommit();
+    const applied = this.#isRewound ? 'rewound' : commit === undefined ? undefined : await branch.treeAt(commit);
+    const planned = applying
+      ? await this.#folder.resyncSince(tree, lists, applied)
+      : await this.#folder.resync(tree, lists);
+    this.#isRewound = false;
     this.#notes.resynced(planned, lists);
+    this.#undoRefused(planned);
+    // After a rewind, what the applier wrote is written too.
+    const written =
+      applied === 'rewound'
+        ? lists.map((list) => ({ ...list, objects: [...list.objects, ...(list.echoes ?? [])] }))
+        : lists;
     // The message is about the types that have objects, if any has.
-    const filled = lists.filter(({ objects }) => objects.length > 0);
+    const filled = written.filter(({ objects }) => objects.length > 0);
     return this.#decision(
       planned,
       this.#messages.resync(filled.length > 0 && planned.counts.deleted === 0 ? filled : lists),
       0,
     );
+  }
+
+  #takeTurns(stack: ApplierStack, applier: { name: string }): Applying {
+    const { branch, log } = this.#parts;
+    return new Applying(
+      stack,
+      {
+        settle: (signal, fenced) => this.#settle(signal, fenced),
+        catchUp: async (signal, kinds) => {
+          // Against an older tip than the run's, an edit that undoes the run's write would look like no change.
+          await branch.refresh();
+          await this.#watcher.barrier(signal, (collection) => kinds.has(kindKey(collection)));
+        },
+        learnName: (name) => {
+          if (name === applier.name) return false;
+          [applier.name, this.#lag] = [name, LISTING];
+          this.#watcher.relist();
+          return true;
+        },
+        relist: (collection) => this.#watcher.relistOne(collection),
+      },
+      log,
+      this.#stop.signal,
+    );
+  }
+
+  async #settle(signal: AbortSignal, fenced: () => void): Promise<void> {
+    for (; ; await pause(LAG_POLL_MS, signal)) {
+      await this.#watcher.barrier(signal);
+      const isFollowing = this.#lag === undefined;
+      fenced();
+      await this.#parts.branch.settle(this, isFollowing ? (tree) => this.#look(tree) : undefined);
+      if (this.#refusal !== undefined) throw new Error(`the folder is refused: ${this.#refusal}`);
+      if (isFollowing && this.#lag === undefined) return;
+    }
   }
 
   /** Notices when somebody else's commit has broken the folder or mended it, and when commits are taken away. */
@@ -232,6 +338,7 @@ export class Target implements Contributor<LiveChange> {
     const { branch, refreshMs } = this.#parts;
     for (await pause(refreshMs, signal); !signal.aborted; await pause(refreshMs, signal)) {
       if (this.#lag === undefined) await branch.refresh((tree) => this.#look(tree)).catch(() => {});
+      this.#applying?.converge();
     }
   }
 
@@ -246,7 +353,8 @@ export class Target implements Contributor<LiveChange> {
     if (this.#refusal !== undefined) log.note('the folder is accepted again');
     else if (branch.rewinds === this.#rewinds) return;
     else log.warn('somebody has deleted or rewound the branch, so a resync writes what it lacks');
-    [this.#refusal, this.#lag, this.#rewinds] = [undefined, 'it is being listed', branch.rewinds];
+    this.#isRewound ||= branch.rewinds !== this.#rewinds;
+    [this.#refusal, this.#lag, this.#rewinds] = [undefined, LISTING, branch.rewinds];
     this.#watcher.relist();
   }
 }

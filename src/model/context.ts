@@ -22,6 +22,16 @@ export interface SourceFiles {
   list(folder: string): Promise<readonly string[]>;
 }
 
+/** The bounds of a run whose source is not trusted. Its `files`, `env` and `spawn` keep within them already. */
+export interface Confinement {
+  /** The real path of the checkout. */
+  readonly root: string;
+  /** Used where a target names no cluster. Only a trusted one may name programs or other files. */
+  readonly kubeconfig?: { readonly file: string; readonly isTrusted: boolean } | undefined;
+  /** This process's own, with the state's keys. */
+  readonly own: Pick<Context, 'env' | 'spawn'>;
+}
+
 /** All that a run takes from the world around it, so that many stacks can share a process. */
 export interface Context {
   readonly cwd: string;
@@ -37,8 +47,12 @@ export interface Context {
   readonly notice?: ((text: string) => void) | undefined;
   /** No program that it starts may use this process's terminal or input. */
   readonly isUnattended?: boolean | undefined;
+  /** Runs follow one another in this process, so a connection may be left open for the next that has the same account. */
+  readonly sharesConnections?: boolean | undefined;
+  /** If set, nothing that the source chooses may use this process's files, programs or credentials. */
+  readonly confinement?: Confinement | undefined;
   /** The child gets the run's folder and environment, less the state's keys, unless `options` says otherwise. */
-  spawn(command: string, args: readonly string[], options?: SpawnOptions): ChildProcess;
+  spawn(this: void, command: string, args: readonly string[], options?: SpawnOptions): ChildProcess;
   /** Computes a thing once a run, such as a secret's command, however often capture loads the source. */
   once<T>(key: string, compute: () => Promise<T>): Promise<T>;
 }

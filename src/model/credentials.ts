@@ -45,8 +45,9 @@ const PATTERNS = [
 
 /** Hides what looks like a credential, though nobody declared it a secret. Lines keep their places. */
 export function maskCredentials(text: string): string {
+  // In a long-lived process V8 stops optimising patterns, and a `+` then takes stack for each character. A `*` does not.
   const mask = (_whole: string, lead: string, credential: string): string =>
-    lead + credential.replace(/[^\r\n]+/g, CREDENTIAL_MASK);
+    lead + credential.replace(/[^\r\n][^\r\n]*/g, CREDENTIAL_MASK);
   return PATTERNS.reduce((masked, pattern) => masked.replace(pattern, mask), text);
 }
 

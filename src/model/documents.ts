@@ -3,6 +3,8 @@ import type { Origin } from './diagnostic.ts';
 import type { Scalar } from './value.ts';
 import type { Action, Drift, Reason, Result } from './verdict.ts';
 
+export const FORMAT_VERSION = 1;
+
 /** A value that is fit to print. */
 export type Shown = Scalar | readonly Shown[] | { readonly [key: string]: Shown };
 

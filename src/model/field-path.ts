@@ -11,7 +11,7 @@ const BARE = /^[\w-]+$/;
 const WORD = String.raw`(?:[\w-]+|"(?:[^"\\]|\\.)*")`;
 const PAIR = new RegExp(`(${WORD})=(${WORD})`, 'g');
 const SEGMENT = new RegExp(
-  String.raw`(?:^|(?!^)\.)([\w-]+)|\[(\d+)\]|\[(${WORD})\]|\[((?:${WORD}=${WORD},?)+)\]`,
+  String.raw`(?:^|(?!^)\.)([\w-]+)|\[(\d+)\]|\[(${WORD})\]|\[(${WORD}=${WORD}(?:,${WORD}=${WORD})*),?\]`,
   'gy',
 );
 

@@ -3,7 +3,8 @@ import type { Content } from './bytes.ts';
 import type { Context, SourceFiles } from './context.ts';
 import type { Diagnostic, Origin } from './diagnostic.ts';
 import type { FieldPath } from './field-path.ts';
-import type { Defaults, Lifecycle } from './lifecycle.ts';
+import type { Defaults, Lifecycle, Policy } from './lifecycle.ts';
+import type { Need } from './need.ts';
 import type { RunOptions } from './options.ts';
 import type { Connection, Found, Platform, UnobservedReason } from './platform.ts';
 import type { Hook, Procedure } from './procedure.ts';
@@ -63,6 +64,8 @@ export interface LoadRequest {
   readonly secrets: 'required' | 'optional' | 'skipped';
   readonly defaults: Defaults;
   readonly options?: RunOptions | undefined;
+  /** Present for `doctor`. A format tells it each program and secret that loading takes, also when it then fails. */
+  readonly noteNeed?: ((need: Need) => void) | undefined;
   /** Present when another file includes this one. */
   readonly parent?: Parent | undefined;
   /** Asks a target about itself, over the connection that the run goes on to use. Left out when offline. */
@@ -164,6 +167,8 @@ export interface Declaration {
   /** For a task: the other tool whose own state has it as done. That counts where there is no record. */
   readonly doneBy?: string | undefined;
   readonly obstacle?: Obstacle | undefined;
+  /** The most that a routine sync may do to it, unless its lifecycle has a `sync`. */
+  readonly syncPolicy?: Policy | undefined;
   /** Another tool deploys it. That counts where there is no record. */
   readonly legacy?: Legacy | undefined;
   readonly group?: Group | undefined;

@@ -25,10 +25,10 @@ export interface Lifecycle {
 }
 
 /** When a controller is to look at a resource unasked, and what it may do then. It never permits more than `policy`. */
-export type Sync = { readonly enabled: boolean; readonly policy: Policy } & (
-  | { readonly periodSeconds: number }
-  | { readonly schedule: string; readonly timezone: string }
-);
+export type Sync = { readonly enabled: boolean; readonly policy: Policy } & Timing;
+
+/** A period counts from the end of the last run. A schedule is as for cron. */
+export type Timing = { readonly periodSeconds: number } | { readonly schedule: string; readonly timezone: string };
 
 /** What an include, `defaults` or the command line lays down for the resources under it. */
 export type Defaults = Partial<Pick<Lifecycle, 'onDrift' | 'onRemove' | 'policy' | 'tags'>>;
@@ -40,3 +40,12 @@ export const DEFAULT_LIFECYCLE: Lifecycle = {
   ignore: [],
   tags: [],
 };
+
+/** Each policy permits all that the later ones do. */
+export function permitsMore(one: Policy, other: Policy): boolean {
+  return POLICIES.indexOf(one) < POLICIES.indexOf(other);
+}
+
+export function stricter(one: Policy, other: Policy): Policy {
+  return permitsMore(one, other) ? other : one;
+}

@@ -1,8 +1,9 @@
 import type { ZodType } from 'zod';
 import type { Context } from './context.ts';
 import { messageOf } from './diagnostic.ts';
+import type { Need } from './need.ts';
 import type { RunOptions } from './options.ts';
-import type { NotObserved, ResourceType, StackFacts } from './resource-type.ts';
+import type { Absent, NotObserved, Present, ResourceType, StackFacts } from './resource-type.ts';
 import type { BuiltInRule } from './rule.ts';
 import type { PlainMap, ValueMap } from './value.ts';
 import type { UnobservedReason } from './verdict.ts';
@@ -36,6 +37,13 @@ export interface Platform<Link extends Connection = Connection> {
   discover?(link: Link, search: Search, stack: StackFacts): Promise<Discovered>;
   /** The objects that bear this stack's marks, and that `stack` does not name. Changes nothing. */
   strays?(link: Link, stack: StackFacts): Promise<readonly Stray[]>;
+  /** For a platform that can tell of live edits as they happen. */
+  readonly watch?: Watching<Link>;
+  /**
+   * For `doctor`: the programs and credentials that one target takes, and the target itself. It reports all that is
+   * missing rather than throwing, and changes nothing. Without it, the target's only need is that `connect` works.
+   */
+  needs?(inquiry: Inquiry<Link>): Promise<readonly Need[]>;
   /** What `lint` checks of its resources. */
   rules?(): Promise<readonly BuiltInRule[]>;
   /** Masks what is secret in a source file by its place rather than its value. Lines keep their numbers. */
@@ -75,12 +83,60 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+/** Events only bring a sync forward, so one too many does no harm, and a controller's period makes up for a lost one. */
+export interface Watching<Link extends Connection = Connection> {
+  /** Names an object alike for all stacks on its target. Undefined if it cannot be watched. Pure, and quick. */
+  subjectOf(object: WatchedObject, target: Target): string | undefined;
+  /** Stacks with equal settings and variables share a connection, unless this differs. Pure. */
+  accountOf?(target: Target, context: Context): string;
+  /** The link is the watch's alone, and is closed after it. */
+  open(link: Link): Promise<Watch>;
+}
+
+export interface WatchedObject {
+  readonly type: string;
+  readonly identity: string;
+  /** Prepared. Parts may be unknown. */
+  readonly spec: ValueMap;
+  readonly live: Present | Absent;
+}
+
+export interface Watch {
+  /** Tells of each edit since the sighting, those before this call too. Gives the function that ends it. */
+  add(subject: string, sighting: Sighting, listener: WatchListener): () => void;
+  close(): void;
+}
+
+/** An object as a run last read it. */
+export interface Sighting {
+  readonly isPresent: boolean;
+  readonly version: string | undefined;
+  /** The run may have written it after that. */
+  readonly isWritten: boolean;
+}
+
+export interface WatchListener {
+  readonly edited: () => void;
+  /** With no reason, it works again. An account that may not watch is no trouble. */
+  readonly troubled: (reason: string | undefined) => void;
+}
+
 export interface Peer {
   readonly type: string;
   /** Prepared. Parts may be unknown. */
   readonly spec: ValueMap;
   readonly identity: string | undefined;
   readonly absent: boolean;
+}
+
+/** One target, and how connecting to it went. With neither `link` nor `failure`, its settings are not known, and empty. */
+export interface Inquiry<Link extends Connection = Connection> {
+  readonly target: Target;
+  readonly context: Context;
+  /** What the source declares there, as far as it has loaded. */
+  readonly resources: readonly Peer[];
+  readonly link?: Link | undefined;
+  readonly failure?: NotObserved | undefined;
 }
 
 /** Something that the stack may have made, and of which there is no record. */

@@ -1,3 +1,12 @@
+import { problem, UserError } from './diagnostic.ts';
+
+/** Somebody else holds the lock. */
+export class LockTaken extends UserError {
+  constructor(message: string, hint: string) {
+    super([problem(message, hint)]);
+  }
+}
+
 /** One journal entry. The store keeps it as JSON and gives it no meaning. */
 export type StoredEntry = Readonly<Record<string, unknown>>;
 
@@ -5,9 +14,12 @@ export type StoredEntry = Readonly<Record<string, unknown>>;
 export interface Store {
   /** For messages. */
   readonly location: string;
+  /** Other machines use it too, so its key cannot be a file of this one, and a checkout may be behind it. */
+  readonly isShared?: boolean | undefined;
   /** Every entry that an `append` has acknowledged, in order. Refuses a newer format, and damage before the tail. */
   load(): Promise<Journal>;
   readBlob(name: string): Promise<Buffer | undefined>;
+  blobNames(): Promise<string[]>;
   /** Throws a `UserError` that names the holder if the lock is taken. It never outlives its process for long. */
   lock(holder: string): Promise<Lease>;
 }
@@ -22,6 +34,10 @@ export interface Journal {
 export interface Lease {
   /** Greater than that of every earlier lease of this store. */
   readonly fence: number;
+  /** Of a lock that can run out. Aborted, with an error as its reason, once it has or a write has failed. */
+  readonly lost?: AbortSignal | undefined;
+  /** Of a lock that can run out. Like every write, it resolves only if the lock is held and has a good while left. */
+  readonly confirm?: (() => Promise<void>) | undefined;
   /**
    * Resolves once the entries are durable. Calls keep their order, and those that overlap share one flush.
    * After a crash or a failure, what is found is a prefix of what was appended. After a failure, later calls fail too.

@@ -6,7 +6,10 @@ import { indent, listText, type Paint, printable } from './text.ts';
 
 export function subjectText(changes: Entry['changes'], paint: Paint): string {
   const [{ type, identity, within }] = changes;
-  const name = identity?.startsWith(`${type} `) ? identity : [type, identity].filter(Boolean).join(' ');
+  // An identity may begin with its type, or with the type's last word, as `team core` does for `github.team`.
+  const [first, ...rest] = identity?.split(' ') ?? [];
+  const isRepeated = rest.length > 0 && (type === first || type.endsWith(`.${first}`));
+  const name = [type, isRepeated ? rest.join(' ') : identity].filter(Boolean).join(' ');
   const what = within ? `${name} in ${within}` : name;
   const where = changes.length > 1 ? `  on ${changes.length} targets` : '';
   return `${paint('bold', printable(addressText(changes)))}  ${paint('dim', printable(what))}${where}`;

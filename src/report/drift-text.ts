@@ -2,23 +2,23 @@ import { timeText } from '../support/time.ts';
 import { liveEditLines, paragraphs, sideText, subjectText } from './change-text.ts';
 import type { Entry } from './entries.ts';
 import type { PlanDocument } from './plan-document.ts';
-import { count, indent, type Paint, printable, printableLines } from './text.ts';
+import { bareCommand, count, indent, type Paint, printable, printableLines, type Suggest } from './text.ts';
 
 const SIGNS = { edited: '~', deleted: '-', appeared: '+', stale: '>' } as const;
 const WIDEST = 'appeared'.length;
-const NEXT = '`trueup capture` writes the edits into the source; `trueup plan` shows what an apply would do.';
 
-export function driftText({ changes }: PlanDocument, paint: Paint): string[] {
+export function driftText({ changes }: PlanDocument, paint: Paint, suggest: Suggest = bareCommand): string[] {
   if (changes.length === 0) return [paint('bold', 'No drift.')];
   const drifted = changes.filter(({ drift }) => drift).length;
   const parts = [
     drifted > 0 && `${count(drifted, 'resource')} drifted`,
     drifted < changes.length && `${count(changes.length - drifted, 'resource')} not observed`,
   ];
+  const next = `${suggest('capture')} writes the edits into the source; ${suggest('plan')} shows what an apply would do.`;
   return [
     ...paragraphs(changes, (alike) => driftLines(alike, paint)),
     paint('bold', `${parts.filter(Boolean).join(', ')}.`),
-    ...(changes.some(({ drift }) => drift === 'edited') ? [NEXT] : []),
+    ...(changes.some(({ drift }) => drift === 'edited') ? [next] : []),
   ];
 }
 

@@ -1,6 +1,12 @@
 import { type Comparison, isDrifted, type Keys, withoutSpelledKeys } from '../engine/compare.ts';
 import { type Action, type Change, isUnobserved, isWrite, overwrites, type Plan, stepsOf } from '../engine/plan.ts';
-import type { ChangeDocument, FieldDocument, NestedDocument, PlanDocument } from '../model/documents.ts';
+import {
+  type ChangeDocument,
+  type FieldDocument,
+  FORMAT_VERSION,
+  type NestedDocument,
+  type PlanDocument,
+} from '../model/documents.ts';
 import type { Hook } from '../model/procedure.ts';
 import type { NestedChange } from '../model/resource-type.ts';
 import { MASK } from '../model/secrets.ts';
@@ -9,8 +15,7 @@ import { ACTIONS } from '../model/verdict.ts';
 import { isDigest, keptValue, matchesStored } from '../state/stored.ts';
 import { NOT_KEPT, type Shown, show, showText } from './shown.ts';
 
-export const FORMAT_VERSION = 1;
-
+export { FORMAT_VERSION };
 export type { ChangeDocument, FieldDocument, NestedDocument, PlanDocument };
 
 export function planDocument(plan: Plan, environment: string | undefined, keys: Keys): PlanDocument {

@@ -8,7 +8,16 @@ import { transitionLines } from './field-text.ts';
 import type { ChangeDocument, FieldDocument, NestedDocument, PlanDocument } from './plan-document.ts';
 import { NOT_KNOWN } from './shown.ts';
 import { targetsText } from './target-text.ts';
-import { indent, listText, type Paint, printable, printableLines, type Tone } from './text.ts';
+import {
+  bareCommand,
+  indent,
+  listText,
+  type Paint,
+  printable,
+  printableLines,
+  type Suggest,
+  type Tone,
+} from './text.ts';
 
 const LABELS: Readonly<Record<Action, readonly [tone: Tone, text: string]>> = {
   create: ['green', '+ create '],
@@ -28,7 +37,7 @@ const OFFLINE = 'Offline: the source was compared with the record alone, and not
 
 const isLeftOver = ({ action, reason }: ChangeDocument): boolean => action === 'none' && reason === 'kept';
 
-export function planText(plan: PlanDocument, paint: Paint, cwd: string): string[] {
+export function planText(plan: PlanDocument, paint: Paint, cwd: string, suggest: Suggest = bareCommand): string[] {
   const shown = plan.changes.filter(
     (each) => each.action !== 'none' || each.drift || each.reason === 'policy' || isLeftOver(each),
   );
@@ -36,7 +45,7 @@ export function planText(plan: PlanDocument, paint: Paint, cwd: string): string[
     ...paragraphs(shown, (alike) => changeLines(alike, paint, cwd)),
     ...procedureLines(plan),
     paint('bold', summaryLine(plan)),
-    ...overwriteWarning(plan).map((line) => paint('yellow', line)),
+    ...overwriteWarning(plan, suggest).map((line) => paint('yellow', line)),
     ...(plan.offline ? [OFFLINE] : []),
   ];
 }
@@ -101,7 +110,7 @@ function hooksText(names: readonly string[]): string {
   return `the ${names.length === 1 ? 'hook' : 'hooks'} ${listText(names)}`;
 }
 
-function summaryLine({ summary, changes, environment }: PlanDocument): string {
+export function summaryLine({ summary, changes, environment }: PlanDocument): string {
   const work = ACTIONS.filter((action) => action !== 'none' && action !== 'blocked' && summary[action] > 0);
   const left = changes.filter(({ action, drift }) => action === 'none' && drift).length;
   const leftOver = changes.filter((each) => isLeftOver(each) && !each.drift).length;
@@ -122,7 +131,7 @@ function summaryLine({ summary, changes, environment }: PlanDocument): string {
   return counts.length === 0 ? `${heading}.` : `${heading}: ${counts.join(', ')}.`;
 }
 
-function overwriteWarning({ changes }: PlanDocument): string[] {
+function overwriteWarning({ changes }: PlanDocument, suggest: Suggest): string[] {
   const undone = changes.filter(
     ({ action, drift, fields }) =>
       isWrite(action) &&
@@ -135,6 +144,6 @@ function overwriteWarning({ changes }: PlanDocument): string[] {
   const isCapturable = undone.some(({ action, drift }) => drift === 'edited' && action !== 'delete');
   return [
     `This overwrites live changes to ${listText(Array.from(groupBy(undone, itemOf).values(), addressText))}.`,
-    ...(isCapturable ? ['To keep an edit, run `trueup capture` first.'] : []),
+    ...(isCapturable ? [`To keep an edit, run ${suggest('capture')} first.`] : []),
   ];
 }

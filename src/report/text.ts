@@ -64,3 +64,8 @@ export function table(header: readonly string[], rows: readonly (readonly string
   );
   return [paint('dim', first), ...rest];
 }
+
+/** Quotes a command of trueup's in a message. */
+export type Suggest = (command: string) => string;
+
+export const bareCommand: Suggest = (command) => `\`trueup ${command}\``;

@@ -110,6 +110,20 @@ export interface RunRecord {
   readonly overwritten: number;
 }
 
+/** The checkout that a shared state was last applied from. */
+export interface Revision {
+  readonly commit: string;
+  /** The stack's folder in its repository: empty, or ending in a slash. */
+  readonly folder: string;
+}
+
+/** A state that is being copied here, and may not be used yet. */
+export interface Arrival {
+  readonly from: string;
+  /** Tells that state from any other. */
+  readonly id: string;
+}
+
 /** One step from a state to the next. Each stands alone, so the state is sound after any prefix of the journal. */
 export type Entry =
   | { readonly op: 'key'; readonly envelope: Envelope }
@@ -124,4 +138,8 @@ export type Entry =
   | { readonly op: 'hold'; readonly address: string; readonly hold?: Hold | undefined }
   | { readonly op: 'run'; readonly run: RunRecord }
   | { readonly op: 'expire-run'; readonly id: number }
-  | { readonly op: 'outputs'; readonly outputs: Sealed };
+  | { readonly op: 'outputs'; readonly outputs: Sealed }
+  | { readonly op: 'applied'; readonly revision: Revision }
+  /** The state is at this URL, or `local`, and whatever else the journal holds is out of use. */
+  | { readonly op: 'moved'; readonly to: string }
+  | { readonly op: 'arriving'; readonly arrival: Arrival };

@@ -1,4 +1,5 @@
 import { randomBytes, scryptSync } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -30,6 +31,17 @@ export function keyFile(env: Environment, keyId: string): string {
   return join(config, 'trueup', 'keys', `${keyId}.key`);
 }
 
+/** A key file that is made on first use would be on one machine alone. */
+export function requireSharedKey(location: string, env: Environment, envelope?: Envelope): void {
+  if (env['TRUEUP_STATE_KEY']?.trim()) return;
+  fail(
+    `the state in ${location} is shared, so it needs TRUEUP_STATE_KEY`,
+    envelope
+      ? `Set it to the key with id ${envelope.keyId}. Where that was a key file, it is ${keyFile(env, envelope.keyId)}.`
+      : 'Give everybody who uses the state the same key. For a new state, make one with `openssl rand -base64 32`.',
+  );
+}
+
 export function newDataKey(): Buffer {
   return randomBytes(32);
 }
@@ -57,9 +69,10 @@ export async function unwrapKey(envelope: Envelope, subject: string, env: Enviro
     ));
   const { id, cipher } = userKey(text);
   if (id !== envelope.keyId) {
+    const orFile = existsSync(file) ? ', or unset it to use the key file' : '';
     fail(
       `${needs}, but ${given ? 'TRUEUP_STATE_KEY' : file} holds the key with id ${id}`,
-      given ? 'Set TRUEUP_STATE_KEY to the right key, or unset it to use the key file.' : 'Restore the key file.',
+      given ? `Set TRUEUP_STATE_KEY to the right key${orFile}.` : 'Restore the key file.',
     );
   }
   return Buffer.from(cipher.unseal(envelope.wrapped) as string, 'base64');

@@ -1,6 +1,8 @@
 import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { codeOf } from '../model/diagnostic.ts';
 import type { Journal, Lease, Store } from '../model/store.ts';
+import { checkBlobName } from './blob-name.ts';
 import { makeFolder, readIfPresent, removeFile, replaceFile } from './local/durable-files.ts';
 import { explained } from './local/failures.ts';
 import { journalWriter, readJournal, repairJournal } from './local/journal-file.ts';
@@ -44,6 +46,7 @@ export function localStore(folder: string): Store {
     location: folder,
     load: () => explained('read', folder, load),
     readBlob: (name) => explained('read', folder, () => readIfPresent(blobPath(paths, name))),
+    blobNames: () => explained('read', folder, () => blobNames(paths)),
     lock: (holder) => explained('lock', folder, () => lock(holder)),
   };
 }
@@ -61,9 +64,15 @@ function pathsIn(folder: string): Paths {
 }
 
 function blobPath(paths: Paths, name: string): string {
-  if (!/^[\w.-]+$/.test(name)) throw new Error(`${JSON.stringify(name)} is not the name of a blob`);
   // The suffix makes files of "." and ".." too.
-  return join(paths.blobs, `${name}.blob`);
+  return join(paths.blobs, `${checkBlobName(name)}.blob`);
+}
+
+async function blobNames({ blobs }: Paths): Promise<string[]> {
+  const files = await readdir(blobs).catch((error: unknown) =>
+    codeOf(error) === 'ENOENT' ? [] : Promise.reject(error),
+  );
+  return files.flatMap((file) => /^([\w.-]+)\.blob$/.exec(file)?.[1] ?? []);
 }
 
 async function prepareFolder(paths: Paths): Promise<void> {

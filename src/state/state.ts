@@ -1,6 +1,7 @@
 import { fail } from '../model/diagnostic.ts';
+import type { Store } from '../model/store.ts';
 import type { Sealed } from '../support/cipher.ts';
-import type { Entry, Hold, Intent, ResourceRecord, RunRecord, TargetRecord } from './entries.ts';
+import type { Arrival, Entry, Hold, Intent, ResourceRecord, Revision, RunRecord, TargetRecord } from './entries.ts';
 import type { Envelope } from './keys.ts';
 
 /** What a journal's entries add up to. */
@@ -8,6 +9,10 @@ export class State {
   envelope: Envelope | undefined;
   /** The stack's outputs at the last apply. */
   outputs: Sealed | undefined;
+  applied: Revision | undefined;
+  /** With either of these, no ledger opens. */
+  movedTo: string | undefined;
+  arrival: Arrival | undefined;
   /** By key, as are `intents`. */
   readonly records: Map<string, ResourceRecord> = new Map();
   readonly intents: Map<string, Intent> = new Map();
@@ -56,6 +61,15 @@ export class State {
       case 'outputs':
         this.outputs = entry.outputs;
         break;
+      case 'applied':
+        this.applied = entry.revision;
+        break;
+      case 'moved':
+        this.movedTo = entry.to;
+        break;
+      case 'arriving':
+        this.arrival = entry.arrival;
+        break;
       default:
         entry satisfies never;
         fail('the state has an entry that this version of trueup does not know', 'Upgrade trueup.');
@@ -81,9 +95,15 @@ export class State {
       ...[...this.holds].map(([address, hold]) => ({ op: 'hold', address, hold }) as const),
       ...[...this.runs.values()].map((run) => ({ op: 'run', run }) as const),
       this.outputs !== undefined && { op: 'outputs', outputs: this.outputs },
+      this.applied && { op: 'applied', revision: this.applied },
     ];
     return entries.filter((entry) => typeof entry === 'object');
   }
+}
+
+/** It needs no key. */
+export async function stateOf(store: Store): Promise<State> {
+  return new State((await store.load()).entries as readonly Entry[]);
 }
 
 function amend<T>(map: Map<string, T>, key: string, amendment: Partial<T>): void {

@@ -14,8 +14,23 @@ export interface ContextOptions {
 }
 
 /** Users' commands have no business with the keys to the state. */
-export function childEnvironment(env: Environment): Environment {
+function childEnvironment(env: Environment): Environment {
   return { ...env, TRUEUP_STATE_KEY: undefined, TRUEUP_NEW_STATE_KEY: undefined };
+}
+
+/** Gives `work` a context that stops when this one does, or any signal that it hands to `stopOn`. */
+export async function withStop<T>(
+  context: Context,
+  work: (context: Context, stopOn: (signal: AbortSignal | undefined) => void) => Promise<T>,
+): Promise<T> {
+  const [stop, ended] = [new AbortController(), new AbortController()];
+  const stopOn = (signal: AbortSignal | undefined): void => {
+    if (signal?.aborted) stop.abort(signal.reason);
+    signal?.addEventListener('abort', () => stop.abort(signal.reason), { signal: ended.signal });
+  };
+  setMaxListeners(0, stop.signal);
+  stopOn(context.signal);
+  return work({ ...context, signal: stop.signal }, stopOn).finally(() => ended.abort());
 }
 
 export function createContext({

@@ -1,8 +1,11 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
+import type { Writable } from 'node:stream';
+import { promisify } from 'node:util';
+import { gzip } from 'node:zlib';
 import { fail } from '../model/diagnostic.ts';
 import type { Plain } from '../model/value.ts';
 import { stringifyJson } from './json.ts';
@@ -21,6 +24,9 @@ export interface Answer {
   /** A text is sent as it is, and anything else as JSON. */
   readonly body: unknown;
   readonly contentType?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** The answer stays open after its body, and this writes the rest. */
+  readonly stream?: (output: Writable) => void;
 }
 
 export interface Server {
@@ -43,6 +49,7 @@ export const ADDRESS: RegExp = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i;
 const MOST_CONNECTIONS = 256;
 const REQUEST_MS = 30_000;
 const CERTIFICATE_LIFE_MS = 60_000;
+const LEAST_COMPRESSED = 8192;
 
 /** The signal comes if the client goes away before it has its answer. */
 export async function serve(
@@ -72,16 +79,9 @@ export async function serve(
     const gone = new AbortController();
     response.on('close', () => response.writableEnded || gone.abort());
     void handle(request, gone.signal)
-      .catch(
-        (error: unknown): Answer =>
-          error instanceof HttpError
-            ? { status: error.status, body: { error: error.message } }
-            : { status: 500, body: { error: 'a fault in trueup' } },
-      )
-      .then(({ status = 200, body, contentType = typeof body === 'string' ? 'text/plain' : 'application/json' }) => {
-        response.writeHead(status, { 'content-type': contentType, ...(!request.complete && { connection: 'close' }) });
-        response.end(typeof body === 'string' ? body : stringifyJson(body));
-      });
+      .catch(failureAnswer)
+      .then((answer) => send(answer, request, response))
+      .catch(() => response.destroy());
   });
   try {
     await once(server.listen(Number(port), host || undefined), 'listening');
@@ -108,15 +108,56 @@ export async function serve(
   };
 }
 
-export async function readJson(request: IncomingMessage, mostBytes: number): Promise<Plain> {
+/** Only an `HttpError` is quoted, as nothing here could mask a secret in another. */
+export function failureAnswer(error: unknown): Answer {
+  if (error instanceof HttpError) return { status: error.status, body: { error: error.message } };
+  return { status: 500, body: { error: 'a fault in trueup' } };
+}
+
+async function send(answer: Answer, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { status = 200, body, contentType = typeof body === 'string' ? 'text/plain' : 'application/json' } = answer;
+  const text = typeof body === 'string' ? body : stringifyJson(body);
+  const isCompressed = text.length >= LEAST_COMPRESSED && takesGzip(request);
+  const content = isCompressed ? await promisify(gzip)(text, { level: 1 }) : text;
+  if (response.destroyed) return;
+  response.writeHead(status, {
+    ...answer.headers,
+    'content-type': contentType,
+    ...(isCompressed && { 'content-encoding': 'gzip', vary: 'accept-encoding' }),
+    ...(!request.complete && { connection: 'close' }),
+  });
+  if (answer.stream === undefined) response.end(content);
+  else {
+    response.write(content);
+    answer.stream(response);
+  }
+}
+
+function takesGzip({ headers }: IncomingMessage): boolean {
+  return /\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(headers['accept-encoding'] ?? '');
+}
+
+/** The body as it comes. It throws as soon as that is known to pass the limit. */
+export async function* chunksOf(request: IncomingMessage, mostBytes: number): AsyncGenerator<Buffer> {
   const tooLarge = new HttpError(413, `the body is larger than the limit of ${mostBytes} bytes`);
   if (Number(request.headers['content-length']) > mostBytes) throw tooLarge;
-  const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > mostBytes) throw tooLarge;
-    chunks.push(chunk);
+  try {
+    for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+      if ((size += chunk.length) > mostBytes) break;
+      yield chunk;
+    }
+  } catch {
+    throw new HttpError(400, 'the body was cut short');
   }
+  if (size > mostBytes) throw tooLarge;
+}
+
+/** `ifEmpty` stands for a body that may be left out. */
+export async function readJson(request: IncomingMessage, mostBytes: number, ifEmpty?: Plain): Promise<Plain> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of chunksOf(request, mostBytes)) chunks.push(chunk);
+  if (chunks.length === 0 && ifEmpty !== undefined) return ifEmpty;
   try {
     return JSON.parse(Buffer.concat(chunks).toString()) as Plain;
   } catch {

@@ -5,7 +5,7 @@ export function abandon(): never {
   throw new UserError([]);
 }
 
-export function placeOf({ origin }: Diagnostic): string {
+export function placeOf({ origin }: Pick<Diagnostic, 'origin'>): string {
   return `${origin?.file}:${origin?.line}:${origin?.column}`;
 }
 

@@ -1,4 +1,4 @@
-import type { SpawnOptions } from 'node:child_process';
+import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { buffer } from 'node:stream/consumers';
 import type { Context } from '../model/context.ts';
@@ -27,4 +27,13 @@ export async function runProgram(
     stream ? buffer(stream) : Buffer.alloc(0);
   const [stdout, stderr] = await Promise.all([collect(child.stdout), collect(child.stderr), once(child, 'close')]);
   return { status: child.exitCode, stdout, stderr: stderr.toString() };
+}
+
+/** If it leads a group, all that it has started get the signal too. */
+export function signalProgram({ pid }: ChildProcess, leadsGroup: boolean, signal: NodeJS.Signals): void {
+  try {
+    if (pid !== undefined) process.kill(leadsGroup ? -pid : pid, signal);
+  } catch {
+    // It has ended by itself.
+  }
 }

@@ -20,7 +20,7 @@ export const keysNamed = (names: string): RegExp =>
 /** Masks what stands under such keys, line for line. It errs towards masking. */
 export function concealValues(document: string, keys: RegExp): string {
   let block: { readonly depth: number; readonly isFlow: boolean; entryDepth?: number } | undefined;
-  return document.replace(/[^\r\n]*\S[^\r\n]*/g, (line) => {
+  return document.replace(/(?<![^\r\n])[^\r\n]*\S[^\r\n]*/g, (line) => {
     const depth = line.search(/\S/);
     const isInside =
       block && (depth > block.depth || line[depth] === '#' || (depth === block.depth && line.startsWith('- ', depth)));

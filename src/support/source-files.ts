@@ -43,12 +43,28 @@ function refuseOversize(path: string, size: number): void {
 export async function textOf(path: string, content: Content): Promise<string> {
   if (typeof content === 'string') return content;
   refuseOversize(path, content.size);
-  const data = await buffer(content.chunks());
+  return decodeText(path, await buffer(content.chunks()));
+}
+
+export function isUtf16(data: Buffer): boolean {
+  return ['fffe', 'feff'].includes(data.toString('hex', 0, 2));
+}
+
+/** A byte order mark stays in the text. */
+export function decodeText(path: string, data: Buffer): string {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(data);
   } catch {
-    return fail(`${path} is not UTF-8 text`, 'Save it with the UTF-8 encoding.', { file: path, line: 1, column: 1 });
+    const origin = { file: path, line: 1, column: 1 };
+    if (!isUtf16(data)) return fail(`${path} is not UTF-8 text`, 'Save it with the UTF-8 encoding.', origin);
+    const hint = 'Save it as UTF-8. In Windows PowerShell, use "| Out-File -Encoding utf8" in place of ">".';
+    return fail(`${path} is UTF-16, not UTF-8 text`, hint, origin);
   }
+}
+
+/** A file that holds one value, less what an editor puts around it. */
+export function bareValue(text: string): string {
+  return text.replace(/^\uFEFF|\r?\n$/g, '');
 }
 
 function statsOf(path: string): Stats | undefined {

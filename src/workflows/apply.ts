@@ -38,6 +38,8 @@ export interface Applied {
 
 export interface Applying {
   readonly command: string;
+  /** For the history. Left out, the user of this process. */
+  readonly by?: string | undefined;
   readonly operator: Operator;
   readonly patience: Patience;
   /** A saved plan covers one round. */
@@ -61,6 +63,7 @@ async function applyRounds(bench: Workbench, first: Plan, applying: Applying): P
 
   for (let [plan, round] = [first, 1]; ; round++) {
     if (!(await operator.approve(plan, round))) return end('declined');
+    await bench.ledger.recordRevision(bench.revision);
     const isStart = round === 1 && !plan.options.destroy && plan.changes.some(({ action }) => isWrite(action));
     if (isStart) await runHooksBefore(bench, operator);
     const current = plan;
@@ -109,7 +112,7 @@ interface Round {
 async function applyRound(
   bench: Workbench,
   plan: Plan,
-  { command, patience }: Applying,
+  { command, by, patience }: Applying,
   progress: Progress,
 ): Promise<Round> {
   const { catalog, ledger, observer, keys, stack } = bench;
@@ -125,7 +128,7 @@ async function applyRound(
       }));
 
   const overwritten = overwrittenBy(plan.steps.keys(), keys.secrets);
-  const header = { command, by: whoami(context), startedAt: context.now().toISOString() };
+  const header = { command, by: by ?? whoami(context), startedAt: context.now().toISOString() };
   const planned = (): RunChange[] => forHistory(plan.changes.map((change) => ({ change })));
   const run = plan.changes.some(isWork) ? await beginRun(ledger, header, planned(), overwritten) : undefined;
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { defaultStackName } from '../formats/cloudformation/stack-name.ts';
 import { stackFileIn } from '../formats/stack/detect.ts';
 import type { Context, SourceFiles } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Defaults } from '../model/lifecycle.ts';
 import type { RunOptions } from '../model/options.ts';
+import { defaultStackName } from '../model/stack-name.ts';
 import type { Store } from '../model/store.ts';
 import type { ValueMap } from '../model/value.ts';
 import { homeOf } from '../support/home.ts';
@@ -18,6 +18,14 @@ export interface StackRequest {
   readonly registry: Registry;
   /** Opens the state that belongs in a folder. */
   readonly openStore: (folder: string) => Store;
+  /** Where the state is, as a URL. It overrides the stack file's `state`. */
+  readonly state?: string | undefined;
+  /** The state is the one that `openStore` gives, whatever the stack file's `state` says. */
+  readonly ownsStore?: boolean | undefined;
+  /** Writes even if the checkout lacks the commit that was last applied to a shared state. */
+  readonly allowStale?: boolean | undefined;
+  /** In place of the folder under `.trueup/`, for a source whose checkout does not last. */
+  readonly stateFolder?: string | undefined;
   /** Left out, the stack file of the working directory. */
   readonly file?: string | undefined;
   readonly format?: string | undefined;
@@ -34,6 +42,8 @@ export interface Location {
   /** Where relative identities start. */
   readonly root: string;
   readonly stateFolder: string;
+  /** What a shared place calls the state. It is the same in every checkout. */
+  readonly stateName: string;
 }
 
 /** Each path is its own stack with its own state, however it is typed. */
@@ -44,6 +54,7 @@ export async function locate({
   format: formatName,
   environment,
   options = {},
+  stateFolder: elsewhere,
 }: StackRequest): Promise<Location> {
   const { cwd, files } = context;
   const given = resolve(cwd, file ?? '.');
@@ -77,7 +88,13 @@ export async function locate({
   // One template may make several stacks.
   const { stackName = defaultStackName(path) } = options;
   const stateFolder = stackName === defaultStackName(path) ? own : `${own}+${encodeURIComponent(stackName)}`;
-  return { path, format, root: folder, stateFolder };
+  return {
+    path,
+    format,
+    root: folder,
+    stateName: basename(stateFolder),
+    stateFolder: elsewhere === undefined ? stateFolder : elsewhere + suffix,
+  };
 }
 
 const FOLDER_FORMATS = ['manifests', 'claims', 'cpln'];
@@ -93,5 +110,5 @@ async function hintIn(folder: string, files: SourceFiles): Promise<string> {
   const has = async (name: string): Promise<boolean> => (await files.kind(join(folder, name))) === 'file';
   if (await has('forjar.yaml')) return 'To use the forjar.yaml that is there, give -f forjar.yaml.';
   if (await has('cdk.json')) return 'To use the CDK app that is there, give "-f .".';
-  return 'Start one with `trueup init`, or point to one with -C DIR or -f PATH.';
+  return 'Start one with `trueup init`, or point to one with -C DIR or -f PATH. -f also takes manifests, claims or a template.';
 }

@@ -1,3 +1,4 @@
+import type { SourceFiles } from '../model/context.ts';
 import { didYouMean, fail } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Platform } from '../model/platform.ts';
@@ -90,6 +91,7 @@ export function createRegistry(
       }
       const known = `The formats are: ${formatNames.join(', ')}.`;
       if (name !== undefined) fail(`there is no format called "${name}"`, didYouMean(name, formatNames) ?? known);
+      await refuseUnreadable(path, files);
       if ((await files.kind(path)) === 'folder')
         fail(
           `there is no trueup.yaml in ${path}`,
@@ -101,6 +103,13 @@ export function createRegistry(
       );
     },
   };
+}
+
+/** No format can tell its own in a file that is not text, so that is the cause to name. */
+async function refuseUnreadable(path: string, files: SourceFiles): Promise<void> {
+  const { listManifests } = await import('../formats/manifests/folder.ts');
+  const paths = (await files.kind(path)) === 'folder' ? (await listManifests(path, files)).paths : [path];
+  for (const file of paths) await files.text(file);
 }
 
 function refuseTaken(plugin: string, noun: string, known: readonly string[], added: readonly { name: string }[]): void {

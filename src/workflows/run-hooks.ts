@@ -96,6 +96,7 @@ async function run(bench: Workbench, hook: RunHook, listener: Listener): Promise
     throw new Error(`${hook.name}: cannot reach ${hook.target}: ${messageOf(why)}`);
   };
   const link = destination ? await observer.link(destination).catch(cannotReach) : cannotReach('it is not known');
+  await ledger.confirmLock();
   await runHook(resolved, link, {
     ...stackFacts(stack, ledger.state)(hook.target),
     signal: request.context.signal,

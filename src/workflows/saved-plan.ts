@@ -16,7 +16,8 @@ import { systemReason } from '../support/source-files.ts';
 import type { Workbench } from './workbench.ts';
 
 const FORMAT = 'trueup-plan';
-const FORMAT_VERSION = 1;
+/** Version 2 adds `address`. Only a plan that has one says so, and the others stay readable by older releases. */
+const FORMAT_VERSION = 2;
 const PLAN_AGAIN = 'Nothing was changed. Make a new plan.';
 
 /** All that `apply` goes by. It is sealed, so that editing the readable part of the file changes nothing. */
@@ -25,6 +26,8 @@ interface Terms {
   readonly file: string;
   readonly format: string;
   readonly environment: string | undefined;
+  /** What `--state` said. */
+  readonly address?: string | undefined;
   readonly params: PlainMap;
   readonly defaults: Defaults;
   readonly runOptions?: RunOptions | undefined;
@@ -52,6 +55,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
     file: relative(request.context.cwd, location.path) || '.',
     format: location.format.name,
     environment: request.environment,
+    address: request.state,
     params: request.params as PlainMap,
     defaults: request.defaults,
     runOptions: request.options,
@@ -66,7 +70,7 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
   const saved = {
     format: FORMAT,
     ...shown,
-    formatVersion: FORMAT_VERSION,
+    formatVersion: terms.address === undefined ? 1 : FORMAT_VERSION,
     key: await ledger.envelope(),
     terms: keys.cipher.seal(terms),
   };

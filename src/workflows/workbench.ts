@@ -12,13 +12,16 @@ import type { Stack } from '../engine/stack.ts';
 import type { Context } from '../model/context.ts';
 import { type Diagnostic, UserError, warning } from '../model/diagnostic.ts';
 import type { LoadRequest } from '../model/format.ts';
+import type { Revision } from '../state/entries.ts';
 import { Ledger } from '../state/ledger.ts';
-import { diskFiles } from '../support/source-files.ts';
+import { freshFiles, ownContext } from '../support/confinement.ts';
+import { withStop } from '../support/context.ts';
 import { type LookUps, lookUpsOn } from './facts.ts';
 import { type Loading, loadStack } from './load.ts';
 import { type Location, locate, type StackRequest } from './locate.ts';
 import { neighbourOutputs, recordedGroups } from './neighbours.ts';
 import { rulebookOf } from './rules.ts';
+import { Stores } from './stores/stores.ts';
 
 export interface Opening {
   /** The command that takes the lock. Left out, the state is only read. */
@@ -47,6 +50,8 @@ export class Workbench {
   readonly lookUps: LookUps | undefined;
   request: StackRequest;
   stack: Stack;
+  /** Of a checkout that writes to a shared state. */
+  revision: Revision | undefined;
 
   private constructor(equipment: Equipment, stack: Stack, ledger: Ledger) {
     const { request, opening, location, catalog, observer, lookUps } = equipment;
@@ -61,24 +66,50 @@ export class Workbench {
     this.keys = { cipher: ledger.cipher, secrets: request.context.secrets };
   }
 
-  /** The source is checked before the lock is taken, so that a mistyped command leaves nothing behind. */
   static async with<T>(given: StackRequest, opening: Opening, work: (bench: Workbench) => Promise<T>): Promise<T> {
-    const { secrets = 'required', warn } = opening;
     const location = await locate(given);
-    const request = await withWholeSource(given, location, opening);
+    return Stores.with(given, location, async (stores) => {
+      const request = await withWholeSource(given, stores, opening);
+      if (opening.writer === undefined || !(await stores.own()).isShared)
+        return Workbench.#open(request, stores, opening, work);
+
+      const { context } = request;
+      const { refuseIfStale, revisionOf } = await import('./stores/stale.ts');
+      const revision = await revisionOf(context, location.root);
+      // A lost lock stops the run as Ctrl-C does, so that waits and the platforms' own retries end too.
+      return withStop(context, (stoppable, stopOn) =>
+        Workbench.#open({ ...request, context: stoppable }, stores, opening, async (bench) => {
+          stopOn(bench.ledger.lost);
+          if (!request.allowStale) await refuseIfStale(request, location.root, revision, bench.ledger.state.applied);
+          bench.revision = revision;
+          return work(bench);
+        }),
+      );
+    });
+  }
+
+  /** The source is checked before the lock is taken, so that a mistyped command leaves nothing behind. */
+  static async #open<T>(
+    request: StackRequest,
+    stores: Stores,
+    opening: Opening,
+    work: (bench: Workbench) => Promise<T>,
+  ): Promise<T> {
+    const { secrets = 'required', warn } = opening;
+    const { location } = stores;
     const catalog = new Catalog(request.registry, request.options);
     const observer = new Observer(request.context, opening.parallel);
     const lookUps = opening.offline
       ? undefined
       : {
           ...lookUpsOn(observer, catalog, location.root, opening.targets),
-          outputsOf: neighbourOutputs(request, location),
-          recordedGroups: recordedGroups(request, location),
+          outputsOf: neighbourOutputs(request, stores),
+          recordedGroups: recordedGroups(request, stores),
         };
     try {
       const stack = await loadStack(request, location, catalog, { secrets, lookUps });
       warn(stack.warnings);
-      return await withLedger(request, location, opening, async (ledger) => {
+      return await withLedgerIn(stores, opening, async (ledger) => {
         const { records, intents } = ledger.state;
         await catalog.loadTypes([...records.values(), ...Array.from(intents.values(), ({ record }) => record)]);
         const bench = new Workbench({ request, opening, location, catalog, observer, lookUps }, stack, ledger);
@@ -149,35 +180,50 @@ export class Workbench {
 }
 
 /** A capture that was killed may have written only some of its files. A writer finishes it before it reads any. */
-async function withWholeSource(request: StackRequest, location: Location, opening: Opening): Promise<StackRequest> {
-  if (!(await hasOpenSwap(request.openStore(location.stateFolder)))) return request;
+async function withWholeSource(request: StackRequest, stores: Stores, opening: Opening): Promise<StackRequest> {
+  if (!(await hasOpenSwap(await stores.own()))) return request;
   const unfinished = warning(
     'a capture is writing the source, or was cut short',
     'The next capture or apply finishes it.',
   );
-  opening.warn(opening.writer === undefined ? [unfinished] : await withLedger(request, location, opening, finishSwap));
+  opening.warn(opening.writer === undefined ? [unfinished] : await withLedgerIn(stores, opening, finishSwap));
   return withFreshFiles(request);
 }
 
 function withFreshFiles(request: StackRequest): StackRequest {
   const { context } = request;
-  return { ...request, context: { ...context, files: diskFiles(), edition: (context.edition ?? 0) + 1 } };
+  return { ...request, context: { ...context, files: freshFiles(context), edition: (context.edition ?? 0) + 1 } };
 }
 
 /** For commands that need the state alone. */
-export async function withLedger<T>(
-  { context, openStore }: StackRequest,
-  { stateFolder }: Location,
+export function withLedger<T>(
+  request: StackRequest,
+  location: Location,
+  opening: Opening,
+  work: (ledger: Ledger) => Promise<T>,
+): Promise<T> {
+  return Stores.with(request, location, (stores) => withLedgerIn(stores, opening, work));
+}
+
+/** If the lock is lost, that is how it ends, whatever `work` made of it. */
+export async function withLedgerIn<T>(
+  stores: Stores,
   { writer, warn }: Opening,
   work: (ledger: Ledger) => Promise<T>,
 ): Promise<T> {
+  const { context } = stores.request;
   const holder = writer && `trueup ${writer} by ${whoami(context)}`;
-  const ledger = await Ledger.open(openStore(stateFolder), context.env, holder);
+  const ledger = await Ledger.open(await stores.own(), ownContext(context).env, holder);
   try {
     if (ledger.damage !== undefined) warn([warning(ledger.damage)]);
-    return await work(ledger);
+    const address = await stores.address();
+    if (address === 'local') return await work(ledger);
+    const { withSignpost } = await import('./stores/signpost.ts');
+    return await withSignpost(await stores.at('local'), address, ledger, warn, () => work(ledger));
   } finally {
+    const loss = ledger.lost?.aborted && ledger.lost;
     await ledger.close();
+    if (loss) loss.throwIfAborted();
   }
 }
 

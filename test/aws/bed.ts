@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe } from 'vitest';
-import { MOTO_SERVER, startMoto } from '../../scripts/aws-bed.js';
+import { MOTO_SERVER, sharedMoto } from '../../scripts/aws-bed.js';
 import { offlineAws } from '../../scripts/project.js';
 import type { PlainMap } from '../../src/model/value.ts';
 import { type Aws, connectAws } from '../../src/platforms/aws/client/aws.ts';
@@ -21,7 +21,7 @@ export class Bed {
   aws!: Aws;
   control!: CloudControl;
   proxy!: Awaited<ReturnType<typeof startProxy>>;
-  moto!: Awaited<ReturnType<typeof startMoto>>;
+  moto!: Awaited<ReturnType<typeof sharedMoto>>;
 
   get env() {
     return offlineAws(this.proxy.url);
@@ -161,20 +161,17 @@ export class AwsProject extends Project {
   }
 }
 
-/** A suite with its own moto. */
+/** A suite that has moto to itself while it runs. */
 export function describeOnAws(name: string, suite: (bed: Bed) => void) {
   describe.skipIf(lacksFile(MOTO_SERVER, 'moto'))(name, () => {
     const bed = new Bed();
     beforeAll(async () => {
-      bed.moto = await startMoto();
+      bed.moto = await sharedMoto();
       bed.proxy = await startProxy(bed.moto.url);
       bed.aws = await connectAws({ settings: {} }, createContext({ cwd: '/', env: offlineAws(bed.moto.url) }));
     });
     beforeEach(() => bed.reset());
-    afterAll(() => {
-      bed.proxy?.stop();
-      bed.moto?.stop();
-    });
+    afterAll(() => bed.proxy?.stop());
     suite(bed);
   });
 }

@@ -44,6 +44,49 @@ describeOnAws('faults of AWS', (bed) => {
     expect([writes, project.read('app.json')]).toEqual([[], source]);
   });
 
+  it("a gateway's 404 is no absence", async () => {
+    const project = bed.template({ Role: role(), Files: resource('S3::Bucket') });
+    await project.apply();
+    bed.on(/GetRole$|^s3 GET.*tagging/, () => ({ status: 404, body: '' }));
+    expect((await project.plan()).toSorted()).toEqual([
+      'blocked Files@aws (read-failed)',
+      'blocked Role@aws (read-failed)',
+    ]);
+  });
+
+  it('a part that is not found does not end a deletion', async () => {
+    const Targets = [{ Id: 'a', Arn: `arn:aws:sqs:us-west-2:${ACCOUNT}:jobs` }];
+    const project = bed.template({ Tick: resource('Events::Rule', { ScheduleExpression: 'rate(1 day)', Targets }) });
+    await project.apply();
+    bed.refuse(/RemoveTargets/, 'ResourceNotFoundException', 'no such target', 1);
+    await project.destroy();
+    expect((await bed.aws.events('ListRules')).Rules).toEqual([]);
+  });
+
+  it('a key whose reply was lost is found, though another goes during the search', async () => {
+    await bed.aws.kms('CreateKey');
+    bed.loseReply(/CreateKey/);
+    bed.refuse(/ListResourceTags/, 'NotFoundException', 'gone', 1);
+    await bed.template({ Key: resource('KMS::Key') }).apply();
+    expect((await bed.aws.kms('ListKeys')).Keys).toHaveLength(2);
+  });
+
+  it('a snapshot that shows late is waited for', async () => {
+    bed.backDatabases();
+    const project = bed.template({ Db: resource('RDS::DBInstance', { DBInstanceIdentifier: 'db', Engine: 'mysql' }) });
+    await project.apply();
+    bed.refuse(/DescribeDBSnapshots/, 'DBSnapshotNotFound', 'not yet', 1, 404);
+    expect((await project.destroy()).output).toContain('kept as snapshot');
+  });
+
+  it("a function's image settings that cannot be read are not taken for none", async () => {
+    const project = bed.template({ Role: role(), Fn: lambda() });
+    await project.apply();
+    const hidden = '$&"ImageConfigResponse": { "Error": { "Message": "denied" } },';
+    bed.rewrite(/^lambda GET \S*functions\/[^/]+$/, (body) => body.replace(/"Configuration": ?\{/, hidden));
+    expect(await project.plan()).toEqual(['blocked Fn@aws (read-failed)']);
+  });
+
   it('a page in place of an answer is named by its status', async () => {
     bed.on(/CreateQueue|CreateRole/, () => ({ status: 502, body: '<!doctype html><title>Bad Gateway</html>' }));
     const { stderr } = await bed.template({ ...JOBS, Role: role() }).run('apply', '--yes');

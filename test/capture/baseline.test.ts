@@ -105,3 +105,9 @@ it('says so outside a repository, and without Git', async () => {
   project.env.PATH = project.folder;
   expect(await refusalsOf(project, '--baseline', 'HEAD')).toContain('cannot run git');
 });
+
+it('asks for a commit in a repository that has none', async () => {
+  const project = new Project({ 'trueup.yaml': 'version: 1\n' });
+  execFileSync('git', ['init', '--quiet'], { cwd: project.folder });
+  expect(await refusalsOf(project, '--baseline=HEAD')).toContain('Commit the source first.');
+});

@@ -40,7 +40,7 @@ it('advances the record when both sides made the same change', async () => {
 
 it('takes a difference with no record as a conflict, and adopts the object once it is captured', async () => {
   const project = new Project({ 'trueup.yaml': stack('', file('a', 'content: one')), 'live/a': 'two' });
-  expect(await refusalsOf(project)).toContain('no record tells which side changed');
+  expect(await refusalsOf(project)).toMatch(/no record tells which side changed[^]*--baseline HEAD/);
   await expectCapture(project, [['one', 'two']], '--prefer', 'live');
   await project.must('destroy', '--yes');
   expect(project.read('live/a')).toBe('two');
@@ -177,4 +177,15 @@ it('has sync prune what it is told to select', async () => {
   await expectRun(project, ['sync', '--yes', '--prune', '--only', 'a'], 0, [[file('a', 'content: x'), '']]);
   expect(project.has('live/a')).toBe(false);
   await expectAgreed(project);
+});
+
+it('takes a captured edit for no drift in a destroy, unless the source has lost it again', async () => {
+  const project = await applied(saying('one'));
+  const before = project.read();
+  project.write('live/a', 'two');
+  await expectCapture(project, [['one', 'two']]);
+  expect(await project.change('a', '--destroy')).toMatchObject({ action: 'delete', fields: [] });
+
+  project.write('trueup.yaml', before);
+  expect(await project.change('a', '--destroy')).toMatchObject({ action: 'delete', drift: 'edited' });
 });

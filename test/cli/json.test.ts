@@ -117,3 +117,27 @@ describe('--json', () => {
     });
   });
 });
+
+describe('--json-errors', () => {
+  it.each([
+    ['plan', { message: expect.stringContaining('nothing'), origin: { line: 5 } }],
+    ['output port', { message: 'there is no output "port"' }],
+    ['plan --nonsense', { message: "unknown option '--nonsense'" }],
+    ['plan --parallel 0', { message: expect.stringContaining('whole number') }],
+    ['state', { message: 'a command is needed' }],
+  ])('gives the error of `%s` as a document', async (line, error) => {
+    const { status, stdout, stderr } = await stackOf(['conf: { type: nothing }']).run(
+      ...line.split(' '),
+      '--json-errors',
+    );
+
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/\S/)]);
+    expect(JSON.parse(stdout)).toMatchObject({ formatVersion: 1, errors: [{ severity: 'error', ...error }] });
+  });
+
+  it('gives a result as --json does', async () => {
+    const project = stackOf([file('conf', 'one')]);
+
+    expect(await project.run('plan', '--json-errors')).toEqual(await project.run('plan', '--json'));
+  });
+});

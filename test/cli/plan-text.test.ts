@@ -258,3 +258,17 @@ describe('drift', () => {
     expect(await project.run('drift')).toMatchObject({ status: 0, output: 'No drift.\n' });
   });
 });
+
+describe('a suggested command', () => {
+  it.each([['drift'], ['plan'], ['apply', '--yes']])(
+    'of %s is about the same stack and environment',
+    async (...args) => {
+      const project = stackOf([file('motd', 'hello')], 'environments: { prod: {} }');
+      const same = ['-f', 'trueup.yaml', '--env', 'prod'];
+      await project.apply(...same);
+      project.write('motd', 'closed');
+
+      expect((await project.run(...args, ...same)).stdout).toContain('`trueup capture -f trueup.yaml --env prod`');
+    },
+  );
+});

@@ -1,11 +1,13 @@
-import { cpSync } from 'node:fs';
+import { cpSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { createRegistry, PLATFORMS } from '../../src/workflows/registry.ts';
 import { Project } from '../project.ts';
+import { scratchFolder } from '../scratch.ts';
 
 export const SAMPLE_SECRET = 'a secret of the sample';
 
 /** Records pin their machine, so every machine that makes or opens a sample passes for the same one. */
-const registry = createRegistry(
+const onOneMachine = createRegistry(
   PLATFORMS.map((entry) => ({
     ...entry,
     async load() {
@@ -15,7 +17,7 @@ const registry = createRegistry(
   })),
 );
 
-export function sampleProject() {
+export function sampleProject(registry = onOneMachine) {
   const project = new Project({}, { registry, now: () => new Date('2030-01-01T00:00:00Z') });
   Object.assign(project.env, { SAMPLE_SECRET, SUDO_USER: 'sample' });
   return project;
@@ -71,15 +73,32 @@ export async function makeSample(folder: string) {
     '  cut: { type: host.file, spec: { path: cut.txt, content: cut } }\noutputs:\n',
   );
   await project.apply('--only', 'cut');
-  const journal = project.read('.trueup/default/journal.jsonl');
-  const lastIntent = journal.lastIndexOf('"op":"intent"');
-  project.write('.trueup/default/journal.jsonl', journal.slice(0, journal.indexOf('\n', lastIntent) + 1));
+  cutLastResult(project);
 
   project.edit('trueup.yaml', 'content: kept', 'content: changed');
   await project.must('plan', '--out', 'saved.plan');
 
-  // The state ignores itself in Git, and a sample must not.
-  const filter = (path: string) => !/\/(\.trueup|\.gitignore|lock)$/.test(path);
-  cpSync(project.folder, `${folder}/files`, { recursive: true, filter });
-  cpSync(project.path('.trueup/default'), `${folder}/state`, { recursive: true, filter });
+  copySample(project, folder);
+}
+
+/** As if the last run had been killed with its one change made, and not yet recorded. */
+export function cutLastResult(project: Project) {
+  const journal = project.read('.trueup/default/journal.jsonl');
+  const result = journal.indexOf('"op":"result"', journal.lastIndexOf('"op":"intent"'));
+  project.write('.trueup/default/journal.jsonl', journal.slice(0, journal.lastIndexOf('\n', result) + 1));
+}
+
+/** With no version the sample is thrown away. A version that is stored already is refused. */
+export function newSampleFolder(samples: string, version: string | undefined) {
+  if (!version) return scratchFolder();
+  mkdirSync(join(samples, version));
+  return join(samples, version);
+}
+
+/** The state ignores itself in Git, and a sample must not. */
+export const belongsInSample = (path: string) => !/\/(\.trueup|\.gitignore|lock)$/.test(path);
+
+export function copySample(project: Project, folder: string) {
+  cpSync(project.folder, `${folder}/files`, { recursive: true, filter: belongsInSample });
+  cpSync(project.path('.trueup/default'), `${folder}/state`, { recursive: true, filter: belongsInSample });
 }

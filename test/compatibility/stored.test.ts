@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { scratchFolder } from '../scratch.ts';
-import { makeSample, openSample, SAMPLE_SECRET } from './sample.ts';
+import { makeSample, newSampleFolder, openSample, SAMPLE_SECRET } from './sample.ts';
 
 vi.mock('node:os', async (original) => ({ ...(await original<object>()), hostname: () => 'example' }));
 
@@ -11,7 +10,7 @@ const OWED = ['update protected (source-changed)', 'run owed (triggered)'];
 
 /** A stored sample is never made again. For a new version, `NEW_SAMPLE=v2` stores one more. */
 it('makes a sample that opens', async () => {
-  const folder = process.env.NEW_SAMPLE ? join(SAMPLES, process.env.NEW_SAMPLE) : scratchFolder();
+  const folder = newSampleFolder(SAMPLES, process.env.NEW_SAMPLE);
   await makeSample(folder);
   expect(await openSample(folder).plan()).toEqual(OWED);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { Unreachable } from '../../src/model/platform.ts';
 import { InvalidSpec } from '../../src/model/resource-type.ts';
 import { fileType } from '../../src/platforms/host/types/file.ts';
 import { Project } from '../project.ts';
@@ -7,6 +8,32 @@ import { describeHostTypes } from './host/suite.ts';
 import { prepared, Subject } from '../../src/conformance/type-driver.ts';
 
 describeHostTypes('on the local machine', localSite);
+
+it('gives the reason for which a host could no longer be asked', async () => {
+  const { folder, connect } = localSite();
+  const refuse = () => Promise.reject(new Unreachable('no-credentials', 'the login was refused'));
+  const host = new Proxy(await connect(), {
+    get: (real, key) => (typeof Reflect.get(real, key) === 'function' ? refuse : Reflect.get(real, key)),
+  });
+  const file = new Subject(fileType, host, prepared(fileType, { path: `${folder}/f` }));
+  expect(await file.read()).toMatchObject({ status: 'not-observed', reason: 'no-credentials' });
+});
+
+it.each([
+  [2, { status: 'present', value: { content: 'edit 2' } }],
+  [3, { status: 'not-observed', detail: expect.stringContaining('changed while it was being read') }],
+])('reads a file again that is edited within each of %i reads', async (edits, expected) => {
+  const { folder, connect, sh } = localSite();
+  await sh('printf "edit 0" >f');
+  const real = await connect();
+  let made = 0;
+  const read: typeof real.read = async (...args) => {
+    if (made < edits) await sh(`printf "edit ${++made}" >f`);
+    return real.read(...args);
+  };
+  const file = new Subject(fileType, { ...real, read }, prepared(fileType, { path: `${folder}/f`, content: 'x' }));
+  expect(await file.read()).toMatchObject(expected);
+});
 
 describe('a relative path', () => {
   it("starts at the declaring file's folder, and is known by its place in the stack", async () => {

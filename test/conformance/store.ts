@@ -159,6 +159,15 @@ export function describeStore(name: string, newPlace: StoreFactory) {
       await expect(lease.deleteBlob('a')).resolves.toBeUndefined();
     });
 
+    it('are listed by name', async () => {
+      const open = await newPlace();
+      expect(await open().blobNames()).toEqual([]);
+      const lease = await leaseOn(open());
+      for (const blob of ['a', '..', 'gone']) await lease.writeBlob(blob, randomBytes(2000));
+      await lease.deleteBlob('gone');
+      expect((await open().blobNames()).toSorted()).toEqual(['..', 'a']);
+    });
+
     it.each([0, 3_000_000])('keep %i bytes exactly, in place of what was there', async (size) => {
       const { open, lease } = await locked();
       const data = randomBytes(size);

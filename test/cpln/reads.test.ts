@@ -66,6 +66,14 @@ describe('a read', () => {
     },
   );
 
+  it('says once that a token is not accepted', async () => {
+    const { project, cpln } = await start(gvc(), secret());
+    project.env.CPLN_TOKEN = 'stale';
+    expect((await project.run('plan')).stdout).toContain(
+      `the token is not accepted by ${cpln.url}: Unauthorized\n    likewise secret[db]@org`,
+    );
+  });
+
   it("takes a token from the vendor's program if there is none", async () => {
     const { project, cpln } = await start(gvc());
     project.write('bin/cpln', `#!/bin/sh\n[ "$*" = "profile token ci" ] && echo ${cpln.token}\n`);

@@ -35,6 +35,7 @@ export async function startGitea() {
     database: { DB_TYPE: 'sqlite3', SQLITE_JOURNAL_MODE: 'WAL' },
     security: { INSTALL_LOCK: true },
     api: { MAX_RESPONSE_ITEMS: 2 },
+    webhook: { ALLOWED_HOST_LIST: 'loopback' },
     actions: { ENABLED: false },
     'cron.update_checker': { ENABLED: false },
     log: { LEVEL: 'Error' },
@@ -55,17 +56,13 @@ export async function startGitea() {
   const run = (...args: string[]) => execFileSync(program, [...args, ...flags], { ...options, encoding: 'utf8' });
 
   run('migrate');
-  const made = run(
-    'admin',
-    'user',
-    'create',
-    '--username=owner',
-    '--email=owner@example.com',
-    '--random-password',
-    '--must-change-password=false',
-    '--access-token',
-  );
-  const token = /\b[\da-f]{40}\b/.exec(made)?.[0] ?? '';
+  /** Gives the user's token. */
+  function newUser(name: string) {
+    const login = ['--random-password', '--must-change-password=false', '--access-token'];
+    const made = run('admin', 'user', 'create', `--username=${name}`, `--email=${name}@example.com`, ...login);
+    return /\b[\da-f]{40}\b/.exec(made)?.[0] ?? '';
+  }
+  const token = newUser('owner');
   const server = spawn(program, ['web', ...flags], { ...options, stdio: 'ignore' });
   const ended = once(server, 'close');
   while (!(await fetch(`${url}/api/healthz`).catch(() => undefined))?.ok) {
@@ -73,8 +70,8 @@ export async function startGitea() {
     await sleep(100);
   }
 
-  async function api(method: string, path: string, body?: object) {
-    const headers = { authorization: `token ${token}`, 'content-type': 'application/json' };
+  async function api(method: string, path: string, body?: object, as = token) {
+    const headers = { authorization: `token ${as}`, 'content-type': 'application/json' };
     const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: body ? JSON.stringify(body) : null });
     const text = await response.text();
     if (!response.ok) throw new Error(`Gitea answered ${response.status} to ${method} ${path}: ${text}`);
@@ -83,6 +80,7 @@ export async function startGitea() {
   return {
     token,
     api,
+    newUser,
     knownHosts: `[127.0.0.1]:${sshPort} ${readFileSync(join(folder, 'host_key.pub'), 'utf8')}`,
     async newRepository() {
       const name = `r${randomBytes(4).toString('hex')}`;

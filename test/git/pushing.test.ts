@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { filesAtCommit } from '../../src/git/commit-files.ts';
 import { readSigningKey } from '../../src/git/signing-key.ts';
 import { createContext } from '../../src/support/context.ts';
+import { answer, serve } from '../kubernetes/loopback.ts';
 import { scratchFolder } from '../scratch.ts';
 import { BareRemote, GIT_ENV } from './remote.ts';
 import { openBranch, user } from './writing.ts';
@@ -197,4 +199,33 @@ it('keeps its clone small however long it runs, and leaves nothing behind, not e
   await branch.refresh(async (tree) => expect(String(await tree.read('kept'))).toBe('text'));
   await branch.close();
   expect([remote.log().length, readdirSync(TMPDIR)]).toEqual([106, ['other']]);
+});
+
+describe("the user's Git", () => {
+  const older = (version: string) => pathWithGit(`[ "$1" != --version ] || exec echo git version ${version}`).env;
+
+  it('is refused where it is too old to take credentials or a signing key', async () => {
+    const overHttp = await openBranch(`${(await serve(answer(404))).server}/site.git`, {}, older('2.30.2'));
+    await expect(overHttp.branch.flush()).rejects.toThrow('needs Git 2.31, and this is 2.30');
+    const { branch, files } = await openBranch(new BareRemote().url, { signing: 'a key' }, older('2.33.8'));
+    files.offer('a', '1');
+    await expect(branch.flush()).rejects.toThrow('needs Git 2.34');
+  });
+
+  it('may make new repositories with another hash', async () => {
+    const remote = new BareRemote({ a: '' });
+    const { branch, files } = await openBranch(remote.url, {}, { GIT_DEFAULT_HASH: 'sha256' });
+    files.offer('b', '1');
+    await branch.flush();
+    expect(remote.names()).toEqual(['a', 'b']);
+  });
+
+  it('finds the top of the checkout from within a hook', async () => {
+    const cwd = scratchFolder({ 'stack/file': 'committed' });
+    for (const command of ['init --quiet', 'add .', '-c user.name=a -c user.email=a@example.com commit -m a'])
+      execFileSync('git', command.split(' '), { cwd, env: GIT_ENV });
+    const context = createContext({ cwd, env: { ...GIT_ENV, GIT_DIR: join(cwd, '.git') } });
+    const files = await filesAtCommit(context, join(cwd, 'stack'), 'HEAD');
+    expect(await files.kind(join(cwd, 'stack/file'))).toBe('file');
+  });
 });

@@ -16,6 +16,14 @@ describeWithGitHub('access', () => {
     },
   );
 
+  it('of a team that the credential cannot see is not taken to be gone', async () => {
+    const { project, github, org } = await OrgProject.start(api({ visibility: 'public', teams: { ops: 'admin' } }));
+    org.addTeam('ops', { privacy: 'secret' });
+    await project.settle();
+    github.quirks.isOutsider = true;
+    expect((await project.change('api@gh')).detail).toContain('does not show the team ops');
+  });
+
   it('is never widened to what the source does not say', async () => {
     const { project, org } = await OrgProject.start({ ...api(), 'membership al': { login: 'al' } });
     const { settings } = org.addRepository('api', { visibility: 'public' });

@@ -39,6 +39,9 @@ it.each([
   expect(waitAskedBy(status, headers, message)).toBe(wait),
 );
 
+it('waits twice as long each time for a limit that names no time', () =>
+  expect(waitAskedBy(403, {}, 'secondary rate limit', 2)).toBe(240_000));
+
 describeWithGitHub('the client', () => {
   it('spends nothing of the hourly limit on what has not changed, and keeps its cache encrypted', async () => {
     const { project, github, org } = await OrgProject.start({
@@ -72,6 +75,38 @@ describeWithGitHub('the client', () => {
     let pages = 0;
     github.intercept = (call) => (call.endsWith('/teams') && ++pages > 1 ? new Answer(502) : undefined);
     expect(await project.plan()).toEqual([0, 1, 2].map((index) => `blocked t${index}@gh (read-failed)`));
+  });
+
+  it('misses nothing of a list that loses an item between two pages', async () => {
+    const { project, github, org } = await OrgProject.start({ 'team last': { name: 'last' } });
+    for (const name of ['first', 'second', 'last']) org.addTeam(name);
+    await project.settle();
+    let pages = 0;
+    github.intercept = (call) => {
+      if (call.endsWith('/teams') && ++pages === 2) org.teams.shift();
+      return undefined;
+    };
+    expect([await project.plan(), org.teams.length]).toEqual([[], 2]);
+  });
+
+  it("takes a gateway's 404 for no absence", async () => {
+    const { project, github } = await OrgProject.start({ 'repository api': { name: 'api', files: { a: 'text' } } });
+    await project.settle();
+    github.intercept = (call) =>
+      call.includes('/contents/') ? Object.assign(new Answer(404), { body: '<html>' }) : undefined;
+    expect(await project.plan()).toEqual(['blocked api@gh (read-failed)']);
+  });
+
+  it('takes a deletion for done whose answer was lost', async () => {
+    const variables = (given: object) => ({ 'repository api': { name: 'api', variables: given } });
+    const { project, github, org } = await OrgProject.start(variables({ A: '1' }));
+    await project.settle();
+    github.intercept = (call) =>
+      call.startsWith('DELETE') && org.repository('api').variables.delete('A') ? new Answer(502) : undefined;
+    await project.declare(variables({})).settle();
+    expect(github.exchanges.filter(({ call }) => call.startsWith('DELETE')).map(({ status }) => status)).toEqual([
+      502, 404,
+    ]);
   });
 
   it('waits out both rate limits, and says so', async () => {

@@ -1,23 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, onTestFinished } from 'vitest';
-import { bundle } from '../../scripts/build.js';
+import { onTestFinished } from 'vitest';
 import type { PlainMap } from '../../src/model/value.ts';
+import { BINARY } from '../cli/built.ts';
 import { Project, type Ran } from '../project.ts';
 import { bedConfig, onHost, sharingConfig, unique } from './bed.ts';
 
 const HOSTS = ['host1', 'host2'];
-
-const buildFolder = mkdtempSync(join(tmpdir(), 'trueup-build-'));
-let binary: string;
-beforeAll(async () => {
-  binary = await bundle('src/cli/trueup.ts', buildFolder);
-});
-afterAll(() => rmSync(buildFolder, { recursive: true }));
 
 /** A target's settings, on one line. Unless they name a configuration, it uses a login that is already open. */
 export function hostAt(address: string, settings: PlainMap = {}) {
@@ -42,7 +33,7 @@ export class Deployment extends Project {
 
   /** trueup leads a process group, as it would at a terminal. */
   start(...args: string[]) {
-    const child = spawn(process.execPath, [binary, ...args], { cwd: this.folder, env: this.env, detached: true });
+    const child = spawn(process.execPath, [BINARY, ...args], { cwd: this.folder, env: this.env, detached: true });
     onTestFinished(() => void child.kill('SIGKILL'));
     const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]).then(
       ([stdout, stderr]): Ran => ({ status: child.exitCode ?? -1, stdout, stderr, output: stdout + stderr }),

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { FILE, ManifestProject, replaced, SOURCE, uniqueName, WEB } from './drifting.ts';
+import { DriftProject, FILE, replaced, SOURCE, uniqueName, WEB } from './drifting.ts';
 
 const IT = 'deployment/web';
 const MODE = '            - name: MODE\n              value: live\n';
@@ -7,14 +7,14 @@ const ZONE = '            - name: ZONE\n              value: a\n';
 const MIGRATE = '        - name: migrate\n          image: shop/migrate:v1\n';
 const WARM = '        - name: warm\n          image: shop/warm:v1\n';
 
-async function podOf(project: ManifestProject) {
+async function podOf(project: DriftProject) {
   return (await project.get('deployment', 'web')).spec.template.spec;
 }
 const listed = (items: { name: string; value?: string }[]) =>
   items.map(({ name, value }) => (value ? `${name}=${value}` : name));
 
 it('names the manager and the time of an edit', async () => {
-  const project = await ManifestProject.applied(WEB);
+  const project = await DriftProject.applied(WEB);
   await project.kubectl('set', 'image', IT, 'app=shop/web:v2');
   const { managedFields } = (await project.get('deployment', 'web')).metadata;
   const { time } = managedFields.find(({ manager }: { manager: string }) => manager === 'kubectl-set');
@@ -24,14 +24,14 @@ it('names the manager and the time of an edit', async () => {
 });
 
 it('says that a removed field is put back', async () => {
-  const project = await ManifestProject.applied(WEB);
+  const project = await DriftProject.applied(WEB);
   await project.kubectl('label', IT, 'tier-');
   expect((await project.deploy()).stdout).toContain('metadata.labels.tier: "front"  (removed live; put back)');
 });
 
 describe('a source change and a live edit in one list', () => {
   async function diverged() {
-    const project = await ManifestProject.applied(WEB);
+    const project = await DriftProject.applied(WEB);
     project.edit(FILE, MODE, '            - name: FIRST\n              value: x\n');
     project.edit(FILE, 'value: a', 'value: b');
     await project.kubectl('set', 'env', IT, '--containers=app', 'LEVEL=debug', 'HOT=fix');
@@ -50,7 +50,7 @@ describe('a source change and a live edit in one list', () => {
   });
 
   it('conflict where the source adds a field to an item that is gone', async () => {
-    const project = await ManifestProject.applied(WEB);
+    const project = await DriftProject.applied(WEB);
     project.edit(FILE, WARM, `${WARM}          args: [--all]\n`);
     await project.patch(IT, [{ op: 'remove', path: '/spec/template/spec/initContainers/1' }]);
     expect(await project.work('--on-drift', 'report')).toEqual(['blocked Deployment[web]@cluster (conflict)']);
@@ -61,7 +61,7 @@ describe('a source change and a live edit in one list', () => {
   });
 
   it('conflict where the source drops an item that was added to', async () => {
-    const project = await ManifestProject.applied(WEB);
+    const project = await DriftProject.applied(WEB);
     project.edit(FILE, WARM, '');
     await project.patch(IT, [{ op: 'add', path: '/spec/template/spec/initContainers/1/args', value: ['--all'] }]);
     expect(await project.work('--on-drift', 'report')).toEqual(['blocked Deployment[web]@cluster (conflict)']);
@@ -72,7 +72,7 @@ describe('a source change and a live edit in one list', () => {
 });
 
 it('applies an order that only the source has changed', async () => {
-  const project = await ManifestProject.applied(WEB);
+  const project = await DriftProject.applied(WEB);
   project.write(
     FILE,
     replaced(WEB, [
@@ -95,7 +95,7 @@ it('applies an order that only the source has changed', async () => {
 });
 
 it('prunes the document of a deleted object, and only when asked', async () => {
-  const project = await ManifestProject.applied(
+  const project = await DriftProject.applied(
     `${WEB}---\n# Settings.\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n`,
   );
   await project.kubectl('delete', 'configmap', 'a');
@@ -110,7 +110,7 @@ it('prunes the document of a deleted object, and only when asked', async () => {
 it("captures a Service's edits without what the server allocates", async () => {
   const manifest =
     'apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  selector: {app: a}\n  ports:\n    - name: http\n      port: 80\n';
-  const project = await ManifestProject.applied(manifest);
+  const project = await DriftProject.applied(manifest);
   const edit = () => project.patch('service/a', { spec: { type: 'NodePort', ports: [{ name: 'tls', port: 443 }] } });
   await edit();
   await project.deploy();
@@ -139,7 +139,7 @@ spec:
 `;
     const list = (key: string, more = '') =>
       `{type: array, ${more}items: {type: object, required: [${key}], properties: {${key}: {x-kubernetes-int-or-string: true}, weight: {type: integer, default: 1}}}}`;
-    const project = new ManifestProject({ [FILE]: manifest });
+    const project = new DriftProject({ [FILE]: manifest });
     await project.kubectl('create', '-f', '-', {
       input: `apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

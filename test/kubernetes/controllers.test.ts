@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { bedFile } from './cluster.ts';
-import { FILE, ManifestProject, replaced, uniqueName, WEB } from './drifting.ts';
+import { DriftProject, FILE, replaced, uniqueName, WEB } from './drifting.ts';
 
 const IT = 'deployment/web';
 const UNSCALED = replaced(WEB, [['  replicas: 2 # one a zone\n', '']]);
@@ -19,7 +19,7 @@ spec:
 `;
 
 /** Neither drift nor work, with the record and with a baseline in its place. */
-async function expectAgreed(project: ManifestProject) {
+async function expectAgreed(project: DriftProject) {
   expect(await project.drift()).toEqual([]);
   expect(await project.work()).toEqual([]);
   const clone = project.clone();
@@ -31,7 +31,7 @@ describe.each([
   ['not declared', UNSCALED],
 ])("an autoscaler's replicas, %s,", (_, manifest) => {
   it('are no drift, and outlast an apply', async () => {
-    const project = await ManifestProject.applied(manifest + AUTOSCALER);
+    const project = await DriftProject.applied(manifest + AUTOSCALER);
     const scale = (replicas: number) =>
       project.patch(
         IT,
@@ -56,7 +56,7 @@ describe.each([
 });
 
 it("leaves status, finalizers, a restart and a controller's annotations alone", async () => {
-  const project = await ManifestProject.applied(WEB);
+  const project = await DriftProject.applied(WEB);
   await project.patch(IT, { status: { collisionCount: 3 } }, '--subresource=status');
   const metadata = { finalizers: ['example.com/backup'], annotations: { 'example.com/seen': 'yes' } };
   await project.patch(IT, { metadata }, '--field-manager=backup-operator');
@@ -74,7 +74,7 @@ it("leaves status, finalizers, a restart and a controller's annotations alone", 
 });
 
 it('leaves a finalizer whose manager has no telling name', async () => {
-  const project = await ManifestProject.applied(WEB);
+  const project = await DriftProject.applied(WEB);
   const metadata = { finalizers: ['example.com/backup'] };
   await project.patch(IT, { metadata }, '--field-manager=Go-http-client');
   await expectAgreed(project);
@@ -84,7 +84,7 @@ it('leaves a finalizer whose manager has no telling name', async () => {
 });
 
 it("keeps a controller's finalizer beside a declared one", async () => {
-  const project = await ManifestProject.applied(
+  const project = await DriftProject.applied(
     replaced(WEB, [['  labels:', '  finalizers: [example.com/own]\n  labels:']]),
   );
   await project.patch(
@@ -103,7 +103,7 @@ it("keeps a controller's finalizer beside a declared one", async () => {
 
 it.each(['', ', caBundle: Cg=='])('keeps an injected CA bundle%s', async (placeholder) => {
   const name = uniqueName();
-  const project = await ManifestProject.applied(`apiVersion: admissionregistration.k8s.io/v1
+  const project = await DriftProject.applied(`apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: ${name}
@@ -150,7 +150,7 @@ function mutated({ containers, tolerations = [] }: PodSpec) {
 
 /** A real webhook, for the Deployments of one namespace. */
 async function mutatingProject(manifest: string) {
-  const project = new ManifestProject({ [FILE]: manifest });
+  const project = new DriftProject({ [FILE]: manifest });
   const [key, cert] = [readFileSync(bedFile('tls.key')), readFileSync(bedFile('tls.crt'))];
   const server = createServer({ key, cert }, (incoming, answer) => {
     void json(incoming).then((review) => {

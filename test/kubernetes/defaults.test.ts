@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { FILE, ManifestProject, replaced, uniqueName, WEB } from './drifting.ts';
+import { DriftProject, FILE, replaced, uniqueName, WEB } from './drifting.ts';
 
 const POD = `
   serviceAccountName: default
@@ -121,7 +121,7 @@ const MAKERS = ['apply', 'create', 'apply --server-side'];
 
 describe("the server's defaults", () => {
   it('are no drift in what trueup made', async () => {
-    const project = await ManifestProject.applied(objectsOf(uniqueName()));
+    const project = await DriftProject.applied(objectsOf(uniqueName()));
     onTestFinished(() => removeWebhooks(project));
     expect(await project.drift()).toEqual([]);
     expect(await project.work()).toEqual([]);
@@ -132,7 +132,7 @@ describe("the server's defaults", () => {
   });
 
   it.each(MAKERS)('are no drift after kubectl %s', async (command) => {
-    const project = new ManifestProject({ [FILE]: objectsOf(uniqueName()) });
+    const project = new DriftProject({ [FILE]: objectsOf(uniqueName()) });
     await project.kubectl(...command.split(' '), '-f', FILE);
     onTestFinished(() => removeWebhooks(project));
     project.commit();
@@ -144,7 +144,7 @@ describe("the server's defaults", () => {
   });
 });
 
-async function removeWebhooks(project: ManifestProject) {
+async function removeWebhooks(project: DriftProject) {
   const input = project
     .read(FILE)
     .split('---\n')
@@ -166,21 +166,21 @@ describe('a zero', () => {
   ]);
 
   it('that the server drops is no drift', async () => {
-    const project = await ManifestProject.applied(ZEROS);
+    const project = await DriftProject.applied(ZEROS);
     expect(await project.work()).toEqual([]);
     await project.kubectl('set', 'image', 'deployment/web', 'app=shop/web:v2');
     expect(await project.drift()).toEqual(['containers[name=app].image by kubectl-set']);
   });
 
   it.each(MAKERS)('that the server dropped from kubectl %s is no drift', async (command) => {
-    const project = new ManifestProject({ [FILE]: ZEROS });
+    const project = new DriftProject({ [FILE]: ZEROS });
     await project.kubectl(...command.split(' '), '-f', FILE);
     project.commit();
     expect(await project.drift('--baseline', 'HEAD')).toEqual([]);
   });
 
   it('that differs from nothing is written, and missed', async () => {
-    const project = await ManifestProject.applied(WEB);
+    const project = await DriftProject.applied(WEB);
     project.edit(
       FILE,
       '          args:',
@@ -199,7 +199,7 @@ describe('a zero', () => {
 
   it('that a person sets is captured as one', async () => {
     const manifest = replaced(WEB, [['  replicas: 2', '  paused: true\n  replicas: 2']]);
-    const project = await ManifestProject.applied(manifest);
+    const project = await DriftProject.applied(manifest);
     await project.kubectl('scale', 'deployment/web', '--replicas=0');
     await project.kubectl('set', 'env', 'deployment/web', '--containers=app', 'ZONE=');
     await project.kubectl('rollout', 'resume', 'deployment/web');
@@ -213,7 +213,7 @@ describe('a zero', () => {
 });
 
 it('takes a quantity in another spelling for the same', async () => {
-  const project = await ManifestProject.applied(WEB);
+  const project = await DriftProject.applied(WEB);
   await project.kubectl('set', 'resources', 'deployment/web', '--containers=app', '--requests=memory=1073741824');
   expect(await project.drift()).toEqual([]);
   project.edit(FILE, 'cpu: 0.5', 'cpu: 500m');

@@ -1,6 +1,6 @@
 // Flux, Argo CD and Helm do not run in the bed. kubectl stands in for them, with their field managers, marks and status.
 import { describe, expect, it } from 'vitest';
-import { FILE, ManifestProject, type Replacements, replaced, SOURCE, WEB } from './drifting.ts';
+import { DriftProject, FILE, type Replacements, replaced, SOURCE, WEB } from './drifting.ts';
 
 const IT = 'deployment/web';
 const HEAD = ['--baseline', 'HEAD'];
@@ -53,7 +53,7 @@ const STAND_INS = {
 
 const minutesFromNow = (minutes: number): Date => new Date(Date.now() + minutes * 60_000);
 
-async function deployWith(project: ManifestProject, { command, marks }: StandIn) {
+async function deployWith(project: DriftProject, { command, marks }: StandIn) {
   const patch = JSON.stringify({ metadata: marks(project.namespace) });
   const input = await project.kubectl(
     'patch',
@@ -68,7 +68,7 @@ async function deployWith(project: ManifestProject, { command, marks }: StandIn)
 }
 
 /** Makes the deployer's own object, which the role `view` alone may not read. */
-async function report(project: ManifestProject, { report: own }: StandIn, commit: string) {
+async function report(project: DriftProject, { report: own }: StandIn, commit: string) {
   if (own === undefined) throw new Error('it reports no revision');
   const { group, kind, status } = own;
   const plural = `${kind.toLowerCase()}s`;
@@ -92,7 +92,7 @@ spec:
 
 /** Deployed from its one commit, and read by the viewer. */
 async function deployed(standIn: StandIn, revision: 'readable' | 'forbidden' | 'none' = 'none') {
-  const project = new ManifestProject({ [FILE]: APP });
+  const project = new DriftProject({ [FILE]: APP });
   const commit = project.commit(minutesFromNow(-10));
   await deployWith(project, standIn);
   if (revision !== 'none') await report(project, standIn, commit);
@@ -162,7 +162,7 @@ describe.each([
   ['Argo CD', 'forbidden'],
   ['Helm', 'none'],
 ] as const)('beside %s, whose revision is %s,', (tool, revision) => {
-  const editLive = async (project: ManifestProject) => {
+  const editLive = async (project: DriftProject) => {
     await project.kubectl('set', 'env', IT, '--containers=app', 'LEVEL=debug', 'ZONE-');
     await project.kubectl('delete', 'configmap', 'settings');
   };
@@ -232,7 +232,7 @@ it('does not take the revision of a failed sync for deployed', async () => {
 });
 
 it('leaves the objects of another stack to it', async () => {
-  const project = await ManifestProject.applied(APP);
+  const project = await DriftProject.applied(APP);
   project.write('other/app.yaml', replaced(WEB, [['web:v1', 'web:v2']]));
   const other = ['-f', 'other', '--no-wait'];
   const refused = await project.run('apply', '--yes', ...other);

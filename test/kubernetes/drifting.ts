@@ -72,9 +72,9 @@ export function replaced(text: string, replacements: Replacements): string {
 }
 
 /** A project whose stack is the folder `k8s`. */
-export class ManifestProject extends ClusterProject {
+export class DriftProject extends ClusterProject {
   static async applied(manifest: string) {
-    const project = new ManifestProject({ [FILE]: manifest });
+    const project = new DriftProject({ [FILE]: manifest });
     await project.deploy();
     return project;
   }

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { FILE, ManifestProject, SOURCE, WEB } from './drifting.ts';
+import { DriftProject, FILE, SOURCE, WEB } from './drifting.ts';
 
 type Fields = Record<string, unknown>;
 interface Container extends Fields {
@@ -67,7 +67,7 @@ function essence(deployment: Deployment) {
 }
 
 it('captures any live edits so that the file makes the same object, and reverts them', async () => {
-  const project = new ManifestProject({ [FILE]: WEB });
+  const project = new DriftProject({ [FILE]: WEB });
   const live = async () => essence(await project.get('deployment', 'web'));
   const property = fc.asyncProperty(edits, async (all) => {
     project.write(FILE, WEB);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { FILE, ManifestProject, type Replacements, replaced, WEB } from './drifting.ts';
+import { DriftProject, FILE, type Replacements, replaced, WEB } from './drifting.ts';
 
 const IT = 'deployment/web';
 const POD = '/spec/template/spec';
@@ -11,7 +11,7 @@ const MIGRATE = '        - name: migrate\n          image: shop/migrate:v1\n';
 const WARM = '        - name: warm\n          image: shop/warm:v1\n';
 const PROBE = '          readinessProbe:\n            httpGet:\n              port: 80\n';
 
-type Edit = (project: ManifestProject) => Promise<unknown>;
+type Edit = (project: DriftProject) => Promise<unknown>;
 const kubectl =
   (...args: string[]): Edit =>
   (project) =>
@@ -207,7 +207,7 @@ const CASES: Record<string, Case> = {
 };
 
 /** What the server holds, less its bookkeeping. */
-async function stored(project: ManifestProject) {
+async function stored(project: DriftProject) {
   const { metadata, spec } = await project.get('deployment', 'web');
   const annotations = Object.entries(metadata.annotations ?? {}).filter(([key]) => !key.includes('kubernetes.io/'));
   return { labels: metadata.labels, annotations, spec };
@@ -215,7 +215,7 @@ async function stored(project: ManifestProject) {
 
 describe.each(Object.entries(CASES))('%s', (_, { manifest = WEB, edit, drift, lines }) => {
   it('is reported, left, captured, reverted and brought back', async () => {
-    const project = await ManifestProject.applied(manifest);
+    const project = await DriftProject.applied(manifest);
     const original = await stored(project);
     await edit(project);
     expect((await project.drift()).toSorted()).toEqual(drift.toSorted());
@@ -245,7 +245,7 @@ describe.each(Object.entries(CASES))('%s', (_, { manifest = WEB, edit, drift, li
   });
 
   it('belongs to the source once it is captured', async () => {
-    const project = await ManifestProject.applied(manifest);
+    const project = await DriftProject.applied(manifest);
     const original = await stored(project);
     await edit(project);
     const edited = await stored(project);

@@ -19,6 +19,8 @@ describe('a commit', () => {
     const project = await Mirroring.started({ repository: { committer: { name: 'Mirror' } } });
     const configMaps = `/api/v1/namespaces/${project.namespace}/configmaps`;
     await project.set('alice', 'a', 'one');
+    // A busy server may log its end after the next one's start, and of two requests that overlap neither is named.
+    await expect.poll(() => project.remote.log()).toHaveLength(1);
     await project.set('bob', 'a', 'one');
     await asUser('bob', 'PATCH', `${configMaps}/a?dryRun=All`, { data: { value: 'dry' } });
     await project.set('viewer', 'a', 'forbidden');

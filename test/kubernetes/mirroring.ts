@@ -1,28 +1,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
-import { bundle } from '../../scripts/build.js';
+import { beforeAll, onTestFinished, vi } from 'vitest';
 import { WITH_CLUSTER } from '../../scripts/project.js';
 import type { MirrorStatus } from '../../src/mirror/status.ts';
+import { BINARY } from '../cli/built.ts';
 import { BareRemote, GIT_ENV } from '../git/remote.ts';
 import { parse } from '../mirror/folder.ts';
 import { freePort } from '../ports.ts';
 import { bedFile, ClusterProject } from './cluster.ts';
 
 const WAITING = { timeout: 60_000, interval: 50 };
-const buildFolder = mkdtempSync(join(tmpdir(), 'trueup-build-'));
-let binary: string;
 let auditPort: number | undefined;
-
-beforeAll(async () => {
-  binary = await bundle('src/cli/trueup.ts', buildFolder);
-});
-afterAll(() => rmSync(buildFolder, { recursive: true }));
 
 /** Gives the calling file a control plane of its own, whose audit goes to its mirrors. Watches of LimitRanges can expire there. */
 export function withAuditedCluster() {
@@ -42,6 +33,7 @@ export function withAuditedCluster() {
     if (bed.exitCode !== null) throw new Error('the audited cluster did not start');
     vi.stubEnv('KUBE_BED', String(folder).trim());
     return async () => {
+      auditPort = undefined;
       vi.unstubAllEnvs();
       bed.stdin.end();
       await ended;
@@ -129,7 +121,7 @@ export class Mirroring extends ClusterProject {
 
   /** Returns once its first snapshot has been planned, or has failed. */
   async start(args = ['--config', 'mirror.yaml']) {
-    const child = spawn(process.execPath, [binary, 'mirror', ...args], {
+    const child = spawn(process.execPath, [BINARY, 'mirror', ...args], {
       cwd: this.folder,
       env: this.env,
       stdio: ['ignore', 'ignore', 'pipe'],

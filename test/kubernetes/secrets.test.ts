@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { FILE, ManifestProject, replaced, SOURCE, WEB } from './drifting.ts';
+import { DriftProject, FILE, replaced, SOURCE, WEB } from './drifting.ts';
 
 const VALUES = {
   long: 'MARK-long-0123456789abcdefghijklmnopqrstuvwxyz-0123456789abcdefghijklmnopqrstuvwxyz',
@@ -37,14 +37,14 @@ function leaksIn(text: string): string[] {
 }
 
 /** Runs the command as text and as JSON, and gives the text. */
-async function quietly(project: ManifestProject, ...args: string[]) {
+async function quietly(project: DriftProject, ...args: string[]) {
   const { output } = await project.run(...args, ...SOURCE);
   const asJson = await project.run(...args, ...SOURCE, '--json');
   expect(leaksIn(output + asJson.output), `${args.join(' ')}:\n${output}${asJson.output}`).toEqual([]);
   return output;
 }
 
-async function expectNoLeak(project: ManifestProject) {
+async function expectNoLeak(project: DriftProject) {
   const commands = [
     'plan --out plan.out',
     'drift',
@@ -65,11 +65,10 @@ async function expectNoLeak(project: ManifestProject) {
   for (const file of files) expect(leaksIn(readFileSync(file, 'utf8')), file).toEqual([]);
 }
 
-const deploy = (project: ManifestProject, ...flags: string[]) =>
-  quietly(project, 'apply', '--yes', '--no-wait', ...flags);
+const deploy = (project: DriftProject, ...flags: string[]) => quietly(project, 'apply', '--yes', '--no-wait', ...flags);
 
 it('keeps declared values out of sight, from their creation to their deletion', async () => {
-  const project = new ManifestProject({ [FILE]: APP });
+  const project = new DriftProject({ [FILE]: APP });
   await expectNoLeak(project);
   expect(project.has('plan.out')).toBe(true);
   await deploy(project);
@@ -85,7 +84,7 @@ it('keeps declared values out of sight, from their creation to their deletion', 
 });
 
 it('reports a live change by its key, and neither captures nor keeps it', async () => {
-  const project = await ManifestProject.applied(APP);
+  const project = await DriftProject.applied(APP);
   await project.patch('secret/keys', { stringData: { long: VALUES.changed, extra: VALUES.added } });
   expect(await project.drift()).toEqual(['data.long by kubectl-patch', 'data.extra by kubectl-patch']);
   await expectNoLeak(project);
@@ -97,7 +96,7 @@ it('reports a live change by its key, and neither captures nor keeps it', async 
 });
 
 it('captures the removal of keys and the lines beside the values', async () => {
-  const project = await ManifestProject.applied(APP);
+  const project = await DriftProject.applied(APP);
   await project.kubectl('label', 'secret/keys', 'team=red');
   await project.patch('secret/keys', { data: { short: null, word: null } });
   await project.kubectl('label', 'deployment/web', 'tier-');
@@ -115,7 +114,7 @@ it('captures the removal of keys and the lines beside the values', async () => {
 });
 
 it('masks the diff that prunes a Secret', async () => {
-  const project = await ManifestProject.applied(APP);
+  const project = await DriftProject.applied(APP);
   await project.kubectl('delete', 'secret/keys');
   await expectNoLeak(project);
   expect(await quietly(project, 'capture', '--yes', '--prune')).toContain('-  short: (secret)');
@@ -123,7 +122,7 @@ it('masks the diff that prunes a Secret', async () => {
 });
 
 it.each(['long', 'changed'] as const)("recognises a Secret's %s value in an env var", async (name) => {
-  const project = await ManifestProject.applied(APP);
+  const project = await DriftProject.applied(APP);
   await project.patch('secret/keys', { stringData: { long: VALUES[name] } });
   await project.kubectl('set', 'env', 'deployment/web', '--containers=app', `DSN=db://app:${VALUES[name]}@db`);
   await expectNoLeak(project);
@@ -136,7 +135,7 @@ it.each(['long', 'changed'] as const)("recognises a Secret's %s value in an env 
 });
 
 it('never shows the copy that kubectl apply keeps, and drops it with the next write', async () => {
-  const project = new ManifestProject({ [FILE]: APP });
+  const project = new DriftProject({ [FILE]: APP });
   await project.kubectl('apply', '-f', FILE);
   await expectNoLeak(project);
   await deploy(project);
@@ -161,7 +160,7 @@ it.each([
     `type: kubernetes.io/dockerconfigjson\ndata:\n  .dockerconfigjson: ${btoa(VALUES.changed)}\n`,
   ],
 ])('quotes no value for %s', async (_, from, to) => {
-  const project = new ManifestProject({ [FILE]: replaced(SECRET, [[from, to]]) });
+  const project = new DriftProject({ [FILE]: replaced(SECRET, [[from, to]]) });
   expect(await deploy(project)).toMatch(/error|failed/);
   await expectNoLeak(project);
 });

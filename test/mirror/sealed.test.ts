@@ -51,6 +51,15 @@ describe.skipIf(lacksSops())('a Secret', () => {
     },
   );
 
+  it('keeps a committed value beside a live edit, given its key', async () => {
+    const files = { 'db.yaml': key.encryptManifest(`${BY_HAND}    user: committed\n`) };
+    const folder = new TestFolder(files, withKey({ identities: [key.identity] }));
+    await folder.apply({ ...updated(secret('second-password-2')), before: secret().content });
+    expect(parse(key.decrypt((await folder.read('db.yaml')) ?? ''))).toMatchObject([
+      { stringData: { password: 'second-password-2', user: 'committed' } },
+    ]);
+  });
+
   it('that somebody encrypted by hand is edited in place with its key, and keeps their recipient without', async () => {
     const files = { 'db.yaml': other.encryptManifest(BY_HAND) };
     const opened = new TestFolder(files, withKey({ recipients: [other.recipient], identities: [other.identity] }));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ROOT, readManifest } from '../../scripts/project.js';
 import { scratchFolder } from '../scratch.ts';
+import { footprintOf } from './footprint.ts';
 import { freshMachine, INSTALLING, lacksFreshMachine, type Machine } from './fresh-machine.ts';
 import { expectWorkingLibrary } from './library.ts';
 
@@ -43,6 +44,9 @@ describe.skipIf(lacksFreshMachine())('installing trueup', INSTALLING, () => {
     const installed = readdirSync(join(project, 'node_modules/trueup'));
     expect(installed.filter((name) => name !== 'README.md')).toEqual(['LICENSE', 'dist', 'package.json']);
     expect(readFileSync(join(project, 'node_modules/trueup/dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toContain('zod');
+    const { megabytes, installScripts } = footprintOf(join(project, 'node_modules'));
+    expect(megabytes).toBeLessThan(80);
+    expect(installScripts).toEqual([]);
     if (source === tarball) await expectWorkingLibrary(project);
   });
 

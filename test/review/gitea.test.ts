@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, vi } from 'vitest';
 import { describeCredentials } from '../git/credentials.ts';
 import { type Gitea, lacksGitea, startGitea } from '../git/gitea.ts';
 import { pushAsColleague } from '../git/remote.ts';
+import { describePlansOnGitea } from './gitea-plans.ts';
 import { describePullRequests, type Hosted } from './pull-requests.ts';
 
 interface Pull {
@@ -51,4 +52,5 @@ describe.skipIf(lacksGitea())('Gitea', () => {
 
   describePullRequests(host);
   describeCredentials(() => gitea);
+  describePlansOnGitea(() => gitea);
 });

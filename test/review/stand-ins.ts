@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { sha256 } from '../../src/model/bytes.ts';
 import { BareRemote } from '../git/remote.ts';
 import type { Hosted, Seen } from './pull-requests.ts';
 
@@ -13,11 +14,21 @@ interface Stored {
   readonly number: number;
   readonly branch: string;
   readonly isFromFork?: boolean;
+  readonly base?: string;
+  commit?: string;
   state: Seen['state'];
   body: string;
 }
 
+interface Remark {
+  readonly id: number;
+  readonly pull: number;
+  readonly isOwn: boolean;
+  body: string;
+}
+
 export interface Exchange {
+  readonly path: string;
   readonly method: string;
   readonly query: Fields;
   readonly body: Fields | undefined;
@@ -35,7 +46,16 @@ interface Dialect {
   readonly listed: (query: Fields) => string | undefined;
   readonly written: (body: Fields) => { branch: string | undefined; body: string | undefined; closes: boolean };
   readonly shown: (pull: Stored) => object;
+  /** It captures the pull request's number, or else the comment's id. */
+  readonly commentPath: RegExp;
+  /** Of the pull requests that have a commit, which it captures. */
+  readonly commitPath: RegExp;
+  readonly longestComment: number;
+  readonly user: (isOwn: boolean) => object;
+  readonly shownComment: (remark: Remark, user: object) => object;
 }
+
+const NO_COMMIT = '0'.repeat(40);
 
 const DIALECTS: Record<'github' | 'gitlab', Dialect> = {
   github: {
@@ -47,15 +67,20 @@ const DIALECTS: Record<'github' | 'gitlab', Dialect> = {
     // Without an owner, the filter is ignored.
     listed: ({ head }) => head?.split(':')[1],
     written: ({ head, body, state }) => ({ branch: head, body, closes: state === 'closed' }),
-    shown: ({ number, branch, state, body, isFromFork }) => ({
+    shown: ({ number, branch, state, body, isFromFork, base = 'main', commit = NO_COMMIT }) => ({
       number,
       html_url: `http://github.invalid/acme/infra/pull/${number}`,
       state: state === 'open' ? state : 'closed',
       merged_at: state === 'merged' ? '2026-01-01T00:00:00Z' : null,
       body: body || null,
-      head: { ref: branch, label: `acme:${branch}`, repo: { id: isFromFork ? 2 : 1 } },
-      base: { ref: 'main', label: 'acme:main', repo: { id: 1 } },
+      head: { ref: branch, sha: commit, label: `acme:${branch}`, repo: { id: isFromFork ? 2 : 1 } },
+      base: { ref: base, label: `acme:${base}`, repo: { id: 1 } },
     }),
+    commentPath: /^\/repos\/[^/]+\/infra\/issues\/(?:(\d+)\/comments|comments\/(\d+))$/,
+    commitPath: /^\/repos\/[^/]+\/infra\/commits\/(\w+)\/pulls$/,
+    longestComment: 65_536,
+    user: (isOwn) => ({ login: isOwn ? 'trueup' : 'somebody' }),
+    shownComment: ({ id, body }, user) => ({ id, body, user }),
   },
   gitlab: {
     path: /^\/projects\/[^/]+%2Finfra\/merge_requests(?:\/(\d+))?$/,
@@ -65,7 +90,7 @@ const DIALECTS: Record<'github' | 'gitlab', Dialect> = {
     duplicate: 409,
     listed: (query) => query.source_branch,
     written: (body) => ({ branch: body.source_branch, body: body.description, closes: body.state_event === 'close' }),
-    shown: ({ number, branch, state, body, isFromFork }) => ({
+    shown: ({ number, branch, state, body, isFromFork, base = 'main', commit = NO_COMMIT }) => ({
       id: 1000 + number,
       iid: number,
       web_url: `http://gitlab.invalid/acme/infra/-/merge_requests/${number}`,
@@ -74,7 +99,14 @@ const DIALECTS: Record<'github' | 'gitlab', Dialect> = {
       source_branch: branch,
       source_project_id: isFromFork ? 2 : 1,
       target_project_id: 1,
+      target_branch: base,
+      sha: commit,
     }),
+    commentPath: /^\/projects\/[^/]+%2Finfra\/merge_requests\/(?:(\d+)\/notes|\d+\/notes\/(\d+))$/,
+    commitPath: /^\/projects\/[^/]+%2Finfra\/repository\/commits\/(\w+)\/merge_requests$/,
+    longestComment: 1_000_000,
+    user: (isOwn) => ({ id: isOwn ? 7 : 8 }),
+    shownComment: ({ id, body }, author) => ({ id, body, author, system: false }),
   },
 };
 
@@ -85,6 +117,28 @@ export async function standIn(kind: keyof typeof DIALECTS) {
   const dialect = DIALECTS[kind];
   const remote = new BareRemote(undefined, 'infra.git');
   const [pulls, exchanges, interruptions] = [[] as Stored[], [] as Exchange[], [] as number[]];
+
+  const remarks: Remark[] = [];
+  /** `isApp`: the token is an installation's, which GitHub does not let read `/user`. */
+  const account = { isApp: false };
+
+  function discuss(method: string, path: string, { body = '' }: Fields = {}): [number, unknown] {
+    if (path === '/user')
+      return account.isApp ? [403, { message: 'Not for an integration' }] : [200, dialect.user(true)];
+    if (path === '/graphql') return [200, { data: { viewer: dialect.user(true) } }];
+    const [, brought] = dialect.commitPath.exec(path) ?? [];
+    if (brought) return [200, pulls.filter(({ commit }) => commit === brought).map(dialect.shown)];
+    const [, pull, id] = dialect.commentPath.exec(path) ?? [];
+    const shown = (remark: Remark) => dialect.shownComment(remark, dialect.user(remark.isOwn));
+    if (method === 'GET' && pull) return [200, remarks.filter((each) => each.pull === Number(pull)).map(shown)];
+    if (body.length > dialect.longestComment) return [422, { message: 'Validation Failed' }];
+    if (method === 'POST' && pull) {
+      remarks.push({ id: remarks.length + 1, pull: Number(pull), isOwn: true, body });
+      return [201, shown(remarks.at(-1)!)];
+    }
+    const found = method === dialect.updatesBy && remarks[Number(id) - 1];
+    return found ? [200, shown(Object.assign(found, { body }))] : [404, { message: 'Not Found' }];
+  }
 
   function handle(method: string, number: string | undefined, query: Fields, body: Fields = {}): [number, unknown] {
     const written = dialect.written(body);
@@ -118,18 +172,20 @@ export async function standIn(kind: keyof typeof DIALECTS) {
       await text(request),
       dialect.path.exec(url.pathname),
     ];
-    const refusal =
-      interruptions.shift() ?? (headers.authorization === `Bearer ${TOKEN}` ? (route ? undefined : 404) : 401);
-    if (refusal !== undefined)
+    const refusal = interruptions.shift() ?? (headers.authorization === `Bearer ${TOKEN}` ? undefined : 401);
+    if (refusal)
       return response.writeHead(refusal, refusal > 401 ? { 'retry-after': '0' } : {}).end('{"message":"Refused"}');
     const body = sent === '' ? undefined : JSON.parse(sent);
-    const [status, whole] = handle(method, route?.[1], query, body);
+    const [status, whole] = route ? handle(method, route[1], query, body) : discuss(method, url.pathname, body);
     const end = PAGE * Number(query.page ?? 1);
     const answer = Array.isArray(whole) ? whole.slice(end - PAGE, end) : whole;
-    exchanges.push({ method, query, body, status, answer });
+    const etag = `"${sha256(JSON.stringify(answer))}"`;
+    const isKnown = headers['if-none-match'] === etag;
+    exchanges.push({ path: url.pathname, method, query, body, status: isKnown ? 304 : status, answer });
+    const hasNext = Array.isArray(whole) && whole.length > end;
     return response
-      .writeHead(status, Array.isArray(whole) && whole.length > end ? { link: '<http://stand-in>; rel="next"' } : {})
-      .end(JSON.stringify(answer));
+      .writeHead(isKnown ? 304 : status, { etag, ...(hasNext && { link: '<http://stand-in>; rel="next"' }) })
+      .end(isKnown ? undefined : JSON.stringify(answer));
   }
   const server = createServer((request, response) => void respond(request, response));
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -150,5 +206,23 @@ export async function standIn(kind: keyof typeof DIALECTS) {
     merge: async () => void remote.git('update-ref', 'refs/heads/main', end('merged').branch),
     setBody: async (body) => void Object.assign(pulls.at(-1)!, { body }),
   };
-  return { ...hosted, stored: pulls, exchanges, interruptions };
+
+  /** Pushes to a branch, and gives the number of its pull request. A fork's branch leaves no trace but the head's ref. */
+  async function propose(branch: string, files: Record<string, string | null>, more: Partial<Stored> = {}) {
+    const known = pulls.find((each) => each.branch === branch);
+    const pull: Stored = known ?? { number: pulls.length + 1, branch, body: '', state: 'open', ...more };
+    if (!known) pulls.push(pull);
+    remote.git('update-ref', `refs/heads/${branch}`, pull.commit ?? 'main');
+    pull.commit = remote.push(files, { branch });
+    remote.git('update-ref', dialect.headRef(pull.number), pull.commit);
+    if (pull.isFromFork) remote.git('update-ref', '-d', `refs/heads/${branch}`);
+    return pull.number;
+  }
+  const discussed = {
+    choice: { forge: kind, forgeUrl: hosted.flags.at(-1) },
+    propose,
+    comments: async (pull: number) => remarks.filter((each) => each.pull === pull).map(({ body }) => body),
+    say: async (pull: number, body: string) => void remarks.push({ id: remarks.length + 1, pull, isOwn: false, body }),
+  };
+  return { ...hosted, ...discussed, remote, account, stored: pulls, exchanges, interruptions };
 }

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
+import { sourcesOfChunks } from '../../scripts/build.js';
 import { ROOT, TRUEUP } from '../../scripts/project.js';
 import { scratchFolder } from '../scratch.ts';
 
@@ -15,9 +16,17 @@ vm.Script = class extends vm.Script {
 };
 process.on('exit', () => console.log(JSON.stringify(loaded)));`;
 
-function chunksLoaded(program: string, resources: string) {
-  const cwd = scratchFolder({ 'spy.cjs': SPY, 'trueup.yaml': `version: 1\nresources: ${resources}\n` });
-  const printed = execFileSync(process.execPath, ['-r', './spy.cjs', program, 'plan'], { cwd, encoding: 'utf8' });
+const spiedStack = (resources: string) =>
+  scratchFolder({ 'spy.cjs': SPY, 'trueup.yaml': `version: 1\nresources: ${resources}\n` });
+
+const chunksLoaded = (program: string, resources: string) => chunksOfRun(spiedStack(resources), program, 'plan');
+
+function chunksOfRun(cwd: string, ...args: string[]) {
+  const printed = execFileSync(process.execPath, ['-r', './spy.cjs', ...args], {
+    cwd,
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
   return JSON.parse(printed.trim().split('\n').at(-1) ?? '') as { name: string; rejected: boolean }[];
 }
 
@@ -54,4 +63,20 @@ it("loads a platform's code only for a stack that uses it", () => {
   const usesPlatform = (resources: string) =>
     chunksLoaded(TRUEUP, resources).some(({ name }) => name.startsWith('platform-'));
   expect([usesPlatform('{}'), usesPlatform(A_FILE)]).toEqual([false, true]);
+});
+
+it("loads no other platform's code, format or library for a stack of hosts", async () => {
+  const cwd = spiedStack('{ a: { type: host.file, spec: { path: a, content: one } } }');
+  const applying = chunksOfRun(cwd, TRUEUP, 'apply', '--yes');
+  writeFileSync(join(cwd, 'a'), 'two');
+  const chunks = [...applying, ...chunksOfRun(cwd, TRUEUP, 'capture', '--yes'), ...chunksOfRun(cwd, TRUEUP, 'drift')];
+
+  const sources = await sourcesOfChunks();
+  const unknown = chunks.filter(({ name }) => !sources.has(name));
+  expect(unknown, 'dist/ is out of date').toEqual([]);
+  const loaded = new Set(chunks.flatMap(({ name }) => sources.get(name)!));
+
+  const foreign = /^src\/platforms\/(?!host\/)|^src\/formats\/(?!stack\/)|node_modules\/@(?:aws|smithy|octokit)/;
+  expect(loaded).toContain('src/platforms/host/platform.ts');
+  expect([...loaded].filter((file) => foreign.test(file))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { TOFU } from '../../scripts/tofu-bed.js';
 import { providerFiles } from '../../src/platforms/terraform/binary/configuration.ts';
@@ -206,5 +206,71 @@ it("a provider's settings stay text", () => {
   const files = providerFiles({ providers: { 'aws.eu': { config: { token: '${file("x")} %{if}' } } } });
   expect(JSON.parse(files['trueup_providers.tf.json'])).toEqual({
     provider: { aws: [{ alias: 'eu', token: '$${file("x")} %%{if}' }] },
+  });
+});
+
+describeWithTofu("the binary's and Git's ways", () => {
+  it("a plan in a Git hook leaves the hook's repository alone", async () => {
+    const project = new TofuProject({ ...MODULES, 'own/notes': '' });
+    const git = (folder: string, ...args: string[]) =>
+      run(project, folder, 'git', '-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args);
+    for (const folder of ['modules', 'own'])
+      for (const command of ['init --initial-branch=main', 'add .', 'commit -m a']) git(folder, ...command.split(' '));
+    git('own', 'checkout', '--quiet', '-b', 'unpushed');
+    git('own', 'checkout', '--quiet', '--detach');
+    const own = () => [git('own', 'for-each-ref'), project.read('own/.git/config')];
+    const before = own();
+    git('own', 'config', '--global', 'safe.bareRepository', 'explicit');
+    project.env.GIT_DIR = project.path('own/.git');
+    const planned = await withModule(project, {
+      module: `git::file://${project.path('modules')}//site?ref=main`,
+    }).plan();
+    expect([own(), planned]).toEqual([before, ['create site (new)']]);
+  });
+
+  it('values win over terraform.tfvars, and may be ephemeral or of any type', async () => {
+    const more = `
+      variable "token" { ephemeral = true }
+      variable "shapes" { type = set(object({ size = string, tags = optional(map(string), {}) })) }`;
+    const project = new TofuProject({ 'site/main.tf': WRITER + more, 'site/terraform.tfvars': 'text = "theirs"' });
+    const values = { path: project.path('out.txt'), text: 'ours', token: 't', shapes: [{ size: 1 }] };
+    await withModule(project, { root: './site', values }).apply();
+    expect(project.read('out.txt')).toBe('ours');
+  });
+
+  /** Puts this shell code before the real binary. */
+  function withShim(script: string) {
+    const project = new TofuProject({ shim: `#!/bin/sh\n${script}\nexec tofu "$@"\n` });
+    chmodSync(project.path('shim'), 0o755);
+    return project.declare({ site: project.writer({}, { binary: './shim' }) });
+  }
+
+  it('an older binary takes no variables with a saved plan', async () => {
+    const refusal = `echo "Error: Can't set variables when applying a saved plan" >&2; exit 1`;
+    const project = withShim(`case "$*" in apply*-var-file*) ${refusal};; esac`);
+    await project.apply();
+    expect(project.read('out.txt')).toBe('hello');
+  });
+
+  it('a plan in a later format is not taken for an empty one', async () => {
+    const project = withShim(`[ "$1" != show ] || exec echo '{ "format_version": "2.0" }'`);
+    expect((await project.change('site')).detail).toContain('format 2.0');
+  });
+
+  it('a state that the module encrypts gives its outputs', async () => {
+    const encryption = `terraform {
+      encryption {
+        key_provider "pbkdf2" "it" {
+          passphrase = "long enough for a passphrase"
+          iterations = 200000
+        }
+        method "aes_gcm" "it" { keys = key_provider.pbkdf2.it }
+        state { method = method.aes_gcm.it }
+      }
+    }`;
+    const project = new TofuProject();
+    const outputs = { size: '${{ resources.site.outputs.size }}' };
+    await project.declare({ site: project.writer({}, { inline: encryption + WRITER }) }, { outputs }).apply();
+    expect((await project.must('output', 'size')).stdout.trim()).toBe('5');
   });
 });

@@ -14,6 +14,8 @@ export interface Item {
   restarts: number;
   password?: string;
   manager?: string;
+  /** Who last edited it. */
+  author?: string;
   controlled?: string[];
 }
 

@@ -22,7 +22,7 @@ export interface Link extends Connection {
 const traitsOf = (traits: Record<string, FieldTraits>) => (path: readonly unknown[]) =>
   path.length === 1 ? traits[String(path[0])] : undefined;
 
-function present({ id, value, version, ready, manager, controlled }: Item): Present {
+function present({ id, value, version, ready, manager, author, controlled }: Item): Present {
   return {
     status: 'present',
     id,
@@ -30,6 +30,7 @@ function present({ id, value, version, ready, manager, controlled }: Item): Pres
     version: String(version),
     ready,
     manager,
+    ...(author && { authorOf: () => ({ name: author }) }),
     controlled: controlled?.map((key) => [key]),
   };
 }

@@ -22,7 +22,8 @@ github.repository('r', { name: 'r', visibility: 'private' });
 cpln.workload('c', { spec: { containers: [{ name: 'c' }] } });
 outputs({ id: terraform.workspace('t', { module: './t' }).outputs.anything, os: expression('1 + 1') });
 resource('AWS::Athena::WorkGroup', 'open', { Name: secrets({ s: { env: 'S' } }).s });
-stack({ rollout: { serial: '25%' }, environments: { prod: { params: { port: 1 } } } });
+host.file('c', { path: 'c' }, { sync: { schedule: '0 3 * * *', timezone: 'UTC', policy: 'observe', enabled: on } });
+stack({ defaults: { sync: { period: '5m' } }, rollout: { serial: '25%' }, environments: { prod: { params: { port: 1 } } } });
 `;
 
 const REFUSED = [
@@ -32,6 +33,7 @@ const REFUSED = [
   "host.flie('a', {});",
   "host.file('a', { path: 'a' }).outputs.nothing;",
   "host.file('a', { path: 'a' }, { onDrift: 'never' });",
+  "host.file('a', { path: 'a' }, { sync: { perod: '5m' } });",
   "host.file('a', { path: 'a' }, { target: queue });",
   "host.file('a', { path: 'a' }, { dependsOn: [web] });",
   "host.file('a', { path: 'a' }, { overrides: { web: { mdoe: '0600' } } });",

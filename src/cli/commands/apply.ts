@@ -9,7 +9,7 @@ import { count } from '../../report/text.ts';
 import { type Applied, appliedDocument, applyPlan, type Operator } from '../../workflows/apply.ts';
 import type { StackRequest } from '../../workflows/locate.ts';
 import { Workbench } from '../../workflows/workbench.ts';
-import { AWS_FLAGS, type Flags } from '../flags.ts';
+import { AWS_FLAGS, flagOf, type Flags } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { ProgressDisplay } from '../progress.ts';
 import { planOptions, reading } from './plan.ts';
@@ -48,6 +48,8 @@ export function run(invocation: Invocation, name: string): Promise<number> {
 }
 
 const SAVED_FLAGS: readonly (keyof Flags)[] = [
+  'env',
+  'state',
   'param',
   'onDrift',
   'onRemove',
@@ -70,18 +72,22 @@ async function applySaved(invocation: Invocation, planFile: string): Promise<num
   const { flags, context, request } = invocation;
   const { readSavedPlan, resumePlan } = await import('../../workflows/saved-plan.ts');
   const saved = await readSavedPlan(resolve(context.cwd, planFile), context.env);
-  const { file, format, environment, params, defaults, runOptions, options, selected, targets } = saved.terms;
-  const clash =
-    flags.env !== undefined && flags.env !== environment
-      ? 'env'
-      : SAVED_FLAGS.find((name) => flags[name] !== undefined);
-  if (clash) {
-    const spelt = clash.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-    fail(`a saved plan has its own --${spelt}`, 'Leave it out, or give it to `trueup plan --out`.');
-  }
+  const { file, format, environment, address, params, defaults, runOptions, options, selected, targets } = saved.terms;
+  const repeatable: Flags = { ...(environment && { env: environment }), ...(address && { state: address }) };
+  const clash = SAVED_FLAGS.find((name) => flags[name] !== undefined && flags[name] !== repeatable[name]);
+  if (clash) fail(`a saved plan has its own ${flagOf(clash)}`, 'Leave it out, or give it to `trueup plan --out`.');
   const opening = { ...invocation.opening('apply', options.destroy ? 'optional' : 'required'), targets };
   return Workbench.with(
-    { ...request, file: flags.file ?? file, format, environment, params, defaults, options: runOptions },
+    {
+      ...request,
+      file: flags.file ?? file,
+      format,
+      environment,
+      state: address,
+      params,
+      defaults,
+      options: runOptions,
+    },
     opening,
     async (bench) => {
       await enforceRules(invocation, bench, { destroy: options.destroy, selected: selected && new Set(selected) });
@@ -113,7 +119,9 @@ function operatorFor(invocation: Invocation, { request, keys }: Workbench): Oper
     async approve(plan, round) {
       const text = (paint: typeof terminal.paint): string[] => [
         ...(round > 1 ? ['', paint('bold', `Round ${round}, for what was waiting:`), ''] : []),
-        ...planText(planDocument(plan, request.environment, keys), paint, context.cwd),
+        ...planText(planDocument(plan, request.environment, keys), paint, context.cwd, (command) =>
+          invocation.suggest(command, request),
+        ),
       ];
       if (!flags.json) terminal.print(text(terminal.paint));
       else if (!flags.yes) terminal.note(text(terminal.paintNote));

@@ -38,7 +38,9 @@ export function plan(invocation: Invocation): Promise<number> {
         flags.out === undefined ? bench.planFrom(flags.baseline, options) : planInto(flags.out, bench, options);
       const planned = await reading(invocation, planning);
       const document = planDocument(planned, flags.env, bench.keys);
-      invocation.result(document, () => planText(document, terminal.paint, context.cwd));
+      invocation.result(document, () =>
+        planText(document, terminal.paint, context.cwd, (command) => invocation.suggest(command)),
+      );
       if (flags.out !== undefined)
         terminal.note([`Saved. ${invocation.suggest(`apply ${shellWord(flags.out)}`, {})} carries it out.`]);
       if (document.summary.blocked > 0) return 1;
@@ -63,7 +65,9 @@ export function drift(invocation: Invocation): Promise<number> {
   return Workbench.with(invocation.request, invocation.opening(), async (bench) => {
     const observed = await observe(invocation, bench);
     const document = driftDocument(observed, invocation.flags.env, bench.keys);
-    invocation.result(document, () => driftText(document, invocation.terminal.paint));
+    invocation.result(document, () =>
+      driftText(document, invocation.terminal.paint, (command) => invocation.suggest(command)),
+    );
     await runHooksOfDrift(bench, observed.changes, invocation.listener);
     const { changes } = document;
     return (changes.some((change) => change.unobserved) ? 1 : 0) + (changes.some((change) => change.drift) ? 2 : 0);

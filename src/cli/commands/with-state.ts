@@ -1,7 +1,8 @@
 import { fail } from '../../model/diagnostic.ts';
 import type { Ledger } from '../../state/ledger.ts';
 import { locate } from '../../workflows/locate.ts';
-import { withLedger } from '../../workflows/workbench.ts';
+import { Stores } from '../../workflows/stores/stores.ts';
+import { withLedgerIn } from '../../workflows/workbench.ts';
 import type { Invocation } from '../invocation.ts';
 
 /** Opens the state without loading the source, so that it can be looked at and mended while the source is broken. */
@@ -11,12 +12,12 @@ export async function withState(
   work: (ledger: Ledger) => Promise<number> | number,
 ): Promise<number> {
   const { request } = invocation;
-  const location = await locate(request);
-  if (
-    request.environment !== undefined &&
-    (await request.openStore(location.stateFolder).load()).entries.length === 0
-  ) {
-    fail(`environment "${request.environment}" has no state`, 'Check its name, or apply it first.');
-  }
-  return withLedger(request, location, invocation.opening(writer), async (ledger) => work(ledger));
+  return Stores.with(request, await locate(request), async (stores) => {
+    if (request.environment !== undefined && (await (await stores.own()).load()).entries.length === 0) {
+      // Its state may be in another place, which opening it tells.
+      await withLedgerIn(stores, invocation.opening(), async () => {});
+      fail(`environment "${request.environment}" has no state`, 'Check its name, or apply it first.');
+    }
+    return withLedgerIn(stores, invocation.opening(writer), async (ledger) => work(ledger));
+  });
 }

@@ -42,6 +42,8 @@ export interface App {
   readonly context: PlainMap;
   /** What `cdk.context.json` holds. */
   readonly saved: PlainMap;
+  /** What is looked up is not added to that file. */
+  readonly savesNothing?: boolean | undefined;
 }
 
 export interface Synthesized {
@@ -106,7 +108,7 @@ export async function synthesizeAnew(app: App, account: Account, context: Contex
     // One that fails may have been asked with the made-up answer to another, and is then not asked again.
     const failures = answers.flatMap((answer) => (answer.status === 'rejected' ? diagnosticsOf(answer.reason) : []));
     if (failures.length === answers.length) throw new UserError(failures);
-    if (Object.keys(lasting).length > 0)
+    if (Object.keys(lasting).length > 0 && !app.savesNothing)
       await writeFile(join(app.folder, 'cdk.context.json'), `${stringifyJson({ ...app.saved, ...lasting }, 2)}\n`);
   }
 }
@@ -126,12 +128,7 @@ async function synthesizeOnce(app: App, values: PlainMap, account: Account, cont
       CDK_DEFAULT_REGION: account.region,
       ...(overflow ? { CONTEXT_OVERFLOW_LOCATION_ENV: join(overflow, 'context.json') } : { CDK_CONTEXT_JSON: json }),
     };
-    await run(
-      /^\S+\.[cm]?js(?:\s|$)/.test(app.command) ? `node ${app.command}` : app.command,
-      app.folder,
-      variables,
-      context,
-    );
+    await run(commandLineOf(app), app.folder, variables, context);
   } finally {
     if (overflow) await rm(overflow, { recursive: true });
   }
@@ -144,8 +141,16 @@ async function synthesizeOnce(app: App, values: PlainMap, account: Account, cont
   return { assembly: await readAssembly(output, files), files };
 }
 
+export function commandLineOf({ command }: App): string {
+  return /^\S+\.[cm]?js(?:\s|$)/.test(command) ? `node ${command}` : command;
+}
+
+export function searchPathIn(folder: string, env: Context['env']): string {
+  return [join(folder, 'node_modules/.bin'), env.PATH].filter(Boolean).join(delimiter);
+}
+
 async function run(command: string, cwd: string, variables: Context['env'], context: Context): Promise<void> {
-  const PATH = [join(cwd, 'node_modules/.bin'), context.env.PATH].filter(Boolean).join(delimiter);
+  const PATH = searchPathIn(cwd, context.env);
   const origin = { file: join(cwd, 'cdk.json'), line: 1, column: 1 };
   const { status, stdout, stderr } = await runWithDeadline(context, command, [], LONGEST_RUN, {
     cwd,

@@ -3,6 +3,7 @@ import { LOCAL_TARGET } from '../../model/address.ts';
 import { type Diagnostic, fail, problem } from '../../model/diagnostic.ts';
 import type { LoadRequest, Source, TargetDeclaration } from '../../model/format.ts';
 import type { PlainMap, ValueMap } from '../../model/value.ts';
+import { refuseIfConfined } from '../../support/confinement.ts';
 import { Account } from '../cloudformation/account.ts';
 import { gathered, inheritedTargets, ownTarget, parameterNames, strangeParameters } from '../cloudformation/load.ts';
 import { type Gathered, sourceOf } from '../cloudformation/source.ts';
@@ -30,10 +31,12 @@ function labelOf({ path }: StackArtifact): string {
 }
 
 async function gather(request: LoadRequest): Promise<Gathered> {
-  const { path, context, parent, params, options: { cdkContext } = {} } = request;
+  const { path, context, parent, params, noteNeed, options: { cdkContext } = {} } = request;
   const config = join(path, 'cdk.json');
-  const app =
-    (await context.files.kind(config)) === 'file' ? await readApp(path, context, cdkContext ?? {}) : undefined;
+  const isApp = (await context.files.kind(config)) === 'file';
+  if (isApp) refuseIfConfined(context, 'run a CDK app', { file: config, line: 1, column: 1 });
+  const app = isApp ? { ...(await readApp(path, context, cdkContext ?? {})), savesNothing: !!noteNeed } : undefined;
+  if (app && noteNeed) for (const need of await (await import('./needs.ts')).appNeeds(app, context)) noteNeed(need);
   if (!app && cdkContext)
     fail('an assembly is synthesized already, so context cannot change it', "Give the app's folder instead.");
   const inherited = await Promise.all((await inheritedTargets(request)).map((target) => Account.of(target, request)));

@@ -41,12 +41,19 @@ export class Collection {
     this.folder = folder;
   }
 
-  static async read(path: string, files: Context['files']): Promise<Collection> {
+  /** No shared file is looked for above `top`. */
+  static async read(path: string, files: Context['files'], top?: string): Promise<Collection> {
     const isFolder = (await files.kind(path)) === 'folder';
     const collection = new Collection(isFolder ? path : dirname(path));
     const { paths, diagnostics } = isFolder ? await listManifests(path, files) : { paths: [path], diagnostics: [] };
     collection.problems.add(diagnostics);
-    collection.shared = await readShared(collection.folder, paths.filter(isDefaultsFile), files, collection.problems);
+    collection.shared = await readShared(
+      collection.folder,
+      paths.filter(isDefaultsFile),
+      files,
+      collection.problems,
+      top,
+    );
     for (const file of paths) {
       if (isDefaultsFile(file)) continue;
       const contents = await readDocuments(file, files);

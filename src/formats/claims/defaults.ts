@@ -46,8 +46,8 @@ export async function readShared(
   listed: readonly string[],
   files: SourceFiles,
   problems: Problems,
+  top: string = homeOf(folder, dirname(folder)),
 ): Promise<Shared> {
-  const top = homeOf(folder, dirname(folder));
   const folders = [folder];
   for (let each = folder; each !== top && dirname(each) !== each; ) folders.push((each = dirname(each)));
 

@@ -79,6 +79,7 @@ export class Drafting {
       lifecycle: lifecycle ?? (this.lifecycles.get(claim) as Lifecycle),
       site: new ClaimSite(claim, draft),
       obstacle: lifecycle ? undefined : claim.obstacle,
+      syncPolicy: 'observe' as const,
     }));
     return address.text;
   }

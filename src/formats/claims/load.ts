@@ -29,7 +29,7 @@ const DECLARERS: Readonly<Record<string, (drafting: Drafting, claim: Claim, bloc
 
 export async function load(request: LoadRequest): Promise<Source> {
   const { path, context, parent, defaults, options } = request;
-  const collection = await Collection.read(path, context.files);
+  const collection = await Collection.read(path, context.files, context.confinement?.root);
   const inherited = await Promise.all((parent?.targets ?? []).flatMap((name) => parent?.target?.(name) ?? []));
   const drafting = new Drafting(request, collection, inherited);
   if (options?.org !== undefined) drafting.org(options.org);

@@ -1,14 +1,16 @@
 import * as z from 'zod';
-import { messageOf } from '../../model/diagnostic.ts';
 import {
   DEFAULT_LIFECYCLE,
   type Defaults,
   type Lifecycle,
+  permitsMore,
   POLICIES,
   type Policy,
+  stricter,
   type Sync,
 } from '../../model/lifecycle.ts';
 import { member, type Plain } from '../../model/value.ts';
+import { PERIOD, PERIOD_RULE, periodSecondsOf, scheduleProblem, timezoneProblem } from '../../support/timing.ts';
 import { type Claim, normalised } from './claim.ts';
 
 const NAMES: Readonly<Record<string, Policy>> = {
@@ -22,10 +24,7 @@ export const POLICY: z.ZodType = z.enum(Object.keys(NAMES));
 export const SYNC: z.ZodType = z
   .strictObject({
     enabled: z.boolean(),
-    period: z
-      .string('must be a time with its unit, such as 30s, 5m, 2h or 1d')
-      .regex(/^0*[1-9]\d{0,8}[smhd]$/, 'must be a time such as 30s, 5m, 2h or 1d')
-      .optional(),
+    period: z.string('must be a time with its unit, such as 30s, 5m, 2h or 1d').regex(PERIOD, PERIOD_RULE).optional(),
     schedule: z.string().optional(),
     schedule_timezone: z.string().optional(),
     policy: POLICY.optional(),
@@ -44,13 +43,9 @@ interface WrittenSync {
 }
 
 const ANNOTATION = ['annotations', 'firestartr.dev/policy'];
-const SECONDS_IN: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
 
 const policyNamed = (name: Plain | undefined): Policy | undefined =>
   typeof name === 'string' ? member(NAMES, name) : undefined;
-
-/** Each policy permits all that the later ones do. */
-const permitsMore = (one: Policy, other: Policy): boolean => POLICIES.indexOf(one) < POLICIES.indexOf(other);
 
 /** What the claim itself says, in either place, goes before the defaults. */
 function writtenPolicy({ document, blockPath, variantOf }: Claim): Plain | undefined {
@@ -75,7 +70,7 @@ export async function lifecycleOf(claim: Claim, defaults: Defaults): Promise<Lif
   return {
     onDrift,
     onRemove,
-    policy: permitsMore(own, cap) ? cap : own,
+    policy: stricter(own, cap),
     protect: false,
     ignore: DEFAULT_LIFECYCLE.ignore,
     tags: [...tags, ...lineage],
@@ -93,22 +88,12 @@ async function syncOf(claim: Claim, written: WrittenSync, general: Policy, cap: 
       `its sync policy ${asked} permits more than its policy ${general}`,
       'Lower the one, or raise the other.',
     );
-  const policy = [general, cap].reduce((least, other) => (permitsMore(least, other) ? other : least), asked);
-  try {
-    if (timezone !== 'UTC') Intl.DateTimeFormat('en', { timeZone: timezone });
-  } catch {
-    claim.report(at('schedule_timezone'), `there is no time zone "${timezone}"`, 'Write it like Europe/Madrid or UTC.');
-  }
-  if (schedule === undefined)
-    return { enabled, policy, periodSeconds: Number.parseInt(period, 10) * (SECONDS_IN[period.slice(-1)] ?? 0) };
+  const policy = stricter(asked, stricter(general, cap));
+  const wrongZone = timezoneProblem(timezone);
+  if (wrongZone) claim.report(at('schedule_timezone'), wrongZone.message, wrongZone.hint);
+  if (schedule === undefined) return { enabled, policy, periodSeconds: periodSecondsOf(period) ?? 0 };
 
-  const { Cron } = await import('croner');
-  const hint = 'Write five fields as for cron, or six with the seconds first.';
-  try {
-    if (![5, 6].includes(schedule.trim().split(/\s+/).length)) throw new Error('it has the wrong number of fields');
-    if (new Cron(schedule, { utcOffset: 0 }).nextRun() === null) throw new Error('it never comes');
-  } catch (error) {
-    claim.report(at('schedule'), `its schedule is wrong: ${messageOf(error).replace(/^CronPattern: /, '')}`, hint);
-  }
+  const wrongSchedule = await scheduleProblem(schedule);
+  if (wrongSchedule) claim.report(at('schedule'), wrongSchedule.message, wrongSchedule.hint);
   return { enabled, policy, schedule, timezone };
 }

@@ -42,9 +42,11 @@ export function secretIn(
   { name, namespace, key }: SecretKey,
   dependsOn?: () => string[],
 ): Value {
-  const { context, secrets } = drafting.request;
-  const given = context.env[`TRUEUP_SECRET_${name}_${key}`.toUpperCase().replace(/\W/g, '_')];
+  const { context, secrets, noteNeed } = drafting.request;
+  const variable = `TRUEUP_SECRET_${name}_${key}`.toUpperCase().replace(/\W/g, '_');
+  const given = context.env[variable];
   if (given) {
+    noteNeed?.({ kind: 'secret', name: `${name}/${key}`, status: 'ok', detail: `from ${variable}` });
     context.secrets.add(given);
     return new Secret(secrets === 'skipped' ? UNKNOWN : given);
   }

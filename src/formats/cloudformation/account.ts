@@ -4,46 +4,7 @@ import { notObserved } from '../../model/platform.ts';
 import { UNKNOWN, type Unknown } from '../../model/value.ts';
 import type { Aws } from '../../platforms/aws/client/aws.ts';
 import { type AwsSettings, statedRegion } from '../../platforms/aws/client/settings.ts';
-
-/**
- * Lets code that cannot wait ask what takes time. A question with no answer yet is noted, and gives `UNKNOWN`;
- * `settle` gets the answers and has the work done again.
- */
-export class Answers {
-  readonly #known = new Map<string, { value: unknown } | { error: unknown }>();
-  #open = new Map<string, () => Promise<unknown>>();
-
-  get hasOpen(): boolean {
-    return this.#open.size > 0;
-  }
-
-  ask<T>(key: string, fetch: () => Promise<T>): T | Unknown {
-    const answer = this.#known.get(key);
-    if (answer === undefined) this.#open.set(key, fetch);
-    else if ('error' in answer) throw answer.error;
-    return answer ? (answer.value as T) : UNKNOWN;
-  }
-
-  async settle<T>(work: () => T): Promise<T> {
-    for (;;) {
-      const result = work();
-      const open = [...this.#open];
-      if (open.length === 0) return result;
-      this.#open = new Map();
-      await Promise.all(
-        open.map(async ([key, fetch]) =>
-          this.#known.set(
-            key,
-            await fetch().then(
-              (value) => ({ value }),
-              (error: unknown) => ({ error }),
-            ),
-          ),
-        ),
-      );
-    }
-  }
-}
+import type { Answers } from './answers.ts';
 
 /** Where a stack goes, as far as that can be known: offline, or with no credentials, much of it is `UNKNOWN`. */
 export class Account {

@@ -1,10 +1,13 @@
 import type { SourceFiles } from '../../model/context.ts';
 import { UserError } from '../../model/diagnostic.ts';
 import type { Format } from '../../model/format.ts';
+import { hasTopKey } from '../../support/yaml/top-key.ts';
 
-const TEMPLATE_KEY =
-  /^\uFEFF?["']?(?:AWSTemplateFormatVersion|Resources)["']?[ \t]*:|"(?:AWSTemplateFormatVersion|Resources)"\s*:\s*["{]/m;
-const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):|"apiVersion"\s*:[^]*"kind"\s*:/m;
+const hasTemplateKey = (text: string): boolean =>
+  hasTopKey(text, 'AWSTemplateFormatVersion|Resources') ||
+  /"(?:AWSTemplateFormatVersion|Resources)"\s*:\s*["{]/.test(text);
+const hasManifestKey = (text: string): boolean =>
+  hasTopKey(text, 'apiVersion|kind') || (/"apiVersion"\s*:/.test(text) && /"kind"\s*:/.test(text));
 
 /** A CloudFormation template, in JSON or YAML. */
 export const cloudFormationFormat: Format = {
@@ -19,7 +22,7 @@ async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if ((await files.kind(path)) !== 'file') return false;
   try {
     const text = await files.text(path);
-    return TEMPLATE_KEY.test(text) && (/\b(?:AWS|Custom)::/.test(text) || !MANIFEST_KEY.test(text));
+    return hasTemplateKey(text) && (/\b(?:AWS|Custom)::/.test(text) || !hasManifestKey(text));
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;

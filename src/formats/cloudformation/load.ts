@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
 import { didYouMean, fail, problem } from '../../model/diagnostic.ts';
 import type { LoadRequest, Source, TargetDeclaration } from '../../model/format.ts';
+import { defaultStackName, STACK_NAME } from '../../model/stack-name.ts';
 import { isMap, type ValueMap } from '../../model/value.ts';
 import { diagnosticsOf } from '../../support/problems.ts';
 import { Account } from './account.ts';
 import { type Gathered, sourceOf } from './source.ts';
-import { defaultStackName, STACK_NAME } from './stack-name.ts';
 import { Template } from './template.ts';
 
 export async function load(request: LoadRequest): Promise<Source> {

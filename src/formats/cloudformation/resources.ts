@@ -10,7 +10,7 @@ import { checkKeys } from './checks.ts';
 import type { Scope } from './scope.ts';
 import { ResourceSite } from './site.ts';
 
-export const RESOURCE_KEYS: readonly string[] = words(
+const RESOURCE_KEYS: readonly string[] = words(
   'Type Properties DependsOn Condition Metadata DeletionPolicy UpdateReplacePolicy UpdatePolicy CreationPolicy Version Description',
 );
 const POLICIES = ['Delete', 'Retain', 'RetainExceptOnCreate', 'Snapshot'];

@@ -6,7 +6,7 @@ import { groupBy } from '../../support/collections.ts';
 import { homeOf } from '../../support/home.ts';
 import { Problems } from '../../support/problems.ts';
 import { realPath } from '../../support/source-files.ts';
-import { Answers } from './account.ts';
+import { Answers } from './answers.ts';
 import { outputsOf, withCompanions } from './companions.ts';
 import { type Draft, draftsOf, type Outline, orderAfter } from './declare.ts';
 import { deployedStack, type Sighting } from './legacy/find.ts';

@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { isAbsolute, relative } from 'node:path';
 import { type Diagnostic, problem } from '../../model/diagnostic.ts';
 import type { LoadRequest } from '../../model/format.ts';
 import { equal } from '../../model/value.ts';
@@ -27,7 +27,7 @@ export async function misplacedStacks(
     const hint =
       'Give trueup the path that it had then, or give this stack another name. If the source has moved, rename that folder to match.';
     return problem(
-      `stack ${name} is deployed here already, with its state in ${relative(context.cwd, elsewhere)}`,
+      `stack ${name} is deployed here already, with its state in ${isAbsolute(elsewhere) ? relative(context.cwd, elsewhere) : elsewhere}`,
       hint,
     );
   });

@@ -3,11 +3,15 @@ import { basename, join } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
 import { UserError } from '../../model/diagnostic.ts';
 import type { Format } from '../../model/format.ts';
+import { hasTopKey } from '../../support/yaml/top-key.ts';
 
 const FILE_NAMES = ['forjar.yaml', 'forjar.yml'];
 /** They show even in a file that does not parse, so that it gets its real errors. */
-const OWN_KEY = /^\uFEFF?(?:machines:|version:[ \t]*["']?1\.0["']?\s)|"machines"\s*:|"version"\s*:\s*"1\.0"/m;
-const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):|"apiVersion"\s*:/m;
+const hasOwnKey = (text: string): boolean =>
+  hasTopKey(text, 'machines') ||
+  hasTopKey(text, 'version', String.raw`[ \t]*["']?1\.0["']?\s`) ||
+  /"machines"\s*:|"version"\s*:\s*"1\.0"/.test(text);
+const hasManifestKey = (text: string): boolean => hasTopKey(text, 'apiVersion|kind') || /"apiVersion"\s*:/.test(text);
 
 /** `forjar.yaml`. Every run on manifests asks it to detect them, so the rest is loaded only when it is needed. */
 export const forjarFormat: Format = {
@@ -26,7 +30,7 @@ async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if ((await files.kind(path)) !== 'file') return false;
   try {
     const text = await files.text(path);
-    return OWN_KEY.test(text) && !MANIFEST_KEY.test(text);
+    return hasOwnKey(text) && !hasManifestKey(text);
   } catch (error) {
     if (error instanceof UserError) return false;
     throw error;

@@ -24,6 +24,6 @@ export function holdsCiphertext(text: string): boolean {
 }
 
 export async function decryptionOf(texts: Iterable<string>, context: Context): Promise<Decryption | undefined> {
-  const sealed = [...texts].filter((text) => holdsCiphertext(text) && /^\s*"?sops"?:/m.test(text));
+  const sealed = [...texts].filter((text) => holdsCiphertext(text) && /^[\uFEFF \t]*"?sops"?:/m.test(text));
   return sealed.length === 0 ? undefined : (await import('./encrypted.ts')).openAll(sealed, context);
 }

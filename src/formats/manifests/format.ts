@@ -1,6 +1,7 @@
 import type { SourceFiles } from '../../model/context.ts';
 import { UserError } from '../../model/diagnostic.ts';
 import type { Format } from '../../model/format.ts';
+import { CONFINED_HINT } from '../../support/confinement.ts';
 import { holdsKustomization, isKustomizationFile, listManifests } from './folder.ts';
 import { load, stackPath } from './load.ts';
 
@@ -20,8 +21,8 @@ async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if (await holdsKustomization(path, files)) return true;
   const { paths, diagnostics } = await listManifests(path, files);
   for (const file of paths) if (await mentionsObject(file, files)) return true;
-  // Kustomizations and charts further down are told about by loading.
-  return diagnostics.some(({ origin }) => origin !== undefined);
+  // Kustomizations and charts further down, and links that a confined stack may not follow, are told about by loading.
+  return diagnostics.some(({ origin, hint }) => origin !== undefined || hint === CONFINED_HINT);
 }
 
 /** It does not parse, so that a broken manifest gets its real errors. */

@@ -16,7 +16,7 @@ export function stackPath(path: string): string {
 }
 
 export async function load(request: LoadRequest): Promise<Source> {
-  const { context, parent } = request;
+  const { context, parent, noteNeed } = request;
   const path = stackPath(request.path);
   const isFolder = (await context.files.kind(path)) === 'folder';
   const folder = isFolder ? path : dirname(path);
@@ -27,6 +27,10 @@ export async function load(request: LoadRequest): Promise<Source> {
   const inherited = parent?.targets ?? [];
   const declared = declare(read.objects, inherited.length > 0 ? inherited : [OWN_TARGET], folder, request);
   const diagnostics = [...refusedOptions(request, 'kubernetes.object'), ...read.diagnostics, ...declared.diagnostics];
+  if (noteNeed) {
+    const { manifestNeeds } = await import('./needs.ts');
+    for (const need of await manifestNeeds(isFolder ? path : undefined, declared.declarations, context)) noteNeed(need);
+  }
   const locate: TargetDeclaration['locate'] = () =>
     read.objects[0]?.site.locate([]) ?? { file: request.path, line: 1, column: 1 };
   const targets =

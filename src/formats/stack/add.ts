@@ -4,12 +4,12 @@ import { Bytes, type Content, sizeOf } from '../../model/bytes.ts';
 import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import type { Addition, WholeFile } from '../../model/format.ts';
-import { mapLeaves, type Plain, type PlainMap } from '../../model/value.ts';
+import type { Plain, PlainMap } from '../../model/value.ts';
 import { groupBy } from '../../support/collections.ts';
-import { escapeTemplate } from '../../support/retemplate.ts';
 import { applySplices } from '../../support/splice.ts';
 import { YamlFile } from '../../support/yaml/document.ts';
 import { TYPESCRIPT } from './detect.ts';
+import { literal } from './propose/scope.ts';
 import { StackFile } from './stack-file.ts';
 
 const CONTENT_FOLDER = 'files';
@@ -41,7 +41,7 @@ export async function addResources(
     const isShared = variants.get(identity)?.length === 1 && !ids.has(idOf(addition));
     const id = ids.take(isShared ? idOf(addition) : `${idOf(addition)}-${slug(targets[0] ?? '')}`);
     const fields = Object.entries(addition.spec).map(([key, value]): [string, Plain] => {
-      if (key !== contentField || !needsOwnFile(value, isPrivate)) return [key, asLiteral(value)];
+      if (key !== contentField || !needsOwnFile(value, isPrivate)) return [key, literal(value)];
       const contentFile = join(folder, fileNames.take(...fileNameOf(id, identity)));
       written.set(contentFile, { content: value, isPrivate });
       return ['contentFile', relative(file.folder, contentFile)];
@@ -109,10 +109,6 @@ function fileNameOf(id: string, identity: string): [stem: string, ending: string
 function needsOwnFile(value: Plain, isPrivate = false): value is Content {
   if (typeof value !== 'string') return value instanceof Bytes;
   return value !== '' && (isPrivate || sizeOf(value) > MOST_INLINE_BYTES || UNFIT_FOR_A_BLOCK.test(value));
-}
-
-function asLiteral(value: Plain): Plain {
-  return mapLeaves(value, (leaf) => (typeof leaf === 'string' ? escapeTemplate(leaf) : leaf)) as Plain;
 }
 
 function placement(targets: readonly string[]): PlainMap {

@@ -4,7 +4,7 @@ const KINDS =
   'org|agent|auditctx|secret|cloudaccount|location|mk8s|image|user|serviceaccount|group|gvc|identity|volumeset|dbcluster|workload|policy|ipset|domain|quota';
 
 /** At the top of a YAML document or of a list's item, or anywhere in JSON. */
-const KIND_KEY = String.raw`(?:^\uFEFF?(?:[- ] {1,3}|[[{][^\n]*?)?["']?kind["']?|"kind")\s*:\s*["']?(?:${KINDS})["']?\s*(?:$|[,}#])`;
+const KIND_KEY = String.raw`(?:^\uFEFF?(?:[- ] {1,3}|[[{].*?)?["']?kind["']?|"kind")\s*:\s*["']?(?:${KINDS})["']?\s*(?:$|[,}#])`;
 const [KIND, MISCASED_KIND] = [new RegExp(KIND_KEY, 'm'), new RegExp(KIND_KEY, 'im')];
 const KIND_NAME = new RegExp(`^(?:${KINDS})$`, 'i');
 const LIST = /^\uFEFF?\s{0,4}["']?kind["']?\s*:\s*["']?(?:list|queryresult)\b/m;

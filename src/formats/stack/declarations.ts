@@ -8,7 +8,7 @@ import { diagnosticsOf, placeOf, together } from '../../support/problems.ts';
 import type { Dependencies } from './dependencies.ts';
 import type { Include } from './includes.ts';
 import { inventoryVaries } from './inventory.ts';
-import { DEFAULT_KEYS, fileDefaults, lifecycleOf } from './lifecycle.ts';
+import { DEFAULT_KEYS, defaultsAt, lifecycleOf } from './lifecycle.ts';
 import type { Module } from './module.ts';
 import { checkTarget } from './placement.ts';
 import type { Resource } from './resources.ts';
@@ -112,7 +112,7 @@ async function controlsOf(
   const { path, entry } = resource;
   const keys = await module.settle(RESOURCE, path, entry, KEYS, instance);
   const [lifecycle, dependsOn, triggers] = await together([
-    async () => lifecycleOf(module, path, await fileDefaults(module), keys),
+    async () => lifecycleOf(module, path, await defaultsAt(module, path, keys), keys),
     () => dependencies.resolve([...path, 'dependsOn'], listOf(keys.dependsOn), instance.target, targets),
     () => dependencies.resolve([...path, 'triggers'], listOf(keys.triggers), instance.target, targets),
   ]);

@@ -12,7 +12,7 @@ export const TYPESCRIPT: RegExp = /\.m?ts$/;
 const DATA_NAME = /\.(?:ya?ml|json)$/i;
 /** These need none of the keys that tell other files apart. */
 const FOREIGN_NAME = /^(?:(?:kustomization|forjar)\.ya?ml|cdk\.json)$/;
-const FOREIGN_WORD = /apiVersion|"kind"|AWSTemplateFormatVersion|Resources|machines|version\W+1\.0/;
+const FOREIGN_WORD = /apiVersion|"kind"|Claim|AWSTemplateFormatVersion|Resources|machines|version\W+1\.0/;
 /** Keys that a manifest has at its top and a stack file never does. They show even in a file that does not parse. */
 const MANIFEST_KEY = /^\uFEFF?(?:apiVersion|kind):/m;
 const TEMPLATE_KEY = /^\uFEFF?(?:AWSTemplateFormatVersion|Resources):|"(?:AWSTemplateFormatVersion|Resources)"\s*:/m;
@@ -51,7 +51,7 @@ function isForeign(document: Plain): boolean {
   if (!isMap(document)) return false;
   const has = (key: string): boolean => Object.hasOwn(document, key);
   const isTemplate = has('AWSTemplateFormatVersion') || (has('Resources') && !has('version'));
-  const isManifest = has('kind') && (has('apiVersion') || has('metadata'));
+  const isManifest = has('kind') && ['apiVersion', 'metadata', 'providers'].some(has);
   const resources = Object.values(isMap(document.resources) ? document.resources : {});
   const hasSpec = resources.some((resource) => isMap(resource) && Object.hasOwn(resource, 'spec'));
   return (

@@ -39,7 +39,7 @@ export async function flatten(module: Module): Promise<Contents> {
     return loaded;
   }
 
-  const defaults = await fileDefaults(module);
+  const { defaults } = await fileDefaults(module);
   const includes = await loadEach<Include>(includeIds(module), includeNamed);
   // The targets that a broken include would have declared are no second mistake.
   if (incomplete.length > 0) module.damaged.add('targets');

@@ -1,7 +1,7 @@
 import type { Origin } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Facts, Obstacle, Parent, Proposal, TargetDeclaration } from '../../model/format.ts';
-import type { Lifecycle } from '../../model/lifecycle.ts';
+import type { Lifecycle, Policy } from '../../model/lifecycle.ts';
 import type { ResourceType } from '../../model/resource-type.ts';
 import type { OutputLookup, Plain } from '../../model/value.ts';
 import type { Evaluator } from '../../support/expressions/evaluator.ts';
@@ -15,6 +15,8 @@ export interface WholeStack {
   readonly files: Map<string, Promise<StackFile>>;
   readonly types: Map<string, ResourceType>;
   readonly lifecycles: Map<string, Lifecycle>;
+  /** The default that the command line lays down. */
+  readonly givenPolicy: Policy | undefined;
   /** By target. */
   readonly facts: Map<string, Promise<Facts | Obstacle>>;
   resourceCount: number;

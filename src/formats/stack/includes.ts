@@ -2,20 +2,23 @@ import { resolve } from 'node:path';
 import { isError, type Origin } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Source } from '../../model/format.ts';
+import type { Lifecycle } from '../../model/lifecycle.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { UNKNOWN, type ValueMap } from '../../model/value.ts';
 import { proposalOf } from '../../support/candidates.ts';
+import { cached } from '../../support/collections.ts';
 import { located } from '../../support/expressions/derive.ts';
 import { abandon, together } from '../../support/problems.ts';
 import { reserve } from './for-each.ts';
 import type { Includer } from './includer.ts';
-import { combineDefaults, DEFAULT_KEYS, fileDefaults } from './lifecycle.ts';
+import { DEFAULT_KEYS, defaultsAt } from './lifecycle.ts';
 import type { Module } from './module.ts';
 import { change } from './propose/change.ts';
 import { checkTarget, requiredTargets } from './placement.ts';
 import { INCLUDE, type IncludeKeys } from './schema.ts';
 import { labelsOf } from './selector.ts';
 import { evaluateMap } from './spec.ts';
+import { type WrittenSync, withSync } from './sync.ts';
 import { joinTarget, targetNamed, visibleTargetNames } from './targets.ts';
 import { listOf } from './written.ts';
 
@@ -81,7 +84,7 @@ async function loadSource(module: Module, id: string, keys: IncludeKeys, params:
 
   const path = resolve(file.folder, keys.path);
   const parent = includerOf(module, id, targets);
-  const defaults = combineDefaults(await fileDefaults(module), keys);
+  const { defaults, sync } = await defaultsAt(module, entryPath, keys);
   const countBefore = stack.resourceCount;
   try {
     if ((await request.context.files.kind(path)) === undefined) {
@@ -96,10 +99,19 @@ async function loadSource(module: Module, id: string, keys: IncludeKeys, params:
     const source = await format.load({ ...request, path, params, defaults, options, parent });
     // A stack file has counted its own resources.
     if (stack.resourceCount === countBefore) reserve(module, entryPath, source.declarations.length);
-    return source;
+    return sync === undefined ? source : syncedBy(source, sync);
   } catch (error) {
     throw located(error, () => file.locate([...entryPath, 'path']));
   }
+}
+
+function syncedBy(source: Source, sync: WrittenSync): Source {
+  const synced = new Map<Lifecycle, Lifecycle>();
+  const declarations = source.declarations.map((declaration) => ({
+    ...declaration,
+    lifecycle: cached(synced, declaration.lifecycle, () => withSync(declaration.lifecycle, sync)),
+  }));
+  return { ...source, declarations };
 }
 
 function checkLimits(module: Module, path: FieldPath): void {

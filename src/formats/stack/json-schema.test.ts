@@ -27,6 +27,11 @@ describe('the schema for editors', () => {
     expect('a ${{ b }}').toMatch(new RegExp(at('definitions.expression').pattern as string));
   });
 
+  it('describes a sync', () => {
+    const keys = Object.keys(at(`${RESOURCE}.properties.sync.anyOf[0].properties`));
+    expect(keys).toEqual(['period', 'schedule', 'timezone', 'policy', 'enabled']);
+  });
+
   it("describes each type's fields, with the content files where it has content", () => {
     expect(Object.keys(specOf('host.file').properties as PlainMap)).toEqual(
       expect.arrayContaining(['path', 'mode', 'content', 'contentFile', 'templateFile']),

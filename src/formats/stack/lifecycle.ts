@@ -3,9 +3,10 @@ import { DEFAULT_LIFECYCLE, type Defaults, type Lifecycle } from '../../model/li
 import { cached } from '../../support/collections.ts';
 import type { Module } from './module.ts';
 import { DEFAULTS, type DefaultKeys, type ResourceKeys, type Tags } from './schema.ts';
+import { checkedSync, checkSyncPolicy, type WrittenSync, withSync } from './sync.ts';
 import { listOf } from './written.ts';
 
-export const DEFAULT_KEYS = ['onDrift', 'onRemove', 'policy', 'tags'] as const;
+export const DEFAULT_KEYS = ['onDrift', 'onRemove', 'policy', 'tags', 'sync'] as const;
 
 function tagsOf(tags: Tags | null | undefined): string[] {
   if (Array.isArray(tags)) return tags.map(String);
@@ -13,7 +14,7 @@ function tagsOf(tags: Tags | null | undefined): string[] {
 }
 
 /** The nearer one wins, and tags add up. */
-export function combineDefaults(farther: DefaultKeys, nearer: DefaultKeys): Defaults {
+function combineDefaults(farther: DefaultKeys, nearer: DefaultKeys): Defaults {
   const onDrift = nearer.onDrift ?? farther.onDrift;
   const onRemove = nearer.onRemove ?? farther.onRemove;
   const policy = nearer.policy ?? farther.policy;
@@ -26,30 +27,47 @@ export function combineDefaults(farther: DefaultKeys, nearer: DefaultKeys): Defa
   };
 }
 
+export interface FileDefaults {
+  readonly defaults: Defaults;
+  /** The file's own. An includer's is laid over what it has loaded, whatever the format. */
+  readonly sync: WrittenSync | undefined;
+}
+
 /** What holds for all that the file declares. A flag on the command line is nearer than the file; an includer is not. */
-export function fileDefaults(module: Module): Promise<Defaults> {
+export function fileDefaults(module: Module): Promise<FileDefaults> {
   const { request, file } = module;
   return module.once('defaults', 'all', async () => {
     const own = await module.problems.attempt(() => {
       const entry = module.check(DEFAULTS, ['defaults'], '"defaults"', file.data.defaults ?? {});
       return module.settle(DEFAULTS, ['defaults'], entry, DEFAULT_KEYS);
     });
-    return request.parent ? combineDefaults(request.defaults, own ?? {}) : combineDefaults(own ?? {}, request.defaults);
+    const [farther, nearer] = request.parent ? [request.defaults, own ?? {}] : [own ?? {}, request.defaults];
+    const sync = await module.problems.attempt(() => checkedSync(module, ['defaults'], own?.sync));
+    return { defaults: combineDefaults(farther, nearer), sync };
   });
+}
+
+/** What holds for a resource or an include. The nearer `sync` counts as a whole. */
+export async function defaultsAt(module: Module, path: FieldPath, keys: DefaultKeys): Promise<FileDefaults> {
+  const inherited = await fileDefaults(module);
+  const defaults = combineDefaults(inherited.defaults, keys);
+  const sync = keys.sync === undefined ? inherited.sync : await checkedSync(module, path, keys.sync);
+  checkSyncPolicy(module, path, sync, keys.policy, defaults.policy ?? DEFAULT_LIFECYCLE.policy);
+  return { defaults, sync };
 }
 
 /** Equal lifecycles are one object. */
 export function lifecycleOf(
   module: Module,
   path: FieldPath,
-  defaults: Defaults,
-  keys: DefaultKeys & Pick<ResourceKeys, 'protect' | 'ignore'>,
+  { defaults, sync }: FileDefaults,
+  keys: Pick<ResourceKeys, 'protect' | 'ignore'>,
 ): Lifecycle {
   const ignore = listOf(keys.ignore).map((text, index) => {
     const hint = 'Write it like mode, env.PATH, ports[0], containers[name=app].image or labels["a.b/c"].';
     return parsePath(text) ?? module.fail([...path, 'ignore', index], `"${text}" is not a field path`, hint);
   });
   const protect = keys.protect ?? DEFAULT_LIFECYCLE.protect;
-  const lifecycle = { ...DEFAULT_LIFECYCLE, ...combineDefaults(defaults, keys), protect, ignore };
+  const lifecycle = withSync({ ...DEFAULT_LIFECYCLE, ...defaults, protect, ignore }, sync);
   return cached(module.stack.lifecycles, JSON.stringify(lifecycle), () => lifecycle);
 }

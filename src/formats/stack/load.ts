@@ -22,7 +22,7 @@ import { warnOfHosts } from './refused-hosts.ts';
 import { lintSettingsOf, rulesOf } from './rules.ts';
 import { dropBrokenReferences } from './salvage.ts';
 import { MOVE, OUTLINE } from './schema.ts';
-import { fetchSecrets } from './secrets.ts';
+import { fetchSecrets, noteSecrets } from './secrets.ts';
 import { openStackFile } from './stack-file.ts';
 import { stackTargets } from './targets.ts';
 
@@ -60,6 +60,7 @@ export async function load(request: LoadRequest): Promise<Source> {
     ],
     diagnostics: problems.all,
   };
+  await noteSecrets(module);
   return source.incomplete.length === 0 ? source : dropBrokenReferences(source);
 }
 
@@ -71,6 +72,7 @@ async function open(request: LoadRequest): Promise<Module> {
     files: new Map(),
     types: new Map(),
     lifecycles: new Map(),
+    givenPolicy: request.defaults.policy,
     facts: new Map(),
     resourceCount: 0,
     includeCount: 0,

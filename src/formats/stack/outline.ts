@@ -4,7 +4,8 @@ import { isMap, mapValues, type PlainMap } from '../../model/value.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import type { Module } from './module.ts';
-import { ENVIRONMENT, OUTLINE, STACK_VERSION, STATE } from './schema.ts';
+import { ENVIRONMENT, OUTLINE, STACK_VERSION } from './schema.ts';
+import { stateIn } from './state.ts';
 import { without } from './written.ts';
 
 /** Checks the top level of the file. Returns false if a part of the file may have gone unread. */
@@ -24,7 +25,7 @@ export async function checkOutline(module: Module): Promise<boolean> {
     problems.add([problem(message, versionHint ?? hint, file.locate(path))]);
     module.damaged.add(sectionMeantBy(key));
   }
-  await problems.attempt(() => checkState(module));
+  await problems.attempt(() => stateIn(file));
   await checkEnvironments(module);
   return found.length === 0 && file.diagnostics.length === 0;
 }
@@ -33,14 +34,6 @@ function sectionMeantBy(key: string): string {
   const sections = Object.keys(OUTLINE.schema.shape);
   const suggestion = didYouMean(key, sections);
   return sections.find((section) => suggestion?.includes(`"${section}"`)) ?? key;
-}
-
-function checkState(module: Module): void {
-  const state = module.file.data.state ?? {};
-  if (isMap(state) && typeof state.type === 'string' && state.type !== 'local') {
-    module.fail(['state', 'type'], `state of type "${state.type}" is not supported`, 'Use "local", or remove "state".');
-  }
-  module.check(STATE, ['state'], '"state"', state);
 }
 
 /** All environments are checked, so that a slip in one shows before the day it is used. */

@@ -6,7 +6,7 @@ import { abandon, Problems } from '../../support/problems.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import type { Module } from './module.ts';
 
-const DECIMAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
+const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 export function paramNames(module: Module): string[] {
   return Object.keys(module.file.section('params'));

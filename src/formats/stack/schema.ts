@@ -1,7 +1,8 @@
 import * as z from 'zod';
-import { type Defaults, ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
+import { type Defaults, ON_DRIFT, ON_REMOVE, POLICIES, type Policy } from '../../model/lifecycle.ts';
 import { type LintSettings, SEVERITIES, type Severity } from '../../model/rule.ts';
 import type { PlainMap } from '../../model/value.ts';
+import { PERIOD, PERIOD_RULE } from '../../support/timing.ts';
 
 export const STACK_VERSION = 1;
 
@@ -27,7 +28,16 @@ export type Placement = Names | Selector;
 /** A count, or a percentage such as `25%`. */
 export type WrittenCount = number | string;
 
+export interface SyncKeys {
+  readonly period?: string;
+  readonly schedule?: string;
+  readonly timezone?: string;
+  readonly policy?: Policy;
+  readonly enabled?: boolean;
+}
+
 export interface DefaultKeys extends Omit<Defaults, 'tags'> {
+  readonly sync?: SyncKeys;
   readonly tags?: Tags | null;
 }
 
@@ -110,6 +120,18 @@ const when = z
   .describe('Left out of the stack when false.');
 const dependsOn = names.nullish().describe('Ids of the resources or includes that come first.');
 
+const sync = z.strictObject({
+  period: z
+    .string(PERIOD_RULE)
+    .regex(PERIOD, PERIOD_RULE)
+    .optional()
+    .describe('From the end of one sync to the start of the next, such as 30s, 5m, 2h or 1d.'),
+  schedule: text.optional().describe('In place of a period: five fields as for cron, or six with the seconds first.'),
+  timezone: text.optional().describe('Of the schedule, such as Europe/Madrid. UTC by default.'),
+  policy: z.enum(POLICIES).optional().describe("What such a sync may do. By default, the resource's own policy."),
+  enabled: z.boolean().optional().describe('If false, only a change to the source or a request syncs it.'),
+});
+
 const defaultKeys = {
   onDrift: z.enum(ON_DRIFT).optional().describe('What happens to a change that was made live. "revert" by default.'),
   onRemove: z.enum(ON_REMOVE).optional().describe('What happens to the object when its declaration disappears.'),
@@ -118,6 +140,7 @@ const defaultKeys = {
     .union([z.array(z.union([text, z.number()])), z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]))])
     .nullish()
     .describe('Labels for --tag: a list, or a map that is read as key=value.'),
+  sync: sync.optional().describe('When "trueup serve" and the operator sync it unasked, and what they may do then.'),
 };
 
 export const DEFAULTS: Shape<DefaultKeys> = { schema: z.strictObject(defaultKeys) };
@@ -258,7 +281,57 @@ export const ROLLOUT: Shape<RolloutKeys> = {
   }),
 };
 
-export const STATE: Shape<unknown> = { schema: z.strictObject({ type: z.literal('local').optional() }) };
+export interface StateSettings {
+  readonly type?: 'local' | 's3' | 'kubernetes';
+  readonly bucket?: string;
+  readonly prefix?: string;
+  readonly region?: string;
+  readonly profile?: string;
+  readonly roleArn?: string;
+  readonly endpoint?: string;
+  readonly namespace?: string;
+  readonly name?: string;
+  readonly context?: string;
+  readonly kubeconfig?: string;
+  readonly lockSeconds?: number;
+}
+
+type StateKeys = Readonly<Record<'needs' | 'takes', readonly (keyof StateSettings)[]>>;
+
+export const STATE_KEYS: Readonly<Record<NonNullable<StateSettings['type']>, StateKeys>> = {
+  local: { needs: [], takes: [] },
+  s3: { needs: ['bucket'], takes: ['prefix', 'region', 'profile', 'roleArn', 'endpoint', 'lockSeconds'] },
+  kubernetes: { needs: ['namespace', 'name'], takes: ['context', 'kubeconfig', 'lockSeconds'] },
+};
+
+export const STATE: Shape<StateSettings> = {
+  schema: z.strictObject({
+    type: z.enum(['local', 's3', 'kubernetes']).optional().describe('By default local, in .trueup beside this file.'),
+    bucket: text
+      .regex(/^[\w.-]{3,255}$/, 'must be the name of a bucket')
+      .optional()
+      .describe('For s3: a bucket that exists.'),
+    prefix: text
+      .regex(/^(?!(?:.*\/)?\.\.?(?:\/|$))/, 'may have no part that is "." or ".."')
+      .optional()
+      .describe("For s3: this stack's own folder there."),
+    region: text.optional().describe('For s3. By default AWS_REGION.'),
+    profile: text.optional().describe('For s3. By default AWS_PROFILE.'),
+    roleArn: text.optional().describe('For s3: a role to assume.'),
+    endpoint: text
+      .regex(/^https?:\/\/[^\s@]+$/, 'must be a URL with no user in it')
+      .optional()
+      .describe('For s3. By default AWS_ENDPOINT_URL.'),
+    namespace: text
+      .regex(/^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/, 'must be the name of a namespace')
+      .optional()
+      .describe('For kubernetes: a namespace that exists.'),
+    name: text.optional().describe("For kubernetes: this stack's own name there."),
+    context: text.optional().describe('For kubernetes. By default the current one.'),
+    kubeconfig: text.optional().describe('For kubernetes: a file to use in place of KUBECONFIG.'),
+    lockSeconds: z.int().min(3).max(3600).optional().describe("How long a killed run's lock lasts. 30 by default."),
+  }),
+};
 
 /** The whole file. The loader checks each entry apart, so that one broken entry does not hide the others. */
 export function stackSchema(entry: (shape: Shape<unknown>) => z.ZodType): z.ZodObject {

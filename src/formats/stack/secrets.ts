@@ -2,8 +2,11 @@ import { resolve } from 'node:path';
 import type { Context } from '../../model/context.ts';
 import { messageOf, problem } from '../../model/diagnostic.ts';
 import { isMap, member, Secret, UNKNOWN } from '../../model/value.ts';
+import { CONFINED_HINT, isStateKey, notAllowed } from '../../support/confinement.ts';
 import { Unavailable } from '../../support/expressions/namespace.ts';
+import { placeOf, Problems } from '../../support/problems.ts';
 import { runProgram } from '../../support/process.ts';
+import { bareValue } from '../../support/source-files.ts';
 import type { Module } from './module.ts';
 import { SECRET, type SecretKeys } from './schema.ts';
 
@@ -30,6 +33,27 @@ export async function secretValue(module: Module, name: string): Promise<Secret>
 /** Fetches even those that nothing uses, so that they are recognised wherever they turn up. */
 export async function fetchSecrets(module: Module): Promise<void> {
   for (const name of secretNames(module)) await module.problems.attempt(() => fetchOnce(module, name));
+}
+
+/** One that is not to be had is only a warning while the file gets by without any, as behind `has()`. */
+export async function noteSecrets(module: Module): Promise<void> {
+  const { noteNeed, secrets: mode } = module.request;
+  if (noteNeed === undefined || mode !== 'required') return;
+  const origins = new Map(secretNames(module).map((name) => [name, module.file.locate(['secrets', name])]));
+  const faulty = new Set(module.problems.all.map(placeOf));
+  const isStopped = [...origins.values()].some((origin) => faulty.has(placeOf({ origin })));
+  for (const [name, origin] of origins) {
+    const fetched = await new Problems().attempt(() => fetchOnce(module, name));
+    if (fetched === undefined) continue;
+    const need = { kind: 'secret', name: [...module.scope, name].join('/'), origin } as const;
+    if (fetched instanceof Secret) noteNeed({ ...need, status: 'ok', detail: whereFrom(await sourceOf(module, name)) });
+    else noteNeed({ ...need, status: isStopped ? 'missing' : 'warning', detail: fetched.reason, hint: fetched.hint });
+  }
+}
+
+/** A command is not quoted, as its arguments may be secret too. */
+function whereFrom({ env, file, age, sops }: SecretKeys): string {
+  return `from ${env ?? file ?? age ?? sops ?? 'its command'}`;
 }
 
 function fetchOnce(module: Module, name: string): Promise<Secret | Lack> {
@@ -62,6 +86,10 @@ function sourceOf(module: Module, name: string): Promise<SecretKeys> {
 async function fetchFrom(source: SecretKeys, folder: string, context: Context): Promise<string | Lack> {
   const { env, file, command, age, sops } = source;
   if (age !== undefined || sops !== undefined) return decrypt(source, folder, context);
+  if (context.confinement && (command !== undefined || isStateKey(env ?? ''))) {
+    const deed = command === undefined ? "read the state's key" : 'run its command';
+    return { reason: notAllowed(deed), hint: CONFINED_HINT };
+  }
   if (env !== undefined) {
     const value = member(context.env, env);
     return value || { reason: `${env} is ${value === undefined ? 'not set' : 'empty'}`, hint: `Set ${env}.` };
@@ -71,7 +99,7 @@ async function fetchFrom(source: SecretKeys, folder: string, context: Context): 
     const text = await (file === undefined
       ? outputOf(command ?? '', folder, context)
       : context.files.text(resolve(folder, file)));
-    return text.replace(/\r?\n$/, '') || { reason: 'it is empty', hint };
+    return bareValue(text) || { reason: 'it is empty', hint };
   } catch (error) {
     return { reason: messageOf(error), hint };
   }

@@ -34,7 +34,7 @@ export interface Spec {
 
 export type OnTarget = Subject & { readonly target: string };
 
-export const CONTENT_FILE_KEYS = ['contentFile', 'templateFile'] as const;
+const CONTENT_FILE_KEYS = ['contentFile', 'templateFile'] as const;
 
 /** Stands for all the keys of a map that rests on a fact that was not read. */
 const UNREAD_KEYS = '(unread)';

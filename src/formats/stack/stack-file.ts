@@ -3,6 +3,7 @@ import { fail, isError, type Origin, UserError } from '../../model/diagnostic.ts
 import type { FieldPath } from '../../model/field-path.ts';
 import { isMap, type Plain } from '../../model/value.ts';
 import type { Candidates } from '../../support/candidates.ts';
+import { refuseIfConfined } from '../../support/confinement.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { WrittenFile } from '../../support/yaml/written-file.ts';
 import { TYPESCRIPT } from './detect.ts';
@@ -62,6 +63,7 @@ class TypedFile extends StackFile {
 
 export async function openStackFile(path: string, context: Context): Promise<StackFile> {
   if (!TYPESCRIPT.test(path)) return StackFile.read(path, context.files);
+  refuseIfConfined(context, 'run a stack that is written in TypeScript', { file: path, line: 1, column: 1 });
   const { Program } = await import('./typed/program.ts');
   return new TypedFile(await Program.read(path, context));
 }

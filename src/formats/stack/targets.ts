@@ -15,7 +15,7 @@ import { layOver, without } from './written.ts';
 export const HOST_PLATFORM = 'host';
 
 /** The targets that the file itself declares or its inventory lists, in the chosen environment. */
-export function ownTargetNames(module: Module): string[] {
+function ownTargetNames(module: Module): string[] {
   const { file } = module;
   const declared = Object.keys({ ...file.section('targets'), ...file.section(...environmentPath(module)) });
   return [...new Set([...module.inventory.keys(), ...declared])];

@@ -1,11 +1,13 @@
-import type { Context } from '../../model/context.ts';
+import type { Context, Environment } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
+import { ownContext } from '../../support/confinement.ts';
 import { isLoopback } from '../../support/loopback.ts';
+import type { Credentials } from '../credentials.ts';
 import type { Remote } from '../repository.ts';
 import type { RepositoryUrl } from '../url.ts';
-import type { Forge, ForgeKind } from './forge.ts';
-import { gitea, github } from './github.ts';
-import { gitlab } from './gitlab.ts';
+import type { Discussions, Forge, ForgeKind } from './forge.ts';
+import { gitea, giteaDiscussions, github, githubDiscussions } from './github.ts';
+import { gitlab, gitlabDiscussions } from './gitlab.ts';
 import { Rest } from './rest.ts';
 
 export interface ForgeChoice {
@@ -27,6 +29,10 @@ const FORGES = {
   gitlab: { api: '/api/v4', tokens: ['GITLAB_TOKEN'] },
   gitea: { api: '/api/v1', tokens: ['GITEA_TOKEN'] },
 };
+
+export function isForgeKnown({ hostname }: RepositoryUrl, { forge }: ForgeChoice = {}): boolean {
+  return forge !== undefined || PUBLIC_HOSTS.has(hostname);
+}
 
 /** No other host is taken for a forge unasked, as it would be sent that forge's token. */
 export function locateForge(url: RepositoryUrl, { forge, forgeUrl }: ForgeChoice): { kind: ForgeKind; root: string } {
@@ -52,16 +58,29 @@ export function locateForge(url: RepositoryUrl, { forge, forgeUrl }: ForgeChoice
   return { kind, root: `${root}/projects/${encodeURIComponent(project)}` };
 }
 
-export function chooseForge({ url, credentials }: Remote, choice: ForgeChoice, { env, secrets }: Context): Forge {
-  const { kind, root } = locateForge(url, choice);
-  const given = credentials();
+export function forgeToken(kind: ForgeKind, url: RepositoryUrl, given: Credentials, env: Environment): string {
   const variables = FORGES[kind].tokens;
   const token = [given.password, given.bearer, ...variables.map((name) => env[name]?.trim()), url.password].find(
     Boolean,
   );
   if (!token || !/^[!-~]+$/.test(token))
     fail('a pull request needs a token', `Put one in TRUEUP_GIT_TOKEN or ${variables.join(' or ')}.`);
-  secrets.add(token);
-  const rest = new Rest(root, token);
+  return token;
+}
+
+export function chooseForge({ url, credentials }: Remote, choice: ForgeChoice, context: Context): Forge {
+  const { kind, root } = locateForge(url, choice);
+  const token = forgeToken(kind, url, credentials(), context.env);
+  context.secrets.add(token);
+  const rest = new Rest(root, token, ownContext(context).env);
   return kind === 'github' ? github(rest, url.path.split('/').at(-2) ?? '') : { gitlab, gitea }[kind](rest);
+}
+
+export function discussionsOn(
+  { kind, root }: ReturnType<typeof locateForge>,
+  token: string,
+  { env, signal }: Context,
+): Discussions {
+  const rest = new Rest(root, token, env, signal);
+  return { github: githubDiscussions, gitlab: gitlabDiscussions, gitea: giteaDiscussions }[kind](rest);
 }

@@ -1,6 +1,6 @@
 /** GitHub, and Gitea, whose API follows it. */
 import * as z from 'zod';
-import type { Forge, PullRequest } from './forge.ts';
+import type { Discussions, Forge, PullRequest } from './forge.ts';
 import type { Rest } from './rest.ts';
 
 const SIDE = z.object({ ref: z.string(), label: z.string().nullish(), repo: z.object({ id: z.number() }).nullish() });
@@ -50,4 +50,62 @@ export function github(rest: Rest, owner: string): Forge {
 /** It cannot list by the head branch. */
 export function gitea(rest: Rest): Forge {
   return pulls(rest, () => ({ limit: '50' }));
+}
+
+const REPOSITORY_PATH = /\/repos\/[^/]+\/[^/]+$/;
+const OPEN_PULL = z.object({ number: z.number(), head: SIDE.extend({ sha: z.string() }), base: SIDE });
+const USER = z.object({ login: z.string() });
+const COMMENT = z.object({ id: z.number(), body: z.string().default(''), user: USER.nullish() });
+
+function discussions(
+  rest: Rest,
+  pageSize: Record<string, string>,
+  whoAmI: () => Promise<string>,
+): Omit<Discussions, 'mergedPullOf'> {
+  let own: string | undefined;
+  return {
+    async openPulls() {
+      const open = await rest.follow('/pulls', { state: 'open', ...pageSize }, z.array(OPEN_PULL));
+      return open.map(({ number, head, base }) => ({
+        number,
+        base: base.ref,
+        commit: head.sha,
+        headRef: `refs/pull/${number}/head`,
+        // A fork that has been deleted has no repository.
+        ownBranch: head.repo && head.repo.id === base.repo?.id ? head.ref : undefined,
+      }));
+    },
+    async ownComments(pull) {
+      own ??= await whoAmI();
+      const all = await rest.list(`/issues/${pull}/comments`, pageSize, z.array(COMMENT));
+      return all.filter(({ user }) => user?.login === own);
+    },
+    addComment: (pull, body) => rest.call('POST', `/issues/${pull}/comments`, COMMENT, { body }),
+    async editComment(_, { id, body }) {
+      await rest.call('PATCH', `/issues/comments/${id}`, COMMENT, { body });
+    },
+  };
+}
+
+/** An App's token may not read `/user`, and only GraphQL tells its name. */
+export function githubDiscussions(rest: Rest): Discussions {
+  const site = rest.above(REPOSITORY_PATH);
+  const viewer = z.object({ data: z.object({ viewer: USER }) });
+  const askGraph = async (): Promise<z.infer<typeof USER>> =>
+    (await site.above(/\/v3$/).call('POST', '/graphql', viewer, { query: '{ viewer { login } }' })).data.viewer;
+  const whoAmI = async (): Promise<string> => (await site.call('GET', '/user', USER).catch(askGraph)).login;
+  return {
+    ...discussions(rest, { per_page: '100' }, whoAmI),
+    mergedPullOf: async (commit) =>
+      (await rest.list(`/commits/${commit}/pulls`, { per_page: '100' }, z.array(PULL))).find((pull) => pull.merged_at)
+        ?.number,
+  };
+}
+
+export function giteaDiscussions(rest: Rest): Discussions {
+  const site = rest.above(REPOSITORY_PATH);
+  return {
+    ...discussions(rest, { limit: '50' }, async () => (await site.call('GET', '/user', USER)).login),
+    mergedPullOf: async (commit) => (await rest.find(`/commits/${commit}/pull`, PULL))?.number,
+  };
 }

@@ -93,6 +93,23 @@ export class Branch {
     return new Promise((resolve, reject) => this.#add({ kind: 'refresh', look, resolve, reject }));
   }
 
+  /** As `refresh`, once all that the contributor has given so far is pushed. Requests with no window go on waiting. */
+  settle<Change>(settles: Contributor<Change>, look?: (tree: Tree) => Promise<void>): Promise<Refreshed> {
+    if (this.#isBlocked && this.#failure !== undefined) return Promise.reject(new Error(this.#failure));
+    return new Promise((resolve, reject) => this.#add({ kind: 'refresh', settles, look, resolve, reject }));
+  }
+
+  /** Tells which files somebody else's commits change, until the function that it gives is called. */
+  observe(observer: (paths: readonly string[]) => void): () => void {
+    this.#outbox.observers.add(observer);
+    return () => this.#outbox.observers.delete(observer);
+  }
+
+  /** The files of an earlier commit, if the remote still has it. Only for a write that is being decided. */
+  treeAt(commit: string): Promise<Tree | undefined> {
+    return this.#outbox.treeAt(commit);
+  }
+
   /** Closes the open window and pushes all that is queued. Rejects if that push fails. */
   async flush(): Promise<void> {
     if (this.#isClosed) return;
@@ -222,12 +239,17 @@ export class Branch {
     await this.#decideAll(this.#windows.advance(at));
     if (job.kind === 'offer') await this.#decideAll(this.#windows.add(job.contributor, job.offer, at));
     else if (job.kind === 'resync') await this.#resync(job);
-    else if (job.kind === 'refresh') await this.#refresh(job.look).then(job.resolve, job.reject);
+    else if (job.kind === 'refresh') await this.#refresh(job.look, job.settles).then(job.resolve, job.reject);
     else if (job.kind === 'request') this.#windows.request(job.waiting);
     else if (this.#windows.withdraw(job.waiting)) job.waiting.answer({ result: 'Withdrawn' });
   }
 
-  async #refresh(look?: (tree: Tree) => Promise<void>): Promise<Refreshed> {
+  async #refresh(look?: (tree: Tree) => Promise<void>, settles?: Contributor<unknown>): Promise<Refreshed> {
+    if (settles) {
+      await this.#decideAll(this.#windows.close(settles));
+      if (this.#outbox.oldest !== undefined) await this.#reach();
+      if (this.#outbox.oldest !== undefined) throw new Error(this.#failure);
+    }
     const refreshed = await this.#outbox.refresh().catch((error: unknown) => {
       if (this.#outbox.oldest === undefined) this.#noteFailure(messageOf(error));
       throw error;
@@ -243,6 +265,7 @@ export class Branch {
     // Against a stale tip it could find nothing to do, and would then never be replayed.
     if (this.#failure === undefined) await this.#refresh().catch(() => {});
     const write = this.#write(
+      contributor,
       NOT_ATTEMPTED,
       'drop',
       ({ refusal }) => refusal && contributor.refused(refusal, { changes: [], author: NOT_ATTEMPTED }),
@@ -271,7 +294,7 @@ export class Branch {
       contributor.refused(outcome.refusal, { changes, author });
       waiting?.answer({ result: 'Refused', reason: outcome.refusal });
     };
-    const write = this.#write(author, commitEmpty ? 'commit' : waiting ? 'keep' : 'drop', settled);
+    const write = this.#write(contributor, author, commitEmpty ? 'commit' : waiting ? 'keep' : 'drop', settled);
     try {
       const fate = await this.#outbox.add(
         write,
@@ -283,12 +306,19 @@ export class Branch {
     }
   }
 
-  #write(attribution: Attribution, whenEmpty: Write['whenEmpty'], told: (outcome: Settled) => unknown): Write {
+  #write(
+    contributor: Contributor<unknown>,
+    attribution: Attribution,
+    whenEmpty: Write['whenEmpty'],
+    told: (outcome: Settled) => unknown,
+  ): Write {
     const author = authorOf(attribution, this.#repository.committer);
     const settled = (outcome: Settled): void => {
       if (outcome.refusal === undefined && outcome.hash !== undefined) {
         this.#commits++;
-        this.#listener.pushed({ hash: outcome.hash, author, message: outcome.message });
+        const commit = { hash: outcome.hash, author, message: outcome.message };
+        this.#listener.pushed(commit);
+        contributor.pushed?.(commit);
       }
       told(outcome);
     };

@@ -13,8 +13,14 @@ export interface BranchSettings {
   readonly budgetBytes: number;
 }
 
+export interface Pushed {
+  readonly hash: string;
+  readonly author: Identity;
+  readonly message: string;
+}
+
 export interface BranchListener {
-  pushed(commit: { readonly hash: string; readonly author: Identity; readonly message: string }): void;
+  pushed(commit: Pushed): void;
   /** Told when the reason changes. With none, the remote works again. */
   failing(reason: string | undefined): void;
 }
@@ -38,6 +44,7 @@ export interface Contributor<Change> {
   decide(tree: Tree, window: Window<Change>): Promise<Decision | undefined>;
   /** A write was refused, when it was planned or replayed. Its changes are not on the branch. */
   refused(reason: string, window: Window<Change>): void;
+  pushed?(commit: Pushed): void;
 }
 
 export interface Window<Change> {
@@ -70,7 +77,10 @@ export type Resynced =
   | { readonly result: 'refused'; readonly reason: string };
 
 export interface CommitRequest {
+  /** Whose window it closes. */
   readonly author: Attribution;
+  /** The author of an empty commit that no window led to. By default, `author`. */
+  readonly submitter?: Attribution | undefined;
   readonly message: string;
   readonly commitEmpty: boolean;
   /** How long it waits, from when it is queued, for changes that are still on their way. */

@@ -7,6 +7,7 @@ import type { BranchSettings, Decision, Refreshed } from './model.ts';
 import { MemoryTree, type Tree } from './tree.ts';
 
 const ATTEMPTS = 3;
+const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 /** Each push leaves a pack in the clone, and Git opens them all. */
 const PUSHES_BETWEEN_TIDYING = 100;
 
@@ -54,6 +55,8 @@ export class Outbox {
   hasFetched = false;
   /** How often somebody has deleted the branch, or taken commits off it. */
   rewinds = 0;
+  /** Each is told the paths that somebody else's commits have changed. */
+  readonly observers: Set<(paths: readonly string[]) => void> = new Set();
 
   constructor(repository: Repository, settings: BranchSettings) {
     this.#repository = repository;
@@ -121,13 +124,30 @@ export class Outbox {
     if (hasMoved) {
       const listing = base === undefined ? '' : await this.#repository.git(['ls-tree', '-r', '-z', base]);
       if (this.tip !== undefined && !(await this.#repository.holds(tip, this.tip))) this.rewinds++;
+      const changed = this.hasFetched && this.observers.size > 0 ? await this.#changedUpTo(base) : [];
       await this.#settleLanded(tip);
       [this.tip, this.#base] = [tip, base];
       this.#tree.moveTo(listing);
       await this.#replay();
+      for (const observer of this.observers) observer(changed);
     }
     this.hasFetched = true;
     return { exists: tip !== undefined, hasMoved };
+  }
+
+  /** The files of an earlier commit. Undefined if the remote no longer has it. */
+  async treeAt(commit: string): Promise<Tree | undefined> {
+    if (!/^[\da-f]{40}$/.test(commit)) return undefined;
+    try {
+      if ((await this.#repository.ask(['cat-file', '-e', commit])) === undefined)
+        await this.#repository.fetch(commit, { isShallow: true });
+    } catch (error) {
+      if (/not our ref|unadvertised object/.test(messageOf(error))) return undefined;
+      throw error;
+    }
+    const tree = new MemoryTree((id) => this.#blobs.read(id));
+    tree.moveTo(await this.#repository.git(['ls-tree', '-r', '-z', commit]));
+    return tree;
   }
 
   /** Refuses what is still pending. */
@@ -135,6 +155,11 @@ export class Outbox {
     for (const write of this.#pending.splice(0)) write.settled({ refusal: reason });
     await this.#blobs.stop();
     await this.#repository.close();
+  }
+
+  async #changedUpTo(base: string | undefined): Promise<string[]> {
+    const ends = [this.#base ?? EMPTY_TREE, base ?? EMPTY_TREE];
+    return (await this.#repository.git(['diff-tree', '-r', '-z', '--name-only', ...ends])).split('\0').filter(Boolean);
   }
 
   async #offer(last: Pending): Promise<void> {

@@ -8,6 +8,8 @@ export type Job =
   | { readonly kind: 'request' | 'withdrawal'; readonly waiting: Waiting }
   | {
       readonly kind: 'refresh';
+      /** Whose changes are pushed first. */
+      readonly settles?: Contributor<unknown> | undefined;
       readonly look: ((tree: Tree) => Promise<void>) | undefined;
       readonly resolve: (refreshed: Refreshed) => void;
       readonly reject: (error: unknown) => void;

@@ -61,7 +61,7 @@ export class Windows {
       ...(this.#closesAt <= time ? this.close() : []),
       ...due.map((waiting) => ({
         contributor: waiting.contributor,
-        author: waiting.request.author,
+        author: waiting.request.submitter ?? waiting.request.author,
         changes: [],
         waiting,
       })),
@@ -101,8 +101,9 @@ export class Windows {
     return isWaiting;
   }
 
-  close(): Closed[] {
-    if (this.#open === undefined) return [];
+  /** Given a contributor, only a window of theirs. */
+  close(only?: Contributor<unknown>): Closed[] {
+    if (this.#open === undefined || (only ?? this.#open.contributor) !== this.#open.contributor) return [];
     const { contributor, author, changes, waiting } = this.#open;
     [this.#open, this.bytes] = [undefined, 0];
     return [{ contributor, author, changes: Array.from(changes.values(), ({ change }) => change), waiting }];

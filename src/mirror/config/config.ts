@@ -2,14 +2,12 @@ import { readFileSync } from 'node:fs';
 import { dirname, posix, resolve } from 'node:path';
 import { checkBranchName } from '../../git/repository.ts';
 import { parseRepositoryUrl, type RepositoryUrl } from '../../git/url.ts';
-import { type Diagnostic, didYouMean, isError, type Origin, problem, UserError } from '../../model/diagnostic.ts';
+import { type Diagnostic, didYouMean, type Origin, problem, UserError } from '../../model/diagnostic.ts';
 import { type FieldPath, formatPath } from '../../model/field-path.ts';
-import { isMap, type Plain } from '../../model/value.ts';
+import type { Plain } from '../../model/value.ts';
+import { checkShape, readConfigFile } from '../../support/config-file.ts';
 import { diagnosticsOf } from '../../support/problems.ts';
-import { schemaProblems } from '../../support/schema-problems.ts';
-import { diskFiles, systemReason } from '../../support/source-files.ts';
-import { YamlFile } from '../../support/yaml/document.ts';
-import { readYaml } from '../../support/yaml/read.ts';
+import { systemReason } from '../../support/source-files.ts';
 import { ambiguityOf, placementProblem } from '../folder/placement.ts';
 import { TEMPLATE_NAMES } from '../messages/messages.ts';
 import { typeName } from '../model.ts';
@@ -33,6 +31,7 @@ export interface TargetConfig extends TargetKeys {
   readonly soleNamespace: string | undefined;
   readonly recipients: readonly string[];
   readonly identities: readonly string[];
+  readonly ownSecrets?: readonly string[];
 }
 
 const NAME = /^[a-z\d][\w.-]*$/i;
@@ -43,14 +42,14 @@ export function isSensitiveType({ sensitive = [] }: TargetKeys, group: string, r
   return ['secrets', ...sensitive].includes(typeName(group, resource));
 }
 
+/** From the repository's root, which is itself the empty text. */
+export function folderPath(written: string): string {
+  return posix.normalize(written).replace(/^\.\/?$|\/$/, '');
+}
+
 export async function readConfig(path: string): Promise<MirrorConfig> {
-  const text = await diskFiles().text(path);
-  const { documents, diagnostics } = readYaml(path, text);
-  if (diagnostics.some(isError)) throw new UserError(diagnostics);
-  const yaml = new YamlFile(path, text);
-  if (documents.length > 1)
-    throw new UserError([problem('a config has one document', 'Remove the "---".', yaml.locate([], 1))]);
-  return checkConfig(documents[0] ?? {}, dirname(path), (at) => yaml.locate(at));
+  const { written, locate } = await readConfigFile(path);
+  return checkConfig(written, dirname(path), locate);
 }
 
 /** Throws a `UserError` with every problem. */
@@ -59,9 +58,7 @@ export async function checkConfig(
   folder: string,
   locate: (path: FieldPath) => Origin | undefined,
 ): Promise<MirrorConfig> {
-  const misshapen = schemaProblems(MIRROR_SCHEMA, written, 'the config');
-  if (misshapen.length > 0 || !isMap(written))
-    throw new UserError(misshapen.map(({ path, message, hint }) => problem(message, hint, locate(path))));
+  checkShape(MIRROR_SCHEMA, written, locate);
   const checker = new Checker(written as unknown as MirrorKeys, folder, locate);
   const config = await checker.config();
   if (checker.problems.length > 0) throw new UserError(checker.problems);
@@ -128,7 +125,7 @@ class Checker {
   ): Promise<Pick<TargetConfig, 'path' | 'soleNamespace' | 'recipients' | 'identities'>> {
     for (const key of ['branch', 'parentBranch'] as const)
       this.#attempt([...at, key], () => checkBranchName(keys[key] ?? 'main'));
-    const path = posix.normalize(keys.path).replace(/\/$|^\.\/?$/, '');
+    const path = folderPath(keys.path);
     if (/^\/|(?:^|\/)\.(?:\.|git)(?:\/|$)|[\\\p{Cc}]/iu.test(keys.path))
       this.#report(
         [...at, 'path'],

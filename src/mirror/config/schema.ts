@@ -81,7 +81,7 @@ const RULE = z.strictObject({
   scope: z.enum(['namespaced', 'cluster']).optional(),
 });
 
-const TARGET = z.strictObject({
+export const TARGET: z.ZodObject<Record<keyof TargetKeys, z.ZodType>> = z.strictObject({
   cluster: text.optional(),
   repository: text.optional(),
   branch: text,

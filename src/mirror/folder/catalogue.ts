@@ -47,6 +47,16 @@ export class Catalogue {
     return [...this.#byPath.values()].flat();
   }
 
+  get isEmpty(): boolean {
+    return this.#byPath.size === 0 && this.#kustomizations.length === 0;
+  }
+
+  /** Whether the file has a say in what the folder declares. */
+  concerns(path: string): boolean {
+    const layout = this.#layout;
+    return this.contains(path) || layout === undefined || layout.routes.has(path) || layout.inputs.has(path);
+  }
+
   /** The folder's own. */
   get kustomizations(): readonly string[] {
     return this.#kustomizations;

@@ -1,7 +1,8 @@
 /** The mirror's edits of kustomizations. */
 import { dirname, join, relative } from 'node:path/posix';
 import { KUBECTL_YAML } from '../../formats/manifests/documents.ts';
-import { listAt, textAt } from '../../formats/manifests/kustomize/settings.ts';
+import { listAt } from '../../support/pick.ts';
+import { textAt } from '../../formats/manifests/kustomize/settings.ts';
 import { SCALABLE } from '../../formats/manifests/kustomize/transformers.ts';
 import type { Tree } from '../../git/writer/tree.ts';
 import { formatPath, valueAt } from '../../model/field-path.ts';

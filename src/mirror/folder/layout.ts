@@ -1,7 +1,8 @@
 /** What a folder's kustomizations make of its files. Only those that can be followed backwards are taken. */
 import { dirname, join } from 'node:path/posix';
 import { KUBECTL_YAML } from '../../formats/manifests/documents.ts';
-import { isInline, listAt, textAt } from '../../formats/manifests/kustomize/settings.ts';
+import { listAt } from '../../support/pick.ts';
+import { isInline, textAt } from '../../formats/manifests/kustomize/settings.ts';
 import type { Tree } from '../../git/writer/tree.ts';
 import { isError } from '../../model/diagnostic.ts';
 import { LIMITS } from '../../model/limits.ts';

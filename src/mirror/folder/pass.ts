@@ -32,7 +32,7 @@ type Put = Action & { readonly kind: 'put' };
 
 const NO_RECIPIENT = 'it is written only encrypted, and the target has no age recipient';
 
-const nameIn = ({ collection: { group, kind }, namespace, name }: Named): ObjectName => ({
+export const nameIn = ({ collection: { group, kind }, namespace, name }: Named): ObjectName => ({
   group,
   kind,
   namespace,
@@ -138,7 +138,7 @@ export class Pass {
     if (edited === text) return false;
     if (home.lock !== undefined) throw new ObjectRefused(home.lock);
     this.#tree.write(home.path, edited);
-    await this.#keepRules({ mayCreate: false });
+    await this.keepRules({ mayCreate: false });
     return true;
   }
 
@@ -239,12 +239,12 @@ export class Pass {
     if (isSensitive(object.collection)) {
       const { sealNew } = await sealing();
       this.#tree.write(path, await sealNew(object, document, this.#settings));
-      await this.#keepRules({ mayCreate: true });
+      await this.keepRules({ mayCreate: true });
     } else documents.append(document);
     return route[0]?.file;
   }
 
-  async #keepRules({ mayCreate }: { mayCreate: boolean }): Promise<void> {
+  async keepRules({ mayCreate }: { mayCreate: boolean }): Promise<void> {
     const { revisedRules, RULE_FILE } = await sealing();
     const path = join(this.#settings.path, RULE_FILE);
     if (!mayCreate && !this.#tree.entries.has(path)) return;

@@ -1,5 +1,6 @@
 /** What kustomize makes of one document, namespace aside. It needs no process, so its cost is that document's alone. */
-import { listAt, mapAt, textAt } from '../../formats/manifests/kustomize/settings.ts';
+import { listAt, mapAt } from '../../support/pick.ts';
+import { textAt } from '../../formats/manifests/kustomize/settings.ts';
 import { mergeKeysOf } from '../../formats/manifests/kustomize/strategic-merge.ts';
 import { SCALABLE } from '../../formats/manifests/kustomize/transformers.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../model/field-path.ts';

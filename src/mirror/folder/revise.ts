@@ -1,5 +1,6 @@
 /** Works out what a document, and the kustomizations above it, must say to come out as the live object. */
-import { listAt, textAt } from '../../formats/manifests/kustomize/settings.ts';
+import { listAt } from '../../support/pick.ts';
+import { textAt } from '../../formats/manifests/kustomize/settings.ts';
 import { mergeKeysOf } from '../../formats/manifests/kustomize/strategic-merge.ts';
 import { imageEntry, parseImage, retagged } from '../../formats/manifests/kustomize/transformers.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../model/field-path.ts';
@@ -14,6 +15,7 @@ import { unmirroredPaths } from '../content.ts';
 import type { LiveChange } from '../model.ts';
 import { imagesIn, isFor } from './images.ts';
 import type { Layer, Route } from './layout.ts';
+import { merged } from './merge.ts';
 import { patchesFor, REPLICAS, render, replicaEntry } from './render.ts';
 import { ObjectRefused } from './settings.ts';
 
@@ -40,9 +42,13 @@ export function withNamespace(object: PlainMap, namespace: string | undefined): 
 /** Throws `ObjectRefused` unless the result is proven. */
 export function revise(written: PlainMap, change: Upsert, route: Route): Revision {
   const rendered = render(written, route);
+  const spelled = (content: PlainMap): PlainMap =>
+    spelledAs(rendered, withNamespace(content, textAt(written, ...NAMESPACE)), change.collection.group);
   const wanted = change.patch
     ? change.patch.fields.reduce((rest, { path, value }) => withValueAt(rest, path, value) as PlainMap, rendered)
-    : spelledAs(rendered, withNamespace(change.content, textAt(written, ...NAMESPACE)), change.collection.group);
+    : change.before
+      ? (merged(spelled(change.before), spelled(change.content), rendered) as PlainMap)
+      : spelled(change.content);
   if (equal(rendered, wanted)) return { document: written, entries: [] };
   if (route.length === 0) return { document: wanted, entries: [] };
 
@@ -83,7 +89,7 @@ function covers(rendered: Plain | undefined, wanted: Plain | undefined, holder?:
 const isOpen = (holder: string | undefined): boolean => holder === 'labels' || holder === 'annotations';
 
 /** The live object in a document's terms: no default that it leaves out, its own spelling, and what only it says. */
-function spelledAs(document: PlainMap, content: PlainMap, group: string): PlainMap {
+export function spelledAs(document: PlainMap, content: PlainMap, group: string): PlainMap {
   if (equal(document, content)) return document;
   const guide = kindOf(document) === 'Secret' ? (withData(document) as PlainMap) : document;
   const conventions = isBuiltIn(group) ? builtInConventions(content.kind as string) : customConventions(undefined);

@@ -137,7 +137,7 @@ function editInPlace(
   const written = file.documents[index] as PlainMap;
   const safe =
     change.content && settings.isSensitive(change.collection)
-      ? { ...change, content: withoutCopies(change.content) }
+      ? { ...change, content: withoutCopies(change.content), before: change.before && withoutCopies(change.before) }
       : change;
   const { document, entries } = revise(written, safe, home.route);
   if (entries.length > 0) throw new ObjectRefused(`what has changed is set by ${entries[0]?.file}, in clear`);

@@ -16,6 +16,8 @@ export interface FolderSettings {
   /** What the target's own cluster says of a kind. Undefined if the target does not watch it. */
   readonly watched: (group: string, kind: string) => Watched | undefined;
   readonly now: () => Date;
+  /** Something applies the folder, and would fail if it were not there. */
+  readonly isApplied?: boolean | undefined;
 }
 
 export interface Watched {

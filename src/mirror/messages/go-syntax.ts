@@ -1,6 +1,6 @@
 /** Recognises a Go template, and says it in Liquid. */
 
-const ACTION = /\{\{(-?)\s*((?:(?!\{\{).)*?)\s*(-?)\}\}/gs;
+const ACTION = /\{\{(-?)\s*(?!\s)((?:(?!\{\{).)*?)(?:(?<!\s)\s+)?(-?)\}\}/gs;
 const RAW = /\{%-?\s*(raw|comment)\s*-?%\}.*?\{%-?\s*end\1\s*-?%\}/gs;
 const QUOTED = /"[^"]*"|'[^']*'/g;
 const GO_WORDS = /^(?:(?:if|range|with|index|len|printf|print|define|template)\s+[^\s|]|(?:else|end)\b|\/\*)/;

@@ -1,5 +1,5 @@
-import { Counter, Gauge, Registry } from 'prom-client';
 import type { Answer } from '../../support/http-server.ts';
+import { type Metric, metricsAnswer } from '../../support/metrics.ts';
 import { type BranchReport, type MirrorStatus, OUTCOMES, type TargetReport } from '../status.ts';
 
 type Row<Report> = readonly [name: string, help: string, value: (report: Report) => number];
@@ -20,38 +20,27 @@ const OF_TARGETS: readonly Row<TargetReport>[] = [
   ['unread_types', 'Types that cannot be listed or watched.', (target) => target.unread.length],
 ];
 
-export async function metricsOf({ branches, targets }: MirrorStatus): Promise<Answer> {
-  const registry = new Registry();
-  const add = (name: string, help: string, samples: readonly (readonly [Record<string, string>, number])[]): void => {
-    const settings = {
-      name: `trueup_mirror_${name}`,
-      help,
-      labelNames: Object.keys(samples[0]?.[0] ?? {}),
-      registers: [registry],
-    };
-    const metric = name.endsWith('_total') ? new Counter(settings) : new Gauge(settings);
-    for (const [labels, value] of samples) metric.inc(labels, Math.max(value, 0));
-  };
-  for (const [name, help, value] of OF_BRANCHES)
-    add(
-      name,
-      help,
-      branches.map((each) => [{ repository: each.repository, branch: each.branch }, value(each)]),
-    );
-  for (const [name, help, value] of OF_TARGETS)
-    add(
-      name,
-      help,
-      targets.map((each) => [{ target: each.name }, value(each)]),
-    );
-  add(
-    'unmirrored_objects',
-    'Objects that Git does not have as the cluster does.',
-    targets.flatMap(({ name, unmirrored }) =>
-      OUTCOMES.map(
-        (outcome) => [{ target: name, outcome }, unmirrored.filter((each) => each.outcome === outcome).length] as const,
-      ),
+export function metricsOf({ branches, targets }: MirrorStatus): Promise<Answer> {
+  return metricsAnswer('trueup_mirror_', [
+    ...OF_BRANCHES.map(
+      ([name, help, value]): Metric => [
+        name,
+        help,
+        branches.map((each) => [{ repository: each.repository, branch: each.branch }, value(each)]),
+      ],
     ),
-  );
-  return { body: await registry.metrics(), contentType: registry.contentType };
+    ...OF_TARGETS.map(
+      ([name, help, value]): Metric => [name, help, targets.map((each) => [{ target: each.name }, value(each)])],
+    ),
+    [
+      'unmirrored_objects',
+      'Objects that Git does not have as the cluster does.',
+      targets.flatMap(({ name, unmirrored }) =>
+        OUTCOMES.map(
+          (outcome) =>
+            [{ target: name, outcome }, unmirrored.filter((each) => each.outcome === outcome).length] as const,
+        ),
+      ),
+    ],
+  ]);
 }

@@ -1,8 +1,9 @@
 /** Which of a cluster's collections a target follows. */
 import { didYouMean } from '../../model/diagnostic.ts';
 import type { ApiResource, Discovery } from '../../platforms/kubernetes/client/api.ts';
+import { nameIn } from '../../platforms/kubernetes/find.ts';
 import { isListable, isMadeByController } from '../../platforms/kubernetes/inventory.ts';
-import { groupKind } from '../../platforms/kubernetes/names.ts';
+import { groupKind, localName } from '../../platforms/kubernetes/names.ts';
 import { textAt } from '../../support/pick.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { type Collection, type Operation, typeName } from '../model.ts';
@@ -24,6 +25,8 @@ export interface Selecting {
   /** For the rules that name none. Left out, all but the cluster's own. */
   readonly namespaces?: readonly string[] | undefined;
   readonly sensitive?: readonly string[] | undefined;
+  /** Those that hold its own keys and credentials, as `NAMESPACE/NAME`. */
+  readonly ownSecrets?: readonly string[] | undefined;
 }
 
 export interface Chosen {
@@ -51,11 +54,12 @@ const RUN_BY_CONTROLLERS = new Set(
     'Pod Node Endpoints ReplicaSet.apps ControllerRevision.apps Lease.coordination.k8s.io LeaseCandidate.coordination.k8s.io',
     'EndpointSlice.discovery.k8s.io IPAddress.networking.k8s.io CertificateSigningRequest.certificates.k8s.io',
     'CSINode.storage.k8s.io CSIStorageCapacity.storage.k8s.io VolumeAttachment.storage.k8s.io ResourceSlice.resource.k8s.io',
+    'Stack.trueup.dev Mirror.trueup.dev CommitRequest.trueup.dev',
   ].flatMap((line) => line.split(' ')),
 );
 const OWN_NAMESPACES = new Set(['kube-system', 'kube-public', 'kube-node-lease']);
 const ISSUED_SECRETS =
-  /^(?:helm\.sh\/release\.v\d+|kubernetes\.io\/service-account-token|bootstrap\.kubernetes\.io\/token)$/;
+  /^(?:helm\.sh\/release\.v\d+|kubernetes\.io\/service-account-token|bootstrap\.kubernetes\.io\/token|trueup\.dev\/state)$/;
 
 const allows = (list: readonly string[] | undefined, text: string): boolean =>
   list === undefined || list.includes('*') || list.includes(text);
@@ -90,7 +94,7 @@ export async function select(discovery: Discovery, selecting: Selecting): Promis
       : (await discovery.versionsOf(preferred.group, preferred.kind)).find(isAllowed);
     if (resource === undefined) continue;
     for (const namespace of (resource.isNamespaced && namespacesOf(fitting)) || [undefined])
-      chosen.push(choose(resource, namespace, fitting));
+      chosen.push(choose(resource, namespace, fitting, selecting));
   }
   const served = new Set(['*', ...chosen.map(({ resource }) => resource.plural)]);
   return {
@@ -123,7 +127,12 @@ function fits({ resources, apiGroups, scope }: WatchRule, resource: ApiResource)
   return resources.includes('*') && isDeclared && (scope ?? 'namespaced') === ownScope;
 }
 
-function choose(resource: ApiResource, only: string | undefined, rules: readonly WatchRule[]): Chosen {
+function choose(
+  resource: ApiResource,
+  only: string | undefined,
+  rules: readonly WatchRule[],
+  { ownSecrets }: Selecting,
+): Chosen {
   const { group, version, plural, kind, isNamespaced } = resource;
   const rulesIn = (namespace: string | undefined): WatchRule[] =>
     rules.filter(
@@ -139,6 +148,8 @@ function choose(resource: ApiResource, only: string | undefined, rules: readonly
     objectionTo(object) {
       const own = rulesIn(textAt(object, 'metadata', 'namespace'));
       if (own.length === 0) return "it is in one of the cluster's own namespaces";
+      if (groupKind(resource) === 'Secret' && ownSecrets?.includes(localName(nameIn(object))))
+        return 'the mirror itself uses it';
       if (own.some(names)) return undefined;
       const isIssued = groupKind(resource) === 'Secret' && ISSUED_SECRETS.test(textAt(object, 'type') ?? '');
       return isIssued || isMadeByController(resource, object, []) ? 'a controller made it' : undefined;

@@ -23,6 +23,9 @@ import {
 export interface Listed extends Snapshot {
   readonly bytes: number;
   readonly leftOut: readonly LeftOut[];
+  readonly isFirst: boolean;
+  /** Beside a gated applier: the edits since the last event. */
+  readonly missed: readonly Seen[];
 }
 
 export interface LeftOut extends Named {
@@ -36,12 +39,20 @@ export interface Seen {
   readonly writer: Writer | undefined;
 }
 
-/** No content is kept, so memory follows the number of objects and not their size. */
+/** Content is kept only beside a gated applier. Otherwise memory follows the number of objects and not their size. */
 interface Known {
   /** Of its content, less the replicas. */
   readonly digest: string;
   readonly replicas: number | undefined;
   readonly writers: readonly Writer[];
+  readonly kept?: Mirrored | undefined;
+}
+
+interface Sighting {
+  readonly seen?: Seen | undefined;
+  readonly leftOut?: LeftOut | undefined;
+  /** The applier has written it. */
+  readonly echo?: Named | undefined;
 }
 
 const REPLICAS = ['spec', 'replicas'];
@@ -56,6 +67,7 @@ export class Tracker {
   #spared = new Map<string, string>();
   /** Their documents have gone with them, so even the applier's own create is news. */
   readonly #deleted = new Set<string>();
+  #hasListed = false;
 
   constructor(chosen: Chosen, applier: Applier | undefined) {
     this.#chosen = chosen;
@@ -74,6 +86,7 @@ export class Tracker {
       bytes: 0,
       objects: [] as Mirrored[],
       spared: [] as Named[],
+      echoes: [] as Mirrored[],
       leftOut: [] as LeftOut[],
     };
     for await (const page of pages) {
@@ -88,24 +101,25 @@ export class Tracker {
           continue;
         }
         const { content, bytes, ...facts } = examine(object);
-        known.set(key, facts);
+        const mirrored = Object.assign(sighted, { content });
+        known.set(key, this.#applier?.isGated ? { ...facts, kept: mirrored } : facts);
         // Git may be ahead of what the applier has written.
-        if (this.#applier && wroteLast(this.#applier, facts.writers) && !this.#deleted.has(key))
-          listed.spared.push(sighted);
-        else {
-          listed.objects.push(Object.assign(sighted, { content }));
+        if (this.#applier && wroteLast(this.#applier, facts.writers) && !this.#deleted.has(key)) {
+          listed.spared.push({ collection, namespace: sighted.namespace, name: sighted.name });
+          if (this.#applier.isGated) listed.echoes.push(mirrored);
+        } else {
+          listed.objects.push(mirrored);
           listed.bytes += bytes;
         }
       }
     }
-    [this.#known, this.#spared] = [known, reasons];
-    return { ...listed, keepsMissing: !this.#chosen.follows('DELETE', collection.namespace) };
+    const isFirst = !this.#hasListed;
+    const missed = isFirst ? [] : this.#missed(known, reasons).filter((seen) => this.#isFollowed(seen));
+    [this.#known, this.#spared, this.#hasListed] = [known, reasons, true];
+    return { ...listed, isFirst, missed, keepsMissing: !this.#chosen.follows('DELETE', collection.namespace) };
   }
 
-  see(
-    object: PlainMap,
-    isDeleted: boolean,
-  ): { readonly seen?: Seen | undefined; readonly leftOut?: LeftOut | undefined } {
+  see(object: PlainMap, isDeleted: boolean): Sighting {
     const sighted = this.#sighted(object);
     const key = localName(sighted);
     const isGone = isDeleted || isEnding(object);
@@ -116,33 +130,58 @@ export class Tracker {
     // What a controller has taken over still has its document, which is to go with it. Another applier's is not.
     if (isGone || (reason !== undefined && this.#chosen.objectionTo(object) === undefined)) this.#known.delete(key);
 
-    const seen = isGone
-      ? before && this.#deletion(sighted)
+    const { seen, echo }: Sighting = isGone
+      ? { seen: before && this.#deletion(sighted) }
       : reason === undefined
         ? this.#write(object, sighted, before)
-        : undefined;
-    return { seen: seen && this.#chosen.follows(seen.change.operation, sighted.namespace) ? seen : undefined, leftOut };
+        : {};
+    return { seen: seen && this.#isFollowed(seen) ? seen : undefined, leftOut, echo };
+  }
+
+  #isFollowed({ change }: Seen): boolean {
+    return this.#chosen.follows(change.operation, change.namespace);
+  }
+
+  #missed(known: ReadonlyMap<string, Known>, spared: ReadonlyMap<string, string>): Seen[] {
+    const writes = [...known].flatMap(([key, now]) => {
+      const bytes = now.kept ? stringifyJson(now.kept.content).length + OVERHEAD_BYTES : 0;
+      return (now.kept && this.#compare(now.kept, bytes, this.#known.get(key), now).seen) ?? [];
+    });
+    const deletions = [...this.#known].flatMap(([key, { kept }]) =>
+      kept && !known.has(key) && !spared.has(key) ? [this.#deletion(kept)] : [],
+    );
+    return [...writes, ...deletions];
   }
 
   #deletion(sighted: Sighted): Seen {
-    if (this.#applier) this.#deleted.add(localName(sighted));
+    if (this.#applier && !this.#applier.isGated) this.#deleted.add(localName(sighted));
     const [oldest = ''] = this.#deleted;
     if (this.#deleted.size > MOST_DELETIONS_KEPT) this.#deleted.delete(oldest);
-    return { change: { ...sighted, operation: 'DELETE' }, bytes: OVERHEAD_BYTES, writer: undefined };
+    return {
+      change: { ...sighted, operation: 'DELETE', content: undefined },
+      bytes: OVERHEAD_BYTES,
+      writer: undefined,
+    };
   }
 
-  #write(object: PlainMap, sighted: Sighted, before: Known | undefined): Seen | undefined {
-    const key = localName(sighted);
+  #write(object: PlainMap, sighted: Sighted, before: Known | undefined): Sighting {
     const { content, bytes, ...now } = examine(object);
-    this.#known.set(key, now);
+    const mirrored = { ...sighted, content };
+    this.#known.set(localName(sighted), this.#applier?.isGated ? { ...now, kept: mirrored } : now);
+    return this.#compare(mirrored, bytes, before, now);
+  }
+
+  #compare({ content, ...sighted }: Mirrored, bytes: number, before: Known | undefined, now: Known): Sighting {
     const isSameBesides = before?.digest === now.digest;
-    if (isSameBesides && before.replicas === now.replicas) return undefined;
+    if (isSameBesides && before.replicas === now.replicas) return {};
     const writer = writerBetween(before?.writers ?? [], now.writers);
-    if (this.#applier && !this.#deleted.delete(key) && writer && isOwnWrite(this.#applier, writer)) return undefined;
+    if (this.#applier && !this.#deleted.delete(localName(sighted)) && writer && isOwnWrite(this.#applier, writer))
+      return { echo: sighted };
+    const common = before?.kept ? { ...sighted, before: before.kept.content } : sighted;
     if (!isSameBesides || now.replicas === undefined || !isScaled(now.writers))
-      return { change: { ...sighted, operation: before ? 'UPDATE' : 'CREATE', content }, bytes, writer };
+      return { seen: { change: { ...common, operation: before ? 'UPDATE' : 'CREATE', content }, bytes, writer } };
     const patch = { label: `${sighted.collection.resource}/scale`, fields: [{ path: REPLICAS, value: now.replicas }] };
-    return { change: { ...sighted, operation: 'UPDATE', patch }, bytes: OVERHEAD_BYTES, writer };
+    return { seen: { change: { ...common, operation: 'UPDATE', patch }, bytes: OVERHEAD_BYTES, writer } };
   }
 
   #sighted(object: PlainMap): Sighted {

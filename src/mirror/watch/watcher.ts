@@ -6,10 +6,10 @@ import { groupBy } from '../../support/collections.ts';
 import { pause } from '../../support/time.ts';
 import type { Facts } from '../audit/facts.ts';
 import type { Watched } from '../folder/settings.ts';
-import { collectionName, type LiveChange } from '../model.ts';
-import { Follower, type FollowerListener, type Trouble } from './follower.ts';
+import { type Collection, collectionName, type LiveChange } from '../model.ts';
+import { type Collected, Follower, type FollowerListener, type Trouble } from './follower.ts';
 import { type Selecting, type Selection, select } from './selection.ts';
-import type { LeftOut, Listed } from './tracker.ts';
+import type { LeftOut } from './tracker.ts';
 import type { Applier } from './writers.ts';
 
 /** A cluster that is mirrored. */
@@ -26,15 +26,16 @@ export interface WatchSettings extends Selecting {
 }
 
 /** Is told of each collection's events in their order, after its list. No call may throw or block. */
-export interface WatchListener extends Pick<FollowerListener, 'troubled'> {
+export interface WatchListener extends Pick<FollowerListener, 'troubled' | 'epoch' | 'echoed'> {
   /** The collections that were listed together. With `isWhole` that is all that could be. */
-  listed(lists: readonly Listed[], isWhole: boolean): void;
+  listed(lists: readonly Collected[], isWhole: boolean): void;
   changed(change: LiveChange, author: Attribution, bytes: number): void;
   leftOut(object: LeftOut): void;
 }
 
 const DISCOVERY = 'the cluster';
 const RETRY_MS = 2000;
+const BARRIER_RETRY_MS = 50;
 const GONE: Trouble = { reason: 'the cluster does not serve it, so its documents are retained', isExpected: true };
 
 /** Follows all that one target selects, and the types that appear later. */
@@ -50,6 +51,11 @@ export class Watcher {
   /** An event waits for its author, and all that came after it waits with it. */
   #line: Promise<void> = Promise.resolve();
   #round = new AbortController();
+  #nap = new AbortController();
+  /** Those who wait for the types to be looked at afresh. They are told whether the cluster answered. */
+  readonly #awaitingTypes: ((isKnown: boolean) => void)[] = [];
+  /** Each follower's first list has been handed over, or has failed. */
+  #isListed = false;
   #isStopped = false;
 
   constructor(source: Source, settings: WatchSettings, listener: WatchListener) {
@@ -79,17 +85,46 @@ export class Watcher {
     while (!this.#isStopped) {
       const { signal } = (this.#round = new AbortController());
       for (let isWhole = true; !signal.aborted; ) {
+        const awaiting = this.#awaitingTypes.splice(0);
+        const nap = (this.#nap = new AbortController());
         const started = await this.#listNew(signal, isWhole);
         for (const follower of started ?? []) void follower.follow();
         isWhole &&= started === undefined;
-        await pause(started ? this.#settings.rediscoverMs : RETRY_MS, signal);
+        if (signal.aborted) this.#awaitingTypes.push(...awaiting);
+        else for (const tell of awaiting) tell(started !== undefined);
+        await pause(started ? this.#settings.rediscoverMs : RETRY_MS, nap.signal);
       }
     }
   }
 
+  /**
+   * Waits until all that the cluster has had so far is handed over. Given a choice of collections, it throws if one
+   * of them cannot be read. Otherwise it passes over those.
+   */
+  async barrier(signal: AbortSignal, isChosen?: (collection: Collection) => boolean): Promise<void> {
+    const pass = (follower: Follower): Promise<boolean> | boolean =>
+      isChosen
+        ? !isChosen(follower.chosen.collection) || follower.catchUp(signal)
+        : follower.catchUp(signal).catch(() => true);
+    for (;;) {
+      signal.throwIfAborted();
+      if (!isChosen || !this.#isListed) await this.#rediscover();
+      const [round, followers] = [this.#round.signal, [...this.#followers.values()]];
+      const passed = await Promise.all(followers.map(async (follower) => pass(follower)));
+      if (!round.aborted && this.#isListed && !passed.includes(false)) return this.#line;
+      await pause(BARRIER_RETRY_MS, signal);
+    }
+  }
+
+  relistOne(collection: Collection): void {
+    this.#followers.get(collectionName(collection))?.relist();
+  }
+
   /** Starts over, with a list of everything. */
   relist(): void {
+    this.#isListed = false;
     this.#round.abort();
+    this.#nap.abort();
     for (const follower of this.#followers.values()) follower.stop();
     this.#followers.clear();
   }
@@ -99,6 +134,14 @@ export class Watcher {
     this.#isStopped = true;
     this.relist();
     return this.#line;
+  }
+
+  async #rediscover(): Promise<void> {
+    const isKnown = await new Promise<boolean>((tell) => {
+      this.#awaitingTypes.push(tell);
+      this.#nap.abort();
+    });
+    if (!isKnown) throw new Error(`cannot read ${DISCOVERY}: ${this.#doubts.get(DISCOVERY)?.reason}`);
   }
 
   /** Gives the followers that it has added, or undefined if the cluster did not say what it serves. */
@@ -113,10 +156,12 @@ export class Watcher {
       .filter(({ collection }) => !this.#followers.has(collectionName(collection)))
       .map((chosen) => new Follower(api, chosen, this.#settings.applier, this.#forFollowers));
     for (const follower of fresh) this.#followers.set(collectionName(follower.chosen.collection), follower);
+    if (fresh.length > 0) this.#isListed = false;
     const lists = (await Promise.all(fresh.map((follower) => follower.list()))).filter(
       (listed) => listed !== undefined,
     );
     if (!signal.aborted && (isWhole || lists.length > 0)) this.#inTurn(() => this.#listener.listed(lists, isWhole));
+    this.#isListed = !signal.aborted;
     return fresh;
   }
 
@@ -156,6 +201,8 @@ export class Watcher {
 
   readonly #forFollowers: FollowerListener = {
     relisted: (listed) => this.#inTurn(() => this.#listener.listed([listed], false)),
+    epoch: () => this.#listener.epoch(),
+    echoed: (object) => this.#inTurn(() => this.#listener.echoed(object)),
     leftOut: (object) => this.#inTurn(() => this.#listener.leftOut(object)),
     troubled: (what, trouble) => this.#listener.troubled(what, trouble),
     seen: ({ change, bytes, writer }) => {

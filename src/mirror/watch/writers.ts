@@ -10,6 +10,8 @@ export interface Applier {
   readonly tool: (typeof APPLIER_TOOLS)[number];
   /** `NAME` or `NAMESPACE/NAME`. */
   readonly name: string;
+  /** It runs in this process, and takes turns with the mirror. */
+  readonly isGated?: boolean | undefined;
 }
 
 export interface Writer {
@@ -38,10 +40,10 @@ export function writersOf(object: PlainMap): Writer[] {
 export function writerBetween(before: readonly Writer[], after: readonly Writer[]): Writer | undefined {
   const isSame = (a: Writer, b: Writer): boolean =>
     a.manager === b.manager && a.operation === b.operation && a.subresource === b.subresource && a.time === b.time;
-  const [advanced, other] = after.filter(
+  const [advanced, ...others] = after.filter(
     (writer) => writer.time !== undefined && !before.some((old) => isSame(old, writer)),
   );
-  return other === undefined ? advanced : undefined;
+  return others.every(({ manager }) => manager === advanced?.manager) ? advanced : undefined;
 }
 
 export function isOwnWrite({ tool, name }: Applier, { manager, subresource }: Writer): boolean {

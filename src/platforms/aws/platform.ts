@@ -22,6 +22,7 @@ export const awsPlatform: Platform<Aws> = {
   },
   deletesLast: true,
   connect: async (target, context) => (await import('./client/aws.ts')).connectAws(target, context),
+  needs: async (inquiry) => (await import('./needs.ts')).awsNeeds(inquiry),
   rules: async () => (await import('./rules.ts')).RULES,
   edges: awsEdges,
 };

@@ -21,7 +21,11 @@ export async function connectOrg(target: Target, context: Context): Promise<Org>
   const [settings, { env }] = [target.settings as Settings, context];
   const url = addressOf(settings.endpoint ?? (env.CPLN_ENDPOINT || USUAL_ENDPOINT));
   const [name, gvc] = [settings.org ?? env.CPLN_ORG, settings.gvc ?? (env.CPLN_GVC || undefined)];
-  if (!name) throw new Unreachable('no-credentials', `no org is named at ${url}; set CPLN_ORG, or give --org or "org"`);
+  if (!name)
+    throw new Unreachable(
+      'no-credentials',
+      `no org is set for ${url}; set CPLN_ORG, or give --org or the target's "org"`,
+    );
   if (![name, gvc ?? name].every((each) => PLAIN_NAME.test(each)))
     throw new Unreachable('no-binding', 'CPLN_ORG and CPLN_GVC must be plain names');
   const token = await tokenFor(settings, context);

@@ -64,5 +64,6 @@ export const cplnPlatform: Platform<Org> = {
   conceal: concealSecrets,
   edges: orgEdges,
   discover: async (...args) => (await import('./discover.ts')).discoverObjects(...args),
+  needs: async (inquiry) => (await import('./needs.ts')).cplnNeeds(inquiry),
   rules: async () => (await import('./rules/rules.ts')).RULES,
 };

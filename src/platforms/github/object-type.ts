@@ -74,7 +74,7 @@ type Begun = Pick<Handle, 'id'> & Pick<Memory, 'inborn'>;
 
 type Sighted = Present & Pick<View, 'refusal' | 'settings'>;
 
-export function leavesOf(value: Plain | undefined, path: FieldPath = []): FieldPath[] {
+function leavesOf(value: Plain | undefined, path: FieldPath = []): FieldPath[] {
   return isMap(value) ? Object.entries(value).flatMap(([key, part]) => leavesOf(part, [...path, key])) : [path];
 }
 

@@ -26,6 +26,7 @@ export const gitHubPlatform: Platform<Org> = {
   deletesLast: true,
   connect: connectOrg,
   discover: async (...args) => (await import('./discover.ts')).discoverObjects(...args),
+  needs: async (inquiry) => (await import('./needs.ts')).gitHubNeeds(inquiry),
   rules: async () => [(await import('../../support/lint/credentials.ts')).LITERAL_CREDENTIAL],
   edges: orgEdges,
 };

@@ -127,6 +127,13 @@ export class Moved extends Untouched {
   }
 }
 
+/** Somebody wrote to the path between two looks of one read. */
+export class Restless extends Error {
+  constructor(path: string) {
+    super(`${path} changed while it was being read`);
+  }
+}
+
 /** A rename cannot replace the file, though writing into it may work. The message is the reason. */
 export class Unswappable extends Untouched {}
 

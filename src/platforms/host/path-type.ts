@@ -1,5 +1,4 @@
-import * as z from 'zod';
-import { messageOf } from '../../model/diagnostic.ts';
+import { notObserved } from '../../model/platform.ts';
 import {
   type Absent,
   type CreateRequest,
@@ -7,7 +6,6 @@ import {
   type FieldTraits,
   type Handle,
   InvalidSpec,
-  type NotObserved,
   type ObjectType,
   type Observation,
   type Operation,
@@ -28,6 +26,7 @@ import {
   type Kind,
   Moved,
   NotEmpty,
+  Restless,
   type State,
   stateOf,
   versionOf,
@@ -61,19 +60,6 @@ type Lifecycle = Pick<
 > &
   Pick<ObjectType<Host>, 'read' | 'create' | 'update' | 'delete'>;
 
-export const textWithoutNul: z.ZodString = z
-  .string()
-  .refine((text) => !text.includes('\0'), 'must not hold a NUL character');
-
-export const pathSchema: z.ZodType = textWithoutNul
-  .min(1)
-  .describe('Absolute. On `local` it may be relative, and then starts at the folder of the declaring file.');
-
-export const recursiveSchema: z.ZodType = z
-  .boolean()
-  .optional()
-  .describe('With `absent: true`: whatever is at the path goes, and a folder takes all in it along. No copy is kept.');
-
 const SHARED_TRAITS: Traits = {
   recursive: { directive: true },
   kind: { implied: true },
@@ -94,10 +80,6 @@ const NOUNS: Readonly<Record<Kind, string>> = {
   special: 'a device, socket or pipe',
 };
 
-export function notObserved(error: unknown): NotObserved {
-  return { status: 'not-observed', reason: 'read-failed', detail: messageOf(error) };
-}
-
 export function pathType(own: PathKind): Lifecycle {
   const traits = new Map<unknown, FieldTraits>(Object.entries({ ...SHARED_TRAITS, ...own.traits }));
   return {
@@ -117,7 +99,7 @@ export function pathType(own: PathKind): Lifecycle {
     predict: (spec) => ({ path: spec.absolutePath ?? spec.path ?? null, ...own.derive?.(spec) }),
     review: (_action, live) => obstacle(own, live),
     read: (host, requests, stack) =>
-      Promise.all(requests.map((request) => read(own, host, request, stack).catch(notObserved))),
+      Promise.all(requests.map((request) => readAtRest(own, host, request, stack).catch(notObserved))),
     create: (host, request, operation) => create(own, host, request, operation),
     update: (host, request, operation) => update(own, host, request, operation),
     delete: (host, request, operation) => remove(own, host, request, operation),
@@ -157,6 +139,19 @@ function plannedState(own: PathKind, live: Present): State {
 function report(kind: Kind, identity: string, attributes: Attributes, like: ValueMap): PlainMap {
   const { owner = null, group = null, mode = null } = reportAttributes(attributes, like);
   return kind === 'symlink' ? { path: identity, kind, owner, group } : { path: identity, kind, owner, group, mode };
+}
+
+const READS = 3;
+
+/** An edit that lands within a read is no failure of the host's. */
+async function readAtRest(own: PathKind, host: Host, request: ReadRequest, stack: StackFacts): Promise<Observation> {
+  for (let tried = 1; ; tried++) {
+    try {
+      return await read(own, host, request, stack);
+    } catch (error) {
+      if (!(error instanceof Restless) || tried === READS) throw error;
+    }
+  }
 }
 
 async function read(own: PathKind, host: Host, request: ReadRequest, stack: StackFacts): Promise<Observation> {

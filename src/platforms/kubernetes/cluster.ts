@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../model/context.ts';
 import type { Connection, Target } from '../../model/platform.ts';
 import type { KnownSecrets } from '../../model/secrets.ts';
-import { type Api, ApiError } from './client/api.ts';
+import { type Api, ApiError, type WatchingApi } from './client/api.ts';
 import { connectApi } from './client/connect.ts';
 import { type Finder, finderFor } from './find.ts';
 import { Kinds } from './kinds.ts';
@@ -10,7 +10,7 @@ import { managerName } from './managers.ts';
 import { listAt, textAt } from '../../support/pick.ts';
 
 export interface Cluster extends Connection {
-  readonly api: Api;
+  readonly api: WatchingApi;
   readonly kinds: Kinds;
   readonly find: Finder;
   /** The field manager that this stack gives to what it creates or adopts. */

@@ -1,7 +1,7 @@
 import { isList, type PlainMap } from '../../model/value.ts';
 import { batcher } from '../../support/batcher.ts';
 import { groupBy } from '../../support/collections.ts';
-import { type Api, ApiError, type ApiRequest, type ApiResource } from './client/api.ts';
+import { type Api, ApiError, type ApiRequest, type ApiResource, isForbidden } from './client/api.ts';
 import { apiVersionOf, localName, type ObjectName } from './names.ts';
 import { numberAt, textAt } from '../../support/pick.ts';
 
@@ -84,8 +84,6 @@ export async function* pagesOf(
 export function isNotFound(error: unknown, { name }: Spot): boolean {
   return error instanceof ApiError && error.status === 404 && textAt(error.body, 'details', 'name') === name;
 }
-
-const isForbidden = (error: unknown): boolean => error instanceof ApiError && error.status === 403;
 
 type Answers = Map<Spot, Promise<PlainMap | undefined>>;
 

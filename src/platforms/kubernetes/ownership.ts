@@ -83,7 +83,7 @@ export class Ownership {
   }
 }
 
-export function isLeaf(tree: PlainMap): boolean {
+function isLeaf(tree: PlainMap): boolean {
   for (const key in tree) if (key !== '.') return false;
   return true;
 }

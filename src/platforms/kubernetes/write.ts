@@ -16,7 +16,7 @@ import { equal, type PlainMap } from '../../model/value.ts';
 import { apply, bodyOf } from './apply.ts';
 import { differences } from '../../support/differences.ts';
 import { itemKeyOf } from './lists.ts';
-import { ApiError } from './client/api.ts';
+import { ApiError, isConflict } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { collectionPath, findOne, isNotFound, objectPath, type Spot, spotFor } from './find.ts';
 import { handOver } from './handover.ts';
@@ -105,7 +105,6 @@ export async function rehearseObject(cluster: Cluster, spec: PlainMap): Promise<
   }
 }
 
-const isConflict = (error: unknown): boolean => error instanceof ApiError && error.status === 409;
 const versionOf = (object: PlainMap): string => textAt(object, 'metadata', 'resourceVersion') ?? '';
 
 /** A kind whose CRD has just been written takes a moment to be served. */

@@ -5,6 +5,7 @@ import type { Plain, PlainMap } from '../../model/value.ts';
 import { parseJson } from '../../support/json.ts';
 import { failureOf } from './binary/events.ts';
 import type { Outputs, Planned } from './binary/plan.ts';
+import type { Ended } from './binary/process.ts';
 import { exists, PRECIOUS } from './binary/workshop.ts';
 import { afterRun, type Kept, stateText, stored } from './kept.ts';
 import { outputsOf } from './observe.ts';
@@ -13,10 +14,11 @@ import { outputsOf } from './observe.ts';
  * Applies exactly that plan. `keep` makes the private data durable, as an apply that fails has changed the state too.
  */
 export async function applyPlan(
-  { stage, file, shown }: Planned,
+  planned: Planned,
   before: Kept,
   keep: (data: Plain) => Promise<void>,
 ): Promise<Written> {
+  const { stage, shown } = planned;
   const { folder, cwd, spec, workshop } = stage;
   const secrets = workshop.context.secrets.within(spec as PlainMap);
   const both = [...new Set([...(before.secrets ?? []), ...secrets])];
@@ -28,7 +30,7 @@ export async function applyPlan(
   await keep(stored(running));
   if (before.leftover) await rm(before.leftover, { recursive: true, force: true });
 
-  const ended = await workshop.slots.run(() => stage.run('apply', '-json', file));
+  const ended = await workshop.slots.run(() => runApply(planned));
   const kept = await afterRun(running, ended.status === null);
   // The backend has refused the state, so this file is its only copy.
   const errored = join(cwd, 'errored.tfstate');
@@ -39,9 +41,9 @@ export async function applyPlan(
     const { message } = failureOf('apply', ended);
     throw new Error(isUnsaved ? `${message}\nIts state is in ${errored}: push that to the backend.` : message);
   }
-  const outputs = kept.state
-    ? (parseJson(stateText(kept.state)) as { outputs?: Outputs }).outputs
-    : (parseJson(await stage.must('output', '-json')) as Outputs);
+  // A state that the module encrypts does not show them.
+  const inState = kept.state ? (parseJson(stateText(kept.state)) as { outputs?: Outputs }).outputs : undefined;
+  const outputs = inState ?? (parseJson(await stage.must('output', '-json')) as Outputs);
   return {
     value: spec as PlainMap,
     outputs: outputsOf(outputs),
@@ -53,4 +55,17 @@ export async function applyPlan(
       untracked: undefined,
     }),
   };
+}
+
+/** Each is said before anything is done. */
+const REFUSED_VARIABLES = /Can't (?:set|change) variables? when applying a saved plan|Mismatch between input and plan/;
+
+/**
+ * A newer binary needs the variables again: no plan holds ephemeral ones, and it checks the rest against what it finds in
+ * `terraform.tfvars`. An older one refuses them.
+ */
+async function runApply({ stage, file, variables }: Planned): Promise<Ended> {
+  const ended = await stage.run('apply', '-json', ...variables, file);
+  const isRefused = ended.status === 1 && REFUSED_VARIABLES.test(failureOf('apply', ended).message);
+  return isRefused ? stage.run('apply', '-json', file) : ended;
 }

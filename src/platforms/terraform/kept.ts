@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import type { PlainMap } from '../../model/value.ts';
 import { eventsIn } from './binary/events.ts';
@@ -24,6 +25,8 @@ export interface Kept extends Initialised {
   /** What an apply had begun to create, and the state lacks. */
   readonly untracked?: readonly string[] | undefined;
 }
+
+const [POLL_MS, PATIENCE_MS] = [100, 30_000];
 
 export const STATE_FILE = 'terraform.tfstate';
 
@@ -59,10 +62,13 @@ export async function afterRun({ run, ...kept }: Kept, isKilled: boolean): Promi
   };
 }
 
-/** The same for an apply of an earlier run. Throws while that is still at work. */
+/** The same for an apply of an earlier run. That is given time to end, and throws if it goes on. */
 export async function recovered(kept: Kept): Promise<Kept> {
   const { run } = kept;
   if (run === undefined) return kept;
-  if (await isAtWork(run.folder)) throw new Error(`an apply of an earlier run is still at work, in ${run.cwd}`);
+  for (let waited = 0; await isAtWork(run.folder); waited += POLL_MS) {
+    if (waited >= PATIENCE_MS) throw new Error(`an apply of an earlier run is still at work, in ${run.cwd}`);
+    await sleep(POLL_MS);
+  }
   return { ...(await afterRun(kept, true)), leftover: run.folder };
 }

@@ -77,7 +77,9 @@ export async function observe(workshop: Workshop, request: ReadRequest): Promise
   if (spec === undefined) return Object.assign(byRecord(workshop, kept as Kept), attempt);
   if (kept && hasMoved(kept.spec, spec)) throw moved(kept.spec);
 
-  const planned = await plannedFor(workshop, spec, kept, { isShown: kept === undefined || !isInOurs(spec) });
+  const hasNewValues = kept !== undefined && !equal(kept.spec.values ?? {}, spec.values ?? {});
+  const isShown = kept === undefined || !isInOurs(spec) || hasNewValues;
+  const planned = await plannedFor(workshop, spec, kept, { isShown });
   const { shown, stage } = planned;
   const secrets = kept?.secrets ?? workshop.context.secrets.within(spec as PlainMap);
   const { selectedWorkspace, initialised } = stage;
@@ -93,12 +95,16 @@ export async function observe(workshop: Workshop, request: ReadRequest): Promise
     return sighted<Absent>({ status: 'absent' }, { kept: now, planned });
 
   const drifted = driftIn(shown, workshop.context.secrets);
-  const values =
-    isThorough && drifted.length > 0 ? await workshop.slots.run(() => valuesThatExplain(planned, drifted)) : undefined;
-  const drift = values ? [] : drifted;
-  const own = spec.values ?? {};
-  const isExplaining = (name: string): boolean => values !== undefined && !equal(values[name], own[name]);
+  const isSettled = nestedChanges(shown, workshop.context.secrets).length === 0;
   const applied = kept?.spec ?? spec;
+  const own = spec.values ?? {};
+  // Live has moved, and the new values want it just so: as when a captured edit comes back through a pull request.
+  const isCaughtUp = hasNewValues && isSettled && !!shown?.resource_drift?.length;
+  const guessed =
+    isThorough && drifted.length > 0 ? await workshop.slots.run(() => valuesThatExplain(planned, drifted)) : undefined;
+  const [values, former] = isCaughtUp ? [own, applied.values ?? {}] : [guessed, own];
+  const drift = values ? [] : drifted;
+  const isExplaining = (name: string): boolean => values?.[name] !== undefined && !equal(values[name], former[name]);
   const explaining = Object.fromEntries(Object.entries(values ?? {}).filter(([name]) => isExplaining(name)));
   const present: Present = {
     status: 'present',
@@ -118,9 +124,7 @@ export async function observe(workshop: Workshop, request: ReadRequest): Promise
     ],
     added: drift.map(({ address }) => [DRIFT, address]),
     outputs: shown && outputsOf(outputsIn(shown)),
-    data: stored(
-      nestedChanges(shown, workshop.context.secrets).length === 0 ? { ...now, untracked: undefined } : (kept ?? now),
-    ),
+    data: stored(isSettled ? { ...now, untracked: undefined } : (kept ?? now)),
     outdated: kept?.leftover && 'an earlier apply was cut short',
     ...attempt,
   };

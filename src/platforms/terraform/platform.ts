@@ -5,6 +5,7 @@ import { workspaceType } from './workspace.ts';
 
 export const terraformPlatform: Platform<Workshop> = {
   name: 'terraform',
+  needs: async (inquiry) => (await import('./needs.ts')).terraformNeeds(inquiry),
   rules: async () => [(await import('../../support/lint/credentials.ts')).LITERAL_CREDENTIAL],
   isLocal: true,
   targetSchema: z.strictObject({}),

@@ -1,6 +1,7 @@
 import { closeSync, constants, fdatasyncSync, fstatSync, openSync, readFileSync, statSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fail } from '../../model/diagnostic.ts';
+import { LockTaken } from '../../model/store.ts';
 
 export interface Lock {
   readonly fence: number;
@@ -65,7 +66,7 @@ function writeClaim(fd: number, holder: string): number {
 
 function refuse(path: string, claim: Claim | undefined): never {
   const holder = claim ? `${claim.holder} (process ${claim.pid}, since ${claim.since})` : 'another process';
-  fail(
+  throw new LockTaken(
     `the state in ${dirname(path)} is locked by ${holder}`,
     'Wait for that run to finish, or stop it. The lock ends with its process, so there is nothing to remove.',
   );

@@ -23,7 +23,7 @@ const startsLine = (module: Module, node: Node): boolean =>
   module.text.slice(module.lineStart(startOf(node)), startOf(node)).trim() === '';
 
 /** One candidate, or none if the code cannot stand in that file. */
-export function written(module: Module, writing: Writing, place: (text: string) => Edit[]): Candidates {
+function written(module: Module, writing: Writing, place: (text: string) => Edit[]): Candidates {
   const more: Edit[] = [];
   const text = writing({ module, more });
   return text === undefined ? [] : [[...more, ...place(text)]];

@@ -18,7 +18,7 @@ export type Writing = (pen: Pen) => string | undefined;
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 /** What goes between the quotes. */
-export function escaped(text: string, quote: string): string {
+function escaped(text: string, quote: string): string {
   const inner = JSON.stringify(text)
     .slice(1, -1)
     .replace(UNSEEN, (found) =>

@@ -5,7 +5,10 @@ export type Key = string | number;
 
 const NAME = String.raw`\w+(?:-+\w+)*`;
 const STEP = new RegExp(String.raw`\.(${NAME})|\[(0|[1-9]\d*)\]|\["([^"\\\n]*)"\]|\['([^'\\\n]*)'\]`, 'gy');
-const TOKEN = new RegExp(String.raw`${CEL_STRING}|\d+\.\d+(?:[eE][+-]?\d+)?|\w+|(?<=[\w)\]}]\s*)\.(\??)(${NAME})`, 'g');
+const TOKEN = new RegExp(
+  String.raw`${CEL_STRING}|\d+\.\d+(?:[eE][+-]?\d+)?|\w+|\.(?<=[\w)\]}]\s*\.)(\??)(${NAME})`,
+  'g',
+);
 const IDENTIFIER = /^(?!(?:in|true|false|null)$)[A-Za-z_]\w*$/;
 
 /** The keys of an expression that only names a value, such as `params.ports[0]`. It needs no CEL. */

@@ -5,8 +5,8 @@ export type Part = { readonly source: string; readonly offset: number } & (
   | { readonly kind: 'unclosed' }
 );
 
-/** A CEL string literal. */
-export const CEL_STRING: string = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`;
+/** A CEL string literal. An escaped quote opens none, or each in an unclosed string would be read to the line's end. */
+export const CEL_STRING: string = String.raw`"""[^]*?"""|'''[^]*?'''|(?<!\\)"(?:[^"\\\n]|\\.)*"|(?<!\\)'(?:[^'\\\n]|\\.)*'`;
 
 const OPENING = /(?<!\$)\$\{\{/g;
 const STRING_OR_BRACE = new RegExp(`${CEL_STRING}|[{}]`, 'g');

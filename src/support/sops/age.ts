@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { armor, Decrypter, Encrypter, identityToRecipient } from 'age-encryption';
 import type { Context } from '../../model/context.ts';
 import { codeOf } from '../../model/diagnostic.ts';
+import { checkReadable } from '../confinement.ts';
 import { systemReason } from '../source-files.ts';
 
 /** Its message never quotes a key or a value. */
@@ -28,20 +29,22 @@ export function identitiesIn(text: string): string[] {
 }
 
 /** The user's private keys, from the places where `sops` looks for them. */
-export function ownIdentities({ env, cwd, secrets }: Context): string[] {
+export function ownIdentities(context: Context): string[] {
+  const { env, cwd, secrets } = context;
   const config = env.XDG_CONFIG_HOME || (env.HOME && join(env.HOME, '.config'));
   const texts = [
     env.SOPS_AGE_KEY,
-    env.SOPS_AGE_KEY_FILE && readKeyFile(resolve(cwd, env.SOPS_AGE_KEY_FILE)),
-    config && readKeyFile(join(config, 'sops/age/keys.txt'), { mayLack: true }),
+    env.SOPS_AGE_KEY_FILE && readKeyFile(resolve(cwd, env.SOPS_AGE_KEY_FILE), context),
+    config && readKeyFile(join(config, 'sops/age/keys.txt'), context, { mayLack: true }),
   ];
   const identities = identitiesIn(texts.join('\n'));
   secrets.add(identities);
   return identities;
 }
 
-function readKeyFile(path: string, { mayLack = false } = {}): string {
+function readKeyFile(path: string, context: Context, { mayLack = false } = {}): string {
   try {
+    checkReadable(context, path);
     return readFileSync(path, 'utf8');
   } catch (error) {
     if (mayLack && codeOf(error) === 'ENOENT') return '';

@@ -28,7 +28,7 @@ export async function commitCapture(courier: Courier, capture: Capture): Promise
 /** The commit is made on the remote's tip, so that commits which the user has not pushed stay theirs to push. */
 export async function pushCapture(courier: Courier, capture: Capture, branch: string): Promise<Committed> {
   const { repository, head, upstream } = courier.checkout;
-  const local = await planLocally(courier);
+  const local = courier.options.isCheckoutShared ? undefined : await planLocally(courier);
   const { hash, parent } = await courier.publish(branch, async (tip) => {
     const start = tip ?? (await defaultTip(courier));
     return { parent: start.hash, hash: await courier.commit(start.hash, await replayWhole(courier, start)) };
@@ -37,7 +37,8 @@ export async function pushCapture(courier: Courier, capture: Capture, branch: st
 
   // Git refuses if it would have to touch a file that has uncommitted changes.
   const isBehind = parent !== head && (upstream ?? branch) === branch && (await repository.holds(hash, head));
-  if (isBehind && (await repository.ask(['merge', '--quiet', '--ff-only', '--no-autostash', hash])) !== undefined) {
+  const forward = ['merge', '--quiet', '--ff-only', '--no-autostash', hash];
+  if (local === undefined || (isBehind && (await repository.ask(forward)) !== undefined)) {
     await recordCapture(courier.bench, capture);
     return pushed;
   }

@@ -5,6 +5,7 @@ import type { Checkout, CheckoutOptions } from '../../git/checkout.ts';
 import type { ForgeChoice } from '../../git/forges/choose.ts';
 import { type Identity, parseIdentity } from '../../git/identity.ts';
 import type { NewCommit } from '../../git/import-stream.ts';
+import type { Context } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import type { Workbench } from '../workbench.ts';
 import { type Captured, commitMessage, editsOf } from './edits.ts';
@@ -18,6 +19,10 @@ export interface DeliveryOptions extends CaptureOptions, Omit<CheckoutOptions, '
   readonly message?: string | undefined;
   /** `Name <address>`. */
   readonly author?: string | undefined;
+  /** A push leaves the checkout as it is, as others are reading it. */
+  readonly isCheckoutShared?: boolean | undefined;
+  /** What Git runs in, where the stack's own environment must not steer it. */
+  readonly gitContext?: Context | undefined;
 }
 
 const ATTEMPTS = 3;
@@ -82,6 +87,7 @@ export class Courier {
     for (let attempt = 1; ; attempt++) {
       const built = await build(tip);
       if (built.hash === undefined || built.hash === tip?.hash) return built;
+      await this.bench.ledger.confirmLock();
       try {
         await repository.push(branch, built.hash, tip?.hash);
         return built;

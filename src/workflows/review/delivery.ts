@@ -4,6 +4,7 @@ import { chooseForge } from '../../git/forges/choose.ts';
 import { checkBranchName, type Remote } from '../../git/repository.ts';
 import { fail } from '../../model/diagnostic.ts';
 import { narrowCapture, writeCapture } from '../capture.ts';
+import { revisionOf } from '../stores/stale.ts';
 import type { Workbench } from '../workbench.ts';
 import { type Committed, commitCapture, pushCapture } from './commit.ts';
 import { authorIn, Courier, type DeliveryOptions } from './courier.ts';
@@ -33,7 +34,7 @@ export async function withDelivery<T>(
   const { context } = bench.request;
   authorIn(options);
   if (options.branch !== undefined) checkBranchName(options.branch);
-  const checkout = await openCheckout(context, bench.location.root, {
+  const checkout = await openCheckout(options.gitContext ?? context, bench.location.root, {
     ...options,
     needsRemote: Boolean(options.push || options.pr),
   });
@@ -45,7 +46,14 @@ export async function withDelivery<T>(
       if (forge && branch) return proposalOf(courier, capture, await Proposal.find(courier, forge, branch));
       const deliver = async (): Promise<Delivered> => {
         if (capture.captured.length === 0) return writeCapture(bench, capture).then(() => ({}));
-        return { commit: await (branch ? pushCapture(courier, capture, branch) : commitCapture(courier, capture)) };
+        if (!branch) return { commit: await commitCapture(courier, capture) };
+        const commit = await pushCapture(courier, capture, branch);
+        // A checkout that lacks this commit would revert what was captured.
+        if (bench.revision && options.isCheckoutShared)
+          await bench.ledger.recordRevision({ ...bench.revision, commit: commit.hash ?? bench.revision.commit });
+        else if (bench.revision && !commit.hasDiverged)
+          await bench.ledger.recordRevision(await revisionOf(context, bench.location.root));
+        return { commit };
       };
       return { capture, deliver };
     });

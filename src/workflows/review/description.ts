@@ -2,7 +2,8 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import * as z from 'zod';
 import { fail } from '../../model/diagnostic.ts';
-import { count, printable } from '../../report/text.ts';
+import { codeSpan } from '../../report/markdown.ts';
+import { count } from '../../report/text.ts';
 import type { Edit } from './edits.ts';
 
 export type Standing = 'proposed' | 'reverted' | 'rejected' | 'done';
@@ -66,12 +67,12 @@ export function memoIn(body: string): Memo {
 export function descriptionOf(stack: string, memo: Memo, old: string): string {
   const { entries } = memo;
   const rows = entries.slice(0, MOST_ROWS).map(({ address, path, place, by, author, standing }) => {
-    const who = [author, by].filter((text) => text !== undefined).map(code);
-    return `| ${[code(address), path === null ? 'deleted' : code(path), code(place), who.join(', ') || 'not known', STANDINGS[standing]].join(' | ')} |`;
+    const who = [author, by].filter((text) => text !== undefined).map(codeSpan);
+    return `| ${[codeSpan(address), path === null ? 'deleted' : codeSpan(path), codeSpan(place), who.join(', ') || 'not known', STANDINGS[standing]].join(' | ')} |`;
   });
   const reverted = entries.filter(({ standing }) => standing === 'reverted').length;
   const paragraphs = [
-    `These changes were made live in the stack ${code(stack)}. Merging writes them into its source.`,
+    `These changes were made live in the stack ${codeSpan(stack)}. Merging writes them into its source.`,
     ['| Resource | Field | Where | Changed | Now |', '|---|---|---|---|---|', ...rows].join('\n'),
     entries.length > MOST_ROWS && `There are ${entries.length - MOST_ROWS} more, which the commits name.`,
     reverted > 0 &&
@@ -89,9 +90,4 @@ export function descriptionOf(stack: string, memo: Memo, old: string): string {
 
 export function isDone({ entries }: Memo): boolean {
   return entries.length > 0 && entries.every(({ standing }) => standing === 'done');
-}
-
-/** In a code span no text can mention somebody, end the cell, or start one of GitLab's quick actions. */
-function code(text: string): string {
-  return `\`${printable(text.slice(0, 200)).replaceAll('`', "'").replaceAll('|', '¦').replaceAll('<!--', '<!-')}\``;
 }

@@ -132,7 +132,10 @@ export class Replayer {
       const spawn: Context['spawn'] = (command, ...rest) =>
         isOurs || BUILDERS.has(command)
           ? own.spawn(command, ...rest)
-          : fail('it is not run for a commit that is not checked out', 'Capture with --commit, and push that.');
+          : fail(
+              'it is not run for a commit that is not checked out',
+              "Capture with --commit, and push that. If this is the branch of the stack's pull request, merge or close that first.",
+            );
       const context = { ...own, spawn, files: await filesAtCommit(own, location.root, hash) };
       // The working tree's plug-ins are loaded already.
       const registry = isOurs ? request.registry : { ...request.registry, use: async (): Promise<void> => {} };

@@ -73,7 +73,10 @@ const HANDLERS: Record<string, Handler> = {
   'DELETE ': ({ name }, { org }) => org.removeRepository(name),
   'PUT /topics': ({ settings }, { body }) => (settings.topics = body.names) && body,
 
-  'GET /teams': ({ teams }) => Array.from(teams, ([team, permission]) => ({ ...teamJson(team), permission })),
+  'GET /teams': ({ teams }, { quirks }) =>
+    [...teams]
+      .filter(([{ privacy }]) => !quirks.isOutsider || privacy !== 'secret')
+      .map(([team, permission]) => ({ ...teamJson(team), permission })),
   'GET /collaborators': ({ collaborators, teams }, { org }) =>
     Array.from(collaborators, ([login, own]) => {
       const byTeams = [...teams]

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { messageOf } from '../../../model/diagnostic.ts';
 import { UNKNOWN } from '../../../model/value.ts';
+import { CONFINED_HINT, notAllowed } from '../../../support/confinement.ts';
 import { runProgram } from '../../../support/process.ts';
 import { parseDuration } from '../../../support/time.ts';
 import type { Config } from '../config.ts';
@@ -40,8 +41,13 @@ export async function dataValue(config: Config, source: Entry, names: Names): Pr
   const subject = plainText(field, value);
   const lookUp = Object.hasOwn(LOOK_UPS, type) ? LOOK_UPS[type] : undefined;
   // Checking a config must be safe for one that is not trusted, so that runs nothing and asks no server.
-  const isHeldBack = config.request.secrets === 'skipped' && (type === 'command' || type === 'dns');
+  const reachesOut = type === 'command' || type === 'dns';
+  const isHeldBack = config.request.secrets === 'skipped' && reachesOut;
   if (subject === undefined || lookUp === undefined || isHeldBack) return { value: UNKNOWN, obstacle };
+  if (reachesOut && config.request.context.confinement) {
+    const detail = notAllowed(`use a data source of the type "${type}"`);
+    return { value: UNKNOWN, obstacle: config.report.refuse(source, 'refused', detail, CONFINED_HINT) };
+  }
   try {
     return { value: await lookUp(config, subject, source) };
   } catch (error) {

@@ -3,6 +3,7 @@ import type { Context } from '../../../model/context.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
 import type { Obstacle } from '../../../model/format.ts';
 import { member, Secret, UNKNOWN } from '../../../model/value.ts';
+import { bareValue } from '../../../support/source-files.ts';
 import type { Config } from '../config.ts';
 import type { Entry } from '../entry.ts';
 import type { Rendered } from './render.ts';
@@ -29,33 +30,40 @@ export async function markerValue({ request, report }: Config, marker: string, r
     return text;
   };
   try {
-    return { value: new Secret(await context.once(marker, decrypt)) };
+    const value = new Secret(await context.once(marker, decrypt));
+    request.noteNeed?.({ kind: 'secret', name: 'age key', status: 'ok', detail: 'it opens the "ENC[age,...]" values' });
+    return { value };
   } catch (error) {
     const detail = `an "ENC[age,...]" value cannot be decrypted: ${messageOf(error)}`;
-    const obstacle = report.refuse(reader, 'no-credentials', detail, 'Put its key in FORJAR_AGE_KEY.');
+    const hint = 'Put its key in FORJAR_AGE_KEY.';
+    request.noteNeed?.({ kind: 'secret', name: 'age key', status: 'missing', detail, hint, origin: reader.locate() });
+    const obstacle = report.refuse(reader, 'no-credentials', detail, hint);
     return { value: new Secret(UNKNOWN), obstacle };
   }
 }
 
 export async function secretValue(config: Config, key: string, reader: Entry): Promise<Rendered> {
   const { main, folder, report } = config;
-  const { context, secrets: mode } = config.request;
+  const { context, secrets: mode, noteNeed } = config.request;
+  const provider = main.at('secrets').at('provider');
   const lacking = (obstacle: Obstacle): Rendered => ({ value: new Secret(UNKNOWN), obstacle });
-  const missing = (why: string, hint: string): Rendered =>
-    lacking(report.refuse(reader, 'no-credentials', `secret "${key}" is not available: ${why}`, hint));
+  const missing = (why: string, hint: string): Rendered => {
+    noteNeed?.({ kind: 'secret', name: key, status: 'missing', detail: why, hint, origin: reader.locate() });
+    return lacking(report.refuse(reader, 'no-credentials', `secret "${key}" is not available: ${why}`, hint));
+  };
   const found = (text: string): Rendered => {
     context.secrets.add(text);
+    noteNeed?.({ kind: 'secret', name: key, status: 'ok', detail: `from the provider "${provider.text ?? 'env'}"` });
     return { value: new Secret(mode === 'skipped' ? UNKNOWN : text) };
   };
 
-  const provider = main.at('secrets').at('provider');
   if (provider.text === 'file') {
     const path = resolve(folder, main.at('secrets').at('path').text ?? DEFAULT_FOLDER, key);
     const hint = 'Put it in that file.';
     if ((await context.files.kind(path)) !== 'file') return missing(`there is no file ${path}`, hint);
     if (mode === 'skipped') return found('');
     return context.files.text(path).then(
-      (text) => (text.trimEnd() === '' ? missing(`${path} is empty`, hint) : found(text.trimEnd())),
+      (text) => (text.trim() === '' ? missing(`${path} is empty`, hint) : found(bareValue(text).trimEnd())),
       (error: unknown) => missing(messageOf(error), hint),
     );
   }

@@ -4,21 +4,27 @@ import { dirname, join } from 'node:path';
 import { chunksOf, digestOf, sha256 } from '../../../model/bytes.ts';
 import type { Context } from '../../../model/context.ts';
 import { codeOf, fail, type Origin, problem, UserError } from '../../../model/diagnostic.ts';
+import { ownContext } from '../../../support/confinement.ts';
+import { forOwnClone } from '../../../support/git-environment.ts';
 import { type Finished, runProgram } from '../../../support/process.ts';
 import { systemReason } from '../../../support/source-files.ts';
+import { confinedInputs } from './confined.ts';
 import type { Inputs } from './inputs.ts';
 import { withoutSecrets } from './redact.ts';
 
-const BUILDERS = [
+export const BUILDERS = [
   ['kustomize', 'build'],
   ['kubectl', 'kustomize'],
 ] as const;
+const CONFINED_MS = 120_000;
 
 /** What `kustomize build` prints for these inputs. Throws a `UserError` if it fails. */
 export function build(inputs: Inputs, context: Context): Promise<string> {
   const digests = Array.from(inputs.contents, ([file, content]) => [file, digestOf(content)]);
   const key = sha256(JSON.stringify([inputs.overlay.folder, digests]));
-  return context.once(`kustomize ${key}`, () => buildInScratch(inputs, context));
+  return context.once(`kustomize ${key}`, async () =>
+    buildInScratch(context.confinement ? confinedInputs(inputs, context.confinement.root) : inputs, context),
+  );
 }
 
 /** The inputs may come from a commit or hold edits that are not written yet, so kustomize is given a copy. */
@@ -29,7 +35,7 @@ async function buildInScratch(inputs: Inputs, context: Context): Promise<string>
     const hint = 'Set TMPDIR to a folder that can be written to.';
     return fail(`cannot copy the kustomization to build it: ${systemReason(error)}`, hint, origin);
   };
-  const scratch = await realpath(context.env.TMPDIR || tmpdir())
+  const scratch = await realpath(ownContext(context).env.TMPDIR || tmpdir())
     .then((parent) => mkdtemp(join(parent, 'trueup-kustomize-')))
     .catch(cannotCopy);
   try {
@@ -62,9 +68,18 @@ async function copyInto(scratch: string, { contents, links }: Inputs): Promise<v
 
 /** `folder` is absolute, so it is never taken for a flag or a URL. */
 async function runBuilder(folder: string, context: Context, origin: Origin): Promise<Finished & { name: string }> {
+  const own = ownContext(context);
+  // Some versions fill a generator's values in from the environment.
+  const bounds = context.confinement && {
+    env: { PATH: own.env.PATH, GIT_ALLOW_PROTOCOL: 'none' },
+    timeout: CONFINED_MS,
+  };
   for (const [program, verb] of BUILDERS) {
     try {
-      return { name: `${program} ${verb}`, ...(await runProgram(context, program, [verb, folder])) };
+      return {
+        name: `${program} ${verb}`,
+        ...(await runProgram(own, program, [verb, folder], { env: forOwnClone(own.env), ...bounds })),
+      };
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') fail(`cannot run ${program}: ${systemReason(error)}`, undefined, origin);
     }

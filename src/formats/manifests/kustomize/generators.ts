@@ -14,7 +14,8 @@ import {
   textIn,
   yamlOf,
 } from './place.ts';
-import { listAt, plainAt, splitAssignment, textAt } from './settings.ts';
+import { listAt } from '../../../support/pick.ts';
+import { plainAt, splitAssignment, textAt } from './settings.ts';
 import { GENERATORS } from './trace.ts';
 
 export interface Generator {
@@ -109,7 +110,7 @@ function keyPlaces(subject: Subject, generator: Generator, key: string): Place[]
 
 /** An env file's value is the rest of its line, quotes and all. */
 function envPlaces(file: string, text: string, key: string): Place[] {
-  return [...text.matchAll(/^([\uFEFF \t]*)([^=\r\n]+)=(.*)(\r?\n)?/gm)].flatMap((match): Place[] => {
+  return [...text.matchAll(/^([\uFEFF \t]*)(?![\uFEFF \t])([^=\r\n]+)=(.*)(\r?\n)?/gm)].flatMap((match): Place[] => {
     const [line, lead = '', its, old = ''] = match;
     if (its !== key) return [];
     const start = match.index + lead.length + key.length + 1;

@@ -1,18 +1,20 @@
 import { join, resolve } from 'node:path';
 import type { Content } from '../../../model/bytes.ts';
 import type { SourceFiles } from '../../../model/context.ts';
-import { type Diagnostic, fail, problem } from '../../../model/diagnostic.ts';
+import { type Diagnostic, fail, isError, problem } from '../../../model/diagnostic.ts';
 import type { FieldPath } from '../../../model/field-path.ts';
 import type { Plain, PlainMap } from '../../../model/value.ts';
+import { diagnosticsOf } from '../../../support/problems.ts';
 import { realPath, textOf } from '../../../support/source-files.ts';
 import { YamlFile } from '../../../support/yaml/document.ts';
 import { readYaml } from '../../../support/yaml/read.ts';
 import { KUBECTL_YAML } from '../dialect.ts';
 import { holdsKustomization, isKustomizationFile } from '../folder.ts';
 import { type Reference, referencesOfKustomization, referencesOfPlugin } from './references.ts';
-import { isInline, mapAt } from './settings.ts';
+import { mapAt } from '../../../support/pick.ts';
+import { isInline } from './settings.ts';
 
-const REMOTE = /^(?:[\w+]+:(?::|\/\/)|[\w.-]+@[\w.-]+[:/]|github\.com[:/])/i;
+export const REMOTE: RegExp = /^(?:[\w+]+:(?::|\/\/)|[\w.-]+@[\w.-]+[:/]|github\.com[:/])/i;
 
 /** One kustomization: the overlay, a base or a component. Paths are real ones. */
 export interface Layer {
@@ -27,6 +29,8 @@ export interface Layer {
 /** All that a build reads, apart from what is remote. */
 export interface Inputs {
   readonly overlay: Layer;
+  /** All of them, each once. */
+  readonly layers: readonly Layer[];
   /** By real path. */
   readonly contents: ReadonlyMap<string, Content>;
   /** Those of the contents that may be YAML. */
@@ -44,7 +48,7 @@ export async function gatherInputs(folder: string, files: SourceFiles): Promise<
   const overlay = await gatherer.layer(realPath(folder), []);
   if (overlay === undefined) fail(`${folder} has no kustomization.yaml`, 'Give the folder that holds it.');
   const { contents, texts, links, secretFiles, hasRemote, suspicions } = gatherer;
-  return { overlay, contents, texts, links, secretFiles, hasRemote, suspicions };
+  return { overlay, layers: [...gatherer.layers.values()], contents, texts, links, secretFiles, hasRemote, suspicions };
 }
 
 class Gatherer {
@@ -53,9 +57,9 @@ class Gatherer {
   readonly links = new Map<string, string>();
   readonly secretFiles = new Set<string>();
   readonly suspicions: Diagnostic[] = [];
+  readonly layers = new Map<string, Layer>();
   hasRemote = false;
   readonly #files: SourceFiles;
-  readonly #layers = new Map<string, Layer>();
 
   constructor(files: SourceFiles) {
     this.#files = files;
@@ -63,7 +67,7 @@ class Gatherer {
 
   /** `above` are the folders that led here. A cycle is left for kustomize to report. */
   async layer(folder: string, above: readonly string[]): Promise<Layer | undefined> {
-    if (above.includes(folder) || this.#layers.has(folder)) return this.#layers.get(folder);
+    if (above.includes(folder) || this.layers.has(folder)) return this.layers.get(folder);
     const found: string[] = [];
     for (const path of (await this.#files.list(folder)).map((name) => join(folder, name))) {
       if (isKustomizationFile(path) && (await this.#files.kind(path)) === 'file') found.push(await this.#take(path));
@@ -80,6 +84,8 @@ class Gatherer {
     for (const reference of referencesOfKustomization(settings)) {
       const { role, at } = reference;
       const target = await this.#follow(reference, folder, [...above, folder]);
+      if (typeof target === 'string' && typeof at[0] === 'string' && /^patches/i.test(at[0]))
+        await this.#checkPatch(target);
       if (role === 'plugin') await this.#followPlugins(target ?? reference, folder);
       if (typeof target === 'object' && role === 'resource') bases.push(target);
       else if (typeof target === 'object' && role === 'component') components.push(target);
@@ -87,7 +93,7 @@ class Gatherer {
       else if (target === undefined) await this.#noteMissing(reference, folder, file, text);
     }
     const layer = { folder, file, settings, resourceFiles, bases, components };
-    this.#layers.set(folder, layer);
+    this.layers.set(folder, layer);
     return layer;
   }
 
@@ -117,6 +123,15 @@ class Gatherer {
     }
     return readYaml('', typeof source === 'string' ? (this.texts.get(source) ?? '') : source.text, KUBECTL_YAML)
       .documents;
+  }
+
+  /** Kustomize says of a patch that it cannot parse neither where nor why. */
+  async #checkPatch(file: string): Promise<void> {
+    const found = await textOf(file, this.contents.get(file) ?? '').then(
+      (text) => readYaml(file, text, KUBECTL_YAML).diagnostics,
+      diagnosticsOf,
+    );
+    this.suspicions.push(...found.filter(isError));
   }
 
   async #noteMissing({ role, text: name, at }: Reference, folder: string, file: string, text: string): Promise<void> {

@@ -11,7 +11,8 @@ import { exclusive, offsetOfLine } from './exclusive.ts';
 import { inlineTexts, trimmed } from './inline-patch.ts';
 import type { Inputs, Layer } from './inputs.ts';
 import { type Candidates, type Subject, textIn, yamlOf } from './place.ts';
-import { isInline, listAt, mapAt, plainAt, textAt } from './settings.ts';
+import { listAt, mapAt } from '../../../support/pick.ts';
+import { isInline, plainAt, textAt } from './settings.ts';
 import type { Traced } from './trace.ts';
 
 /** In the order in which kustomize applies them. */

@@ -23,7 +23,7 @@ export function withoutSecrets(message: string, { texts, secretFiles, hasRemote 
   known.add(values);
   const words = new Set(values.flatMap((value) => value.match(WORD) ?? []));
   const isSecret = (chunk: string): boolean =>
-    [chunk, chunk.replace(/\\+[nrt]/g, ' ')].some((text) => text.match(WORD)?.some((word) => words.has(word)));
+    [chunk, chunk.replace(/(?<!\\)\\+[nrt]/g, ' ')].some((text) => text.match(WORD)?.some((word) => words.has(word)));
   return known.scrub(message.replace(DUMP, MASK).replace(/\S+/g, (chunk) => (isSecret(chunk) ? MASK : chunk)));
 }
 
@@ -31,7 +31,7 @@ function secretsInText(text: string): string[] {
   const { documents, diagnostics } = readYaml('', text, KUBECTL_YAML);
   if (diagnostics.length === 0) return documents.filter((document) => typeof document === 'object').flatMap(secretsIn);
   // With no structure to go by, all but the keys may be secret.
-  return /Secret|secretGenerator|stringData/.test(text) ? [text.replace(/^[\s-]*[\w.-]+:(?=\s)/gm, '')] : [];
+  return /Secret|secretGenerator|stringData/.test(text) ? [text.replace(/^[ \t-]*[\w.][\w.-]*:(?=\s)/gm, '')] : [];
 }
 
 /** What is not plainly of another kind counts as a Secret, as a patch need not say what it is for. */

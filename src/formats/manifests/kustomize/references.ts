@@ -70,6 +70,7 @@ function textsAt(value: Plain, [step, ...rest]: readonly string[], at: FieldPath
   if (step === undefined) return typeof value === 'string' && value !== '' ? [{ text: value, at }] : [];
   if (step === '*') return isList(value) ? value.flatMap((item, index) => textsAt(item, rest, [...at, index])) : [];
   return Object.entries(isMap(value) ? value : {}).flatMap(([key, item]) =>
-    key.toLowerCase() === step ? textsAt(item, rest, [...at, key]) : [],
+    // By way of upper case, as Go also takes the long s for an s.
+    key.toUpperCase().toLowerCase() === step ? textsAt(item, rest, [...at, key]) : [],
   );
 }

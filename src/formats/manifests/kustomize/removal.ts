@@ -3,7 +3,7 @@ import { generatorsIn } from './generators.ts';
 import { isDedicated, patchesFor } from './patches.ts';
 import { identityOf, patchEntry } from './patching.ts';
 import { type Candidates, isOwn, type Subject } from './place.ts';
-import { listAt } from './settings.ts';
+import { listAt } from '../../../support/pick.ts';
 import { replicaEntries } from './transformers.ts';
 import { Withdrawal } from './withdrawal.ts';
 

@@ -1,5 +1,5 @@
 import { type FieldPath, valueAt } from '../../../model/field-path.ts';
-import { isList, isMap, type Plain, type PlainMap } from '../../../model/value.ts';
+import type { Plain } from '../../../model/value.ts';
 
 // Kustomize checks its own files. These read what is there, and take anything of the wrong shape for missing.
 
@@ -10,16 +10,6 @@ export function plainAt(root: Plain | undefined, path: FieldPath): Plain | undef
 export function textAt(root: Plain | undefined, ...path: FieldPath): string | undefined {
   const value = plainAt(root, path);
   return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
-export function listAt(root: Plain | undefined, ...path: FieldPath): readonly Plain[] {
-  const value = plainAt(root, path);
-  return isList(value) ? value : [];
-}
-
-export function mapAt(root: Plain | undefined, ...path: FieldPath): PlainMap {
-  const value = plainAt(root, path);
-  return isMap(value) ? value : {};
 }
 
 /** `KEY=rest`, as in a generator's literals and files. With no `=`, there is no key. */

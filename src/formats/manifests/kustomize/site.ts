@@ -28,9 +28,20 @@ export function siteOf(subjectOf: () => Subject): Site {
       const edits = candidates.filter(
         (candidate) => candidate.length > 0 && candidate.every(({ file }) => isOwn(subject.inputs, file)),
       );
-      return { candidates: distinct(edits, (candidate) => JSON.stringify(candidate)), refusal };
+      const ended = edits.flatMap((candidate) => withLastLineBreak(subject, candidate));
+      return { candidates: distinct(ended, (candidate) => JSON.stringify(candidate)), refusal };
     },
   };
+}
+
+/** To kustomize, a block that ends a file with no last line break has none either. So there is a second try with one. */
+function withLastLineBreak({ inputs }: Subject, edits: Candidates[number]): Candidates {
+  const endings = [...groupBy(edits, ({ file }) => file)].flatMap(([file, inFile]) => {
+    const text = inputs.texts.get(file) ?? '\n';
+    if (text.endsWith('\n') || !inFile.some((edit) => 'text' in edit && edit.text.includes('\n'))) return [];
+    return [{ file, start: text.length, end: text.length, text: text.includes('\r\n') ? '\r\n' : '\n' }];
+  });
+  return endings.length === 0 ? [edits] : [edits, [...edits, ...endings]];
 }
 
 function locate(subject: Subject, path: FieldPath): Origin {

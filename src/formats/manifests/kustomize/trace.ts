@@ -5,7 +5,8 @@ import { cached, groupBy } from '../../../support/collections.ts';
 import type { Decryption } from '../decryption.ts';
 import { type ManifestObject, readManifests } from '../documents.ts';
 import type { Inputs, Layer } from './inputs.ts';
-import { listAt, textAt } from './settings.ts';
+import { listAt } from '../../../support/pick.ts';
+import { textAt } from './settings.ts';
 
 export const GENERATORS: ReadonlyMap<string, string> = new Map([
   ['ConfigMap', 'configMapGenerator'],

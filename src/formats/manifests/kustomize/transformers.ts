@@ -3,7 +3,8 @@ import { contains, equal, isMap, type Plain, type PlainMap } from '../../../mode
 import type { Layer } from './inputs.ts';
 import { identityOf } from './patching.ts';
 import { type Candidates, editSetting, type Place, type Subject, settingPlace } from './place.ts';
-import { listAt, plainAt, textAt } from './settings.ts';
+import { listAt } from '../../../support/pick.ts';
+import { plainAt, textAt } from './settings.ts';
 
 export const SCALABLE: ReadonlySet<string> = new Set([
   'Deployment',

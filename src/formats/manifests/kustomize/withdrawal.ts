@@ -11,7 +11,8 @@ import { exclusive } from './exclusive.ts';
 import type { Inputs, Layer } from './inputs.ts';
 import type { Patch } from './patches.ts';
 import { type Candidates, textIn, yamlOf } from './place.ts';
-import { listAt, plainAt } from './settings.ts';
+import { listAt } from '../../../support/pick.ts';
+import { plainAt } from './settings.ts';
 
 /** Takes entries and patches out of kustomizations, as one candidate. */
 export class Withdrawal {

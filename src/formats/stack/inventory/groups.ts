@@ -3,7 +3,7 @@ import type { Plain } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
 import { type HostNames, splitPort } from './host-names.ts';
 
-export const ALL = 'all';
+const ALL = 'all';
 export const UNGROUPED = 'ungrouped';
 
 export interface Variable {

@@ -6,6 +6,8 @@ import { located } from '../../../support/expressions/derive.ts';
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const RANGE = /^(?:(\d*):(\d+)|([a-z]):([a-z]))(?::(\d+))?$/i;
 const BRACKETS = /\[([^[\]]*)\]/;
+/** Each of thousands of names would be as long. */
+const LONGEST_PATTERN = 1000;
 const RANGE_HINT = 'Write it like web[01:20], db-[a:f], or web[1:9:2] for every second one.';
 
 /** The hosts that the files of one inventory mention. */
@@ -45,6 +47,8 @@ export function splitPort(text: string): { pattern: string; port?: number } {
 }
 
 function expand(pattern: string): string[] {
+  if (pattern.length > LONGEST_PATTERN)
+    fail(`the name of a host is longer than the limit of ${LONGEST_PATTERN} characters`, 'Shorten it.');
   let names = [''];
   for (const [index, part] of pattern.split(BRACKETS).entries()) {
     const endings = index % 2 === 0 ? [part] : rangeOf(part);

@@ -4,7 +4,7 @@ import { type Group, type Groups, UNGROUPED, type Variable } from './groups.ts';
 import { iniValue, wordsOf } from './words.ts';
 
 const SECTION = /^\[([^:\]\s]+)(?::(\w+))?\]\s*(?:#.*)?$/;
-const CHILD = /^([^:\]\s]+)\s*(?:#.*)?$/;
+const CHILD = /^([^:\]\s#]+)\s*(?:#.*)?$/s;
 const KINDS = ['hosts', 'children', 'vars'];
 
 /** Adds an INI inventory to `groups`. No message quotes a line, which may hold a password. */

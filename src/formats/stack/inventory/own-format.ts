@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { type Origin, problem, UserError } from '../../../model/diagnostic.ts';
 import { type FieldPath, valueAt } from '../../../model/field-path.ts';
 import { isMap, mapValues, type Plain, type PlainMap } from '../../../model/value.ts';
+import { mapAt } from '../../../support/pick.ts';
 import { schemaProblems } from '../../../support/schema-problems.ts';
 import { holdsExpression, layOver } from '../written.ts';
 import { GROUP_KEYS } from './ansible-yaml.ts';
@@ -44,17 +45,13 @@ export function isOwnFormat(data: Plain): boolean {
 export function readOwnFormat(path: string, file: DataFile, { folder, names, schema }: OwnReading): HostEntry[] {
   const kept = Object.entries(file.data as PlainMap).filter(([key]) => !key.startsWith('x-'));
   const found = schemaProblems(OUTLINE, Object.fromEntries(kept), 'an inventory');
-  const mapAt = (at: FieldPath): PlainMap => {
-    const value = valueAt(file.data, at) as Plain | undefined;
-    return isMap(value) ? value : {};
-  };
   const fromStack = (value: Plain, key: string): Plain =>
     PATH_SETTINGS.has(key) && typeof value === 'string' && !isAbsolute(value) && !value.startsWith('~/')
       ? relative(folder, resolve(dirname(path), value))
       : value;
 
   function written(at: FieldPath): Written {
-    const settings = mapAt(at);
+    const settings = mapAt(file.data, ...at);
     // Laid over itself, a map loses its nulls.
     for (const flaw of schemaProblems(schema, layOver(settings, settings), 'a host')) {
       if (!holdsExpression(valueAt(settings, flaw.path))) found.push({ ...flaw, path: [...at, ...flaw.path] });
@@ -67,7 +64,7 @@ export function readOwnFormat(path: string, file: DataFile, { folder, names, sch
   }
 
   const defaults = written(['defaults']);
-  const entries = Object.keys(mapAt(['hosts'])).map((pattern) => ({
+  const entries = Object.keys(mapAt(file.data, 'hosts')).map((pattern) => ({
     names: names.mention(pattern, () => file.locate(['hosts', pattern])),
     defaults,
     own: written(['hosts', pattern]),

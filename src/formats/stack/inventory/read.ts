@@ -32,7 +32,7 @@ export interface InventoryRequest {
 const PASSED_OVER =
   /^\.|^(?:group_vars|host_vars|vars_plugins)$|(?:~|\.(?:py[co]|swp|bak|rpm|md|txt|rst|orig|cfg|retry))$/;
 /** The first line that is no comment starts a document or a map. */
-const LOOKS_LIKE_YAML = /^(?:---|\{|[^\s=[]+:(?:\s|$))/;
+const LOOKS_LIKE_YAML = /^(?:---|\{|[^\s=[]+ *:(?:\s|$))/;
 
 const SAVE_IT = 'Save its hosts with "ansible-inventory --list --yaml", and name that file.';
 

@@ -41,7 +41,7 @@ export function readSshArguments(line: string): SshArguments {
     if (TUNING_FLAG.test(word)) continue;
     const flag = /^-\w/.exec(word)?.[0] ?? 'a word that is no option';
     const argument = word.slice(2) || (words.next().value ?? '');
-    const [, name = flag, value = ''] = (flag === '-o' && /^\s*([a-z\d]+)[\s=]+(.*)$/i.exec(argument)) || [];
+    const [, name = flag, value = ''] = (flag === '-o' && /^\s*([a-z\d]+)[\s=]+(.*)$/is.exec(argument)) || [];
     const option = name.toLowerCase();
     const setting = FLAGS.get(flag) ?? OPTIONS.get(option);
     const jump = option === 'proxycommand' ? jumpIn(value) : undefined;

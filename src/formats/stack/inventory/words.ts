@@ -21,12 +21,12 @@ export function wordsOf(line: string, { comments }: { readonly comments: boolean
 }
 
 const SCALAR = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d+)?|True|False|None`;
-const ITEMS = String.raw`(?:(?:${SCALAR})\s*,\s*)`;
+const ITEMS = String.raw`(?:(?:${SCALAR})\s*,\s*(?!\s))`;
 const LIST = String.raw`\[\s*${ITEMS}*(?:(?:${SCALAR})\s*)?\]`;
 const TUPLE = String.raw`\(\s*${ITEMS}+(?:(?:${SCALAR})\s*)?\)|${ITEMS}+(?:${SCALAR})?`;
 const LITERAL = new RegExp(String.raw`^\s*(?:(${SCALAR})|(${LIST}|${TUPLE}))\s*(?:#.*)?$`);
 /** A dictionary, or a list with lists or dictionaries in it. */
-const NESTED = /^(?:\{\s*(?:['"\d].*:.*)?\}|\[\s*(?:['"\d].*,\s*)?[[{].*\])$/;
+const NESTED = /^(?:\{\s*(?:['"\d][^:]*:.*)?\}$|(?=.*\]$)\[\s*(?:['"\d].*,\s*)?[[{])/;
 const KEYWORDS = new Map<string, Scalar>([
   ['True', true],
   ['False', false],

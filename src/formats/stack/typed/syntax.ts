@@ -2,6 +2,7 @@ import { parse } from '@babel/parser';
 import type { CallExpression, Node, Program } from '@babel/types';
 import { fail, type Origin } from '../../../model/diagnostic.ts';
 import type { FieldPath } from '../../../model/field-path.ts';
+import { childrenOf } from '../../../support/code/module.ts';
 import { addTo } from '../../../support/collections.ts';
 import { originIn } from '../../../support/origin.ts';
 
@@ -39,17 +40,15 @@ export class Calls {
   readonly #byLine = new Map<number, CallExpression[]>();
 
   constructor(text: string) {
-    let open: unknown[] = [];
+    let open: Node[] = [];
     try {
       open = [treeOf(text)];
     } catch {
       // It has run, so its syntax is newer than the parser. The call's own place will do.
     }
-    for (let next = open.pop(); next !== undefined; next = open.pop()) {
-      const node = next as Node;
+    for (let node = open.pop(); node !== undefined; node = open.pop()) {
       if (node.type === 'CallExpression') addTo(this.#byLine, node.callee.loc?.end.line ?? 0, node);
-      for (const [key, part] of Object.entries(node))
-        if (key !== 'loc' && typeof part === 'object' && part) open.push(part);
+      for (const child of childrenOf(node)) open.push(child);
     }
   }
 

@@ -1,6 +1,7 @@
 import type { Context } from '../../../model/context.ts';
 import { type Connection, type Target, Unreachable } from '../../../model/platform.ts';
 import { cached } from '../../../support/collections.ts';
+import { notAllowed } from '../../../support/confinement.ts';
 import { type Access, Clients, type Credentials } from './clients.ts';
 import { Refusal } from './errors.ts';
 import type { Services } from './services.ts';
@@ -51,17 +52,43 @@ function accessOf(settings: AwsSettings, { env }: Context): Access {
   };
 }
 
+/** What is left to the SDK, it looks for in this process's variables, its home folder and its machine's metadata. */
+function checkConfined({ profile, credentials, region }: Access): void {
+  const refuse = (deed: string, advice: string): never => {
+    throw new Unreachable('no-credentials', `${notAllowed(deed)}; ${advice}`);
+  };
+  const keys = 'set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY';
+  if (profile !== undefined) refuse('use an AWS profile', `${keys}, and no profile`);
+  if (credentials === undefined) refuse("use this process's AWS credentials", keys);
+  if (region === undefined) refuse("use this process's AWS region", 'set AWS_REGION, or "region" on the target');
+}
+
+/** It does not ask whose the credentials are, so it suits a server that has S3 alone. */
+export async function clientsFor(settings: AwsSettings, context: Context): Promise<Clients> {
+  return new Clients(inRole(await settled(settings, context), settings, context), context);
+}
+
 async function signIn(settings: AwsSettings, context: Context): Promise<Aws> {
+  return open(await settled(settings, context), settings, context);
+}
+
+/** With what the SDK finds for the region and the credentials. */
+async function settled(settings: AwsSettings, context: Context): Promise<Access & { region: string }> {
   const given = accessOf(settings, context);
+  if (context.confinement) checkConfined(given);
   const { config } = (await new Clients(given, context).prepare('sts', 'GetCallerIdentity', {})).client;
   const region = await config.region().catch(() => {
     throw new Unreachable('no-binding', 'no AWS region is set; set AWS_REGION, or "region" on the target');
   });
-  return open({ ...given, region, credentials: config.credentials }, settings, context);
+  return { ...given, region, credentials: config.credentials };
+}
+
+function inRole<Base extends Access>(base: Base, role: AwsSettings, context: Context): Base {
+  return role.roleArn ? { ...base, credentials: assuming(role, new Clients(base, context)) } : base;
 }
 
 async function open(base: Access & { region: string }, role: AwsSettings, context: Context): Promise<Aws> {
-  const access = role.roleArn ? { ...base, credentials: assuming(role, new Clients(base, context)) } : base;
+  const access = inRole(base, role, context);
   const clients = new Clients(access, context);
   const { Account: account = '' } = await clients.services.sts('GetCallerIdentity');
   const { region } = access;

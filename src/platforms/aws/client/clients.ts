@@ -1,8 +1,9 @@
 import { Agent as HttpAgent } from 'node:http';
-import { Agent as HttpsAgent } from 'node:https';
-import type { Context } from '../../../model/context.ts';
+import type { Context, Environment } from '../../../model/context.ts';
 import { mapValues } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
+import { ownContext } from '../../../support/confinement.ts';
+import { agentIn } from '../../../support/proxied.ts';
 import { failureOf } from './errors.ts';
 import { type Command, type CommandClass, commandFor } from './request.ts';
 import { withRetries } from './retry.ts';
@@ -32,21 +33,23 @@ export interface Client {
 export const USER_AGENT = 'trueup';
 
 const POOL = { keepAlive: true, maxSockets: 128 };
-const agents = { httpAgent: new HttpAgent(POOL), httpsAgent: new HttpsAgent(POOL) };
+const httpAgent = new HttpAgent(POOL);
 
 /** The SDK's clients for one region and identity, each loaded on first use. */
 export class Clients {
   readonly services: Services;
   readonly #access: Access;
+  readonly #env: Environment;
   readonly #loaded = new Map<ServiceName, Promise<{ client: Client; commands: Record<string, CommandClass> }>>();
 
-  constructor(access: Access, { signal }: Context) {
+  constructor(access: Access, context: Context) {
+    this.#env = ownContext(context).env;
     this.#access = access;
     this.services = mapValues(SERVICES, (_, service) => async (operation: string, input: object = {}) => {
       const { client, command } = await this.prepare(service as ServiceName, operation, input);
       const send = (): Promise<unknown> =>
         client.send(command).catch((error: unknown) => Promise.reject(failureOf(operation, error)));
-      return withRetries(operation, send, signal);
+      return withRetries(operation, send, context.signal);
     }) as unknown as Services;
   }
 
@@ -65,7 +68,12 @@ export class Clients {
       ...Object.fromEntries(given),
       maxAttempts: 1,
       customUserAgent: USER_AGENT,
-      requestHandler: { ...agents, connectionTimeout: 10_000, socketTimeout: 120_000 },
+      requestHandler: {
+        httpAgent,
+        httpsAgent: agentIn(this.#env, POOL),
+        connectionTimeout: 10_000,
+        socketTimeout: 120_000,
+      },
       forcePathStyle: this.#access.endpoint !== undefined,
       followRegionRedirects: true,
       useQueueUrlAsEndpoint: false,

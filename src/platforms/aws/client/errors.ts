@@ -43,6 +43,9 @@ export function failureOf(operation: string, thrown: unknown): Error {
   if (thrown instanceof Unreachable) return thrown;
   if (/^(?:Credentials|Token)ProviderError$/.test(name) || isUnsigned)
     return new Unreachable('no-credentials', `AWS credentials are missing, wrong or expired: ${message}`);
+  // The SDK calls any 404 without a code "NotFound". AWS answers so only to a HEAD, which has no body.
+  if (code === 'NotFound' && isMute && !operation.startsWith('Head'))
+    return new Refusal(operation, '404', 404, message);
   const isRefused = status !== undefined && status >= 300 && (status < 500 || /SlowDown|LimitExceeded/.test(code));
   return isRefused ? new Refusal(operation, code, status, message) : new LostReply(operation, message);
 }

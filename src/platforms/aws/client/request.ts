@@ -4,7 +4,10 @@ import { serviceName } from '../schemas/spellings.ts';
 export interface Command {
   /** The operation's own description, whose fifth entry is that of its input. */
   readonly schema: readonly Parameters<typeof NormalizedSchema.of>[0][];
+  readonly middlewareStack: { add(middleware: (next: Handler) => Handler, options: { step: 'build' }): void };
 }
+
+type Handler = (args: unknown) => Promise<{ readonly response: { readonly headers: Record<string, string> } }>;
 
 export type CommandClass = new (input: object) => Command;
 

@@ -20,6 +20,8 @@ it.concurrent.each([
   ['PutBucketReplication', 'InvalidRequest', "Versioning must be 'Enabled' on the bucket", 2],
   ['EnableKeyRotation', 'NotFoundException', 'Key does not exist', 2],
   ['CreateSecret', 'InvalidRequestException', 'a secret with this name is already scheduled for deletion', 2],
+  ['PutObject', 'RequestTimeout', 'Your socket connection to the server was not read from or written to', 2],
+  ['GetObject', 'BandwidthLimitExceeded', 'too much', 2],
   ['CreateRoute', 'InvalidRouteTableID.NotFound', 'does not exist', 2],
   ['DescribeRouteTables', 'InvalidRouteTableID.NotFound', 'does not exist', 1],
   ['CreateQueue', 'AccessDenied', 'not authorized to perform: sqs:CreateQueue', 1],

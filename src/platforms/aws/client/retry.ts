@@ -16,7 +16,7 @@ const NAME_RESTS: Backoff = { tries: 20, firstMs: 1000, longestMs: 8000 };
 const UNANSWERED: Backoff = { tries: 4, firstMs: 100, longestMs: 2000 };
 
 const THROTTLING =
-  /Throttl|TooManyRequests|RequestLimitExceeded|SlowDown|ProvisionedThroughputExceeded|PriorRequestNotComplete|TooManyUpdates/;
+  /Throttl|TooManyRequests|(?:Request|Bandwidth)LimitExceeded|SlowDown|ProvisionedThroughputExceeded|PriorRequestNotComplete|TooManyUpdates/;
 const BUSY = /^(?:ConcurrentModification|ConcurrentOperation|OperationAborted|UpdateInProgress)/;
 const BUSY_WORDS =
   /update is in progress|concurrent (?:modification|update)|in the following state: Pending|being (?:enabled|created|updated)|rate exceeded|can be (?:created|updated).* simultaneously/i;
@@ -70,6 +70,8 @@ function backoffFor(operation: string, error: unknown): Backoff | undefined {
   if (!(error instanceof Refusal)) return undefined;
   const { code, status, message } = error;
   if (status === 429 || THROTTLING.test(code) || BUSY.test(code) || BUSY_WORDS.test(message)) return THROTTLED;
+  // AWS gave up before it had the whole request.
+  if (code.startsWith('RequestTimeout')) return UNANSWERED;
   if (isRead || /^(?:Delete|Detach|Disassociate|Release|Revoke|Remove)/.test(operation)) return undefined;
   if (code.includes('QueueDeletedRecently') || /^CreateSecret: .*scheduled for deletion/.test(message))
     return NAME_RESTS;

@@ -14,6 +14,8 @@ const IN_USE = /^(?:DependencyViolation|InvalidIPAddress\.InUse|AuthFailure|Reso
 const IN_USE_WORDS =
   /since it has targets|has dependencies|has a dependent object|DependencyViolation|is (?:currently )?in use/;
 
+const STALE_READ_MS = 15_000;
+
 export async function deleteResource(
   kind: AwsKind,
   aws: Aws,
@@ -49,15 +51,26 @@ async function finishDoubtfulCreate(visit: Visit): Promise<boolean> {
   }
 }
 
+/** Where a deletion takes several calls, what is "not found" may be only a part, such as an address's association. */
+async function isOnItsWay(visit: Visit): Promise<boolean> {
+  const left = visit.kept.route === 'sdk' ? await visit.look() : undefined;
+  return left === undefined || Boolean(left.busy);
+}
+
 async function deleteOnceUnused(visit: Visit): Promise<void> {
   let obstacle: Refusal | undefined;
+  let giveUpAt: number | undefined;
   const attempt = async (): Promise<true | undefined> => {
     try {
       await despiteLostReplies(async (isAgain) => {
         if (!isAgain || (await visit.look())) await visit.provider.delete(visit.call());
       });
     } catch (error) {
-      if (isMissing(error)) return true;
+      if (isMissing(error)) {
+        if (await isOnItsWay(visit)) return true;
+        if (Date.now() > (giveUpAt ??= Date.now() + STALE_READ_MS)) throw error;
+        return undefined;
+      }
       if (!(error instanceof Refusal && (IN_USE.test(error.code) || IN_USE_WORDS.test(error.message)))) throw error;
       if (obstacle === undefined) visit.notice(`waiting until it is no longer in use: ${error.message}`);
       obstacle = error;

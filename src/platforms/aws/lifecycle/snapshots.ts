@@ -1,5 +1,6 @@
 import { member, type ValueMap } from '../../../model/value.ts';
 import type { Aws } from '../client/aws.ts';
+import { unlessMissing } from '../client/errors.ts';
 import type { Kept } from './kept.ts';
 import { split } from './kind.ts';
 import type { Visit } from './visit.ts';
@@ -59,7 +60,8 @@ export async function takeSnapshot(visit: Visit): Promise<void> {
   if (start === undefined) throw new Error(`trueup cannot take a snapshot of a ${kind.type}`);
   const [name, stateOf] = await start(aws, id, `${id}-final-${aws.context.now().getTime()}`);
   await visit.until('to be saved in a snapshot', async () => {
-    const state = await stateOf();
+    // A new one may not show at once.
+    const state = await unlessMissing(stateOf());
     if (state === 'error' || state === 'failed') throw new Error(`snapshot ${name} has failed, so ${id} stays`);
     return state === 'available' || state === 'completed' ? true : undefined;
   });

@@ -5,7 +5,7 @@ import { words } from '../schemas/schema.ts';
 
 type Properties = Readonly<Record<string, unknown>>;
 
-export const NOT_NATIVE = 'it has calls of its own, which the native provider does not make';
+const NOT_NATIVE = 'it has calls of its own, which the native provider does not make';
 
 /** `drops` for properties that share a reason. */
 export function dropping(paths: string, reason: string = NOT_NATIVE): Record<string, string> {

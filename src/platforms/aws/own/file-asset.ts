@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { checkReadable } from '../../../support/confinement.ts';
 import { runProgram } from '../../../support/process.ts';
 import type { Aws } from '../client/aws.ts';
 import { unlessMissing } from '../client/errors.ts';
@@ -36,10 +37,12 @@ export async function printedBy(
 async function contentOf(aws: Aws, { folder, path = '', packaging, executable }: AssetSource): Promise<Uint8Array> {
   if (executable) return readFile(resolve(folder, await printedBy(aws, executable, folder)));
   const root = resolve(folder, path);
+  checkReadable(aws.context, root);
   if (packaging !== 'zip' || !(await stat(root)).isDirectory()) return readFile(root);
   const { glob } = await import('tinyglobby');
   const entries: Entry[] = [];
   for (const name of await glob('**', { cwd: root, dot: true, followSymbolicLinks: true })) {
+    checkReadable(aws.context, join(root, name));
     const [content, { mode }] = await Promise.all([readFile(join(root, name)), stat(join(root, name))]);
     entries.push({ name, content, isExecutable: (mode & 0o100) !== 0 });
   }

@@ -1,8 +1,10 @@
 import type { Context } from '../../../model/context.ts';
 import { Unreachable } from '../../../model/platform.ts';
 import { isList, isMap, type Plain, type PlainMap } from '../../../model/value.ts';
+import { ownContext } from '../../../support/confinement.ts';
 import { parseJson, stringifyJson } from '../../../support/json.ts';
 import { listAt, mapAt, textAt } from '../../../support/pick.ts';
+import { fetchIn } from '../../../support/proxied.ts';
 import { systemReason } from '../../../support/source-files.ts';
 import { pause } from '../../../support/time.ts';
 
@@ -96,6 +98,7 @@ export class Api {
       const { status } = answer;
       if (status >= 200 && status < 300) return answer.body;
       const said = textAt(answer.body, 'message') ?? '';
+      if (status === 401) throw new Refusal(status, `the token is not accepted by ${this.url}${said && `: ${said}`}`);
       const isBusy = status === 429 && !/quota/i.test(said);
       const isBroken = status === 0 || status >= 500;
       const tries = isBusy ? TRIES_WHEN_BUSY : isBroken && method === 'GET' ? TRIES_WHEN_BROKEN : 1;
@@ -114,7 +117,7 @@ export class Api {
   /** The status is 0 if no whole answer came. */
   async #exchange(method: Method, path: string, body: PlainMap | undefined): Promise<Answer> {
     try {
-      const response = await fetch(this.url + path, {
+      const response = await fetchIn(ownContext(this.#context).env)(this.url + path, {
         method,
         headers: {
           authorization: `Bearer ${this.#token}`,

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Context } from '../../../model/context.ts';
 import { Unreachable } from '../../../model/platform.ts';
+import { notAllowed } from '../../../support/confinement.ts';
 import { isLoopback } from '../../../support/loopback.ts';
 import { runProgram } from '../../../support/process.ts';
 
@@ -43,6 +44,8 @@ export function addressOf(text: string): string {
 export async function tokenFor({ token, profile }: Settings, context: Context): Promise<string | undefined> {
   const { env, secrets } = context;
   const ask = async (): Promise<string | undefined> => {
+    if (context.confinement)
+      throw new Unreachable('no-credentials', `${notAllowed('use a login of cpln')}; set CPLN_TOKEN, and no profile`);
     const chosen = profile ?? env.CPLN_PROFILE;
     const args = ['profile', 'token', ...(chosen ? [chosen] : [])];
     const ran = await runProgram(context, 'cpln', args).catch(() => undefined);

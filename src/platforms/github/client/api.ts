@@ -2,6 +2,8 @@ import { request } from '@octokit/request';
 import type { Context } from '../../../model/context.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
 import { Unreachable } from '../../../model/platform.ts';
+import { ownContext } from '../../../support/confinement.ts';
+import { type Fetch, fetchIn } from '../../../support/proxied.ts';
 import { pause } from '../../../support/time.ts';
 import { AnswerCache } from './cache.ts';
 import { type Credential, credentialFor, TIMEOUT_MS } from './credentials.ts';
@@ -15,6 +17,9 @@ interface Answer {
   readonly headers: Headers;
   readonly data: unknown;
 }
+
+/** What tells the items of a list apart. Each has one at least. */
+type Named = Partial<Record<'id' | 'name' | 'login', string | number>>;
 
 /** GitHub has answered, and not with a success. */
 export class Refusal extends Error {
@@ -42,11 +47,12 @@ function wordsIn(data: unknown): string {
   return [message, ...details].filter(Boolean).join('; ');
 }
 
-/** For a `catch`: gives undefined for a refusal with one of these statuses. */
+/** For a `catch`: gives undefined for a refusal with one of these statuses. GitHub's own 404 is never wordless. */
 export const unless =
   (...statuses: number[]) =>
   (error: unknown): undefined => {
     if (!(error instanceof Refusal && statuses.includes(error.status))) throw error;
+    if (error.status === 404 && error.said === '') throw error;
     return undefined;
   };
 
@@ -61,6 +67,7 @@ export class Api {
   readonly #pace: Pace;
   readonly #writePause: number;
   readonly #signal: AbortSignal;
+  readonly #fetch: Fetch;
 
   private constructor(
     url: string,
@@ -68,14 +75,15 @@ export class Api {
     cache: AnswerCache,
     pace: Pace,
     writePause: number,
-    signal: AbortSignal,
+    context: Context,
   ) {
     this.url = url;
     this.#credential = credential;
     this.#cache = cache;
     this.#pace = pace;
     this.#writePause = writePause;
-    this.#signal = signal;
+    this.#signal = context.signal;
+    this.#fetch = fetchIn(ownContext(context).env);
   }
 
   static async open(settings: Settings, context: Context): Promise<Api> {
@@ -88,7 +96,7 @@ export class Api {
       );
     const cache = await AnswerCache.open(credential.secret, `${url} ${settings.org.toLowerCase()}`, context);
     const pace = await context.once(`pace ${url} ${credential.secret}`, async () => new Pace(context));
-    return new Api(url, credential, cache, pace, writePauseOf(settings, context.env), context.signal);
+    return new Api(url, credential, cache, pace, writePauseOf(settings, context.env), context);
   }
 
   async get<T>(path: string): Promise<T> {
@@ -101,20 +109,26 @@ export class Api {
     const [base = '', given] = path.split('?');
     const query = new URLSearchParams(given);
     query.set('per_page', String(size));
-    const items: T[] = [];
-    for (let search: string | undefined = query.toString(), page = 1; search !== undefined; page++) {
+    const items = new Map<string, T>();
+    /** Says whether a page follows, and by which query if GitHub names one. */
+    const take = async (search: string): Promise<string | boolean> => {
       const { body, link, isConfirmed } = await this.#page(`${base}?${search}`);
       const some = key === undefined ? body : (body as Record<string, unknown>)[key];
       if (!Array.isArray(some)) throw new Error(`${this.url} did not answer ${base} with a list`);
-      items.push(...(some as T[]));
-      query.set('page', String(page + 1));
+      for (const item of some as (T & Named)[]) items.set(`${item.id} ${item.name} ${item.login}`, item);
       // Only the query of the next page is taken, so the token never follows a link elsewhere.
-      const next: string | undefined = /<[^>?]*\?([^>]*)>;\s*rel="next"/.exec(link ?? '')?.[1];
+      const next = /<[^>?]*\?([^>]*)>;\s*rel="next"/.exec(link ?? '')?.[1];
       // A last page that is full stays as it is when the list grows.
-      search =
-        some.length === 0 ? undefined : (next ?? (isConfirmed && some.length >= size ? query.toString() : undefined));
+      return some.length > 0 && (next ?? (isConfirmed && some.length >= size));
+    };
+    const earlier: string[] = [];
+    for (let search = query.toString(), next = await take(search); next; next = await take(search)) {
+      query.set('page', String(earlier.push(search) + 1));
+      search = next === true ? query.toString() : next;
     }
-    return items;
+    // Pages go by position, so a deletion moves an item onto one that has been read. Going back finds it.
+    for (const search of earlier.toReversed()) await take(search);
+    return [...items.values()];
   }
 
   async send<T = unknown>(method: Method, path: string, body?: object): Promise<T> {
@@ -146,8 +160,10 @@ export class Api {
       const status = answer instanceof Error ? 500 : answer.status;
       if (!(answer instanceof Error) && (status < 300 || status === 304)) return answer;
 
+      // The try that broke has deleted it.
+      if (status === 404 && method === 'DELETE' && broken > 0) return answer as Answer;
       const error = answer instanceof Error ? answer : new Refusal(`${method} ${path.split('?')[0]}`, answer);
-      const wait = answer instanceof Error ? undefined : waitAskedBy(status, answer.headers, error.message);
+      const wait = answer instanceof Error ? undefined : waitAskedBy(status, answer.headers, error.message, limited);
       if (status === 401 && refused === undefined) refused = token;
       else if (wait !== undefined && ++limited < TRIES_WHEN_LIMITED) this.#pace.holdFor(wait);
       // A POST that broke may have had its effect.
@@ -167,7 +183,12 @@ export class Api {
           'user-agent': 'trueup',
           'x-github-api-version': '2022-11-28',
         },
-        request: { redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS), log: { warn: () => {} } },
+        request: {
+          fetch: this.#fetch,
+          redirect: 'manual',
+          signal: AbortSignal.timeout(TIMEOUT_MS),
+          log: { warn: () => {} },
+        },
         ...(data && { data }),
       })) as Answer;
     } catch (error) {

@@ -3,6 +3,7 @@ import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/p
 import { dirname, join } from 'node:path';
 import type { Context } from '../../../model/context.ts';
 import { Cipher } from '../../../support/cipher.ts';
+import { ownContext } from '../../../support/confinement.ts';
 import { cacheFolder } from '../../../support/home.ts';
 
 export interface Cached {
@@ -32,7 +33,7 @@ export class AnswerCache {
   }
 
   static async open(secret: string, subject: string, context: Context): Promise<AnswerCache> {
-    const cache = new AnswerCache(secret, subject, context);
+    const cache = new AnswerCache(secret, subject, ownContext(context));
     await cache.#load().catch(() => {});
     return cache;
   }

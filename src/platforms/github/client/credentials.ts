@@ -4,6 +4,8 @@ import { request } from '@octokit/request';
 import type { Context } from '../../../model/context.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
 import { Unreachable } from '../../../model/platform.ts';
+import { notAllowed, ownContext } from '../../../support/confinement.ts';
+import { type Fetch, fetchIn } from '../../../support/proxied.ts';
 import { systemReason } from '../../../support/source-files.ts';
 import type { AppSettings, Settings } from './settings.ts';
 
@@ -32,20 +34,25 @@ export async function credentialFor(
 }
 
 /** The variables are those of Terraform's GitHub provider, where the key is a path or the text itself. */
-async function appIn({ env, cwd }: Context): Promise<AppSettings | undefined> {
-  const { GITHUB_APP_ID: id, GITHUB_APP_PEM_FILE: key, GITHUB_APP_INSTALLATION_ID: installationId } = env;
+async function appIn(context: Context): Promise<AppSettings | undefined> {
+  const { GITHUB_APP_ID: id, GITHUB_APP_PEM_FILE: key, GITHUB_APP_INSTALLATION_ID: installationId } = context.env;
   if (!id || !key) return undefined;
-  const privateKey = key.includes('PRIVATE KEY')
-    ? key
-    : await readFile(resolve(cwd, key), 'utf8').catch((error: unknown) => {
-        throw new Unreachable('no-credentials', `cannot read GITHUB_APP_PEM_FILE: ${systemReason(error)}`);
-      });
+  if (key.includes('PRIVATE KEY')) return { id, privateKey: key, installationId };
+  if (context.confinement)
+    throw new Unreachable(
+      'no-credentials',
+      `${notAllowed('read a key file')}; put the key itself in GITHUB_APP_PEM_FILE`,
+    );
+  const privateKey = await readFile(resolve(context.cwd, key), 'utf8').catch((error: unknown) => {
+    throw new Unreachable('no-credentials', `cannot read GITHUB_APP_PEM_FILE: ${systemReason(error)}`);
+  });
   return { id, privateKey, installationId };
 }
 
 async function installation(app: AppSettings, org: string, baseUrl: string, context: Context): Promise<Credential> {
   const { createAppAuth } = await import('@octokit/auth-app');
-  const timed: typeof fetch = (url, options) => fetch(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const timed: Fetch = (url, options) =>
+    fetchIn(ownContext(context).env)(url, { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) });
   const send = request.defaults({ baseUrl, request: { fetch: timed } });
   const auth = createAppAuth({ appId: app.id, privateKey: app.privateKey, request: send });
   context.secrets.add(app.privateKey);

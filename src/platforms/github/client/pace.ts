@@ -8,14 +8,14 @@ const READS_AT_ONCE = 16;
 const MINUTE_MS = 60_000;
 
 /** How long GitHub wants to be left alone, or undefined if the refusal is not about a rate limit. */
-export function waitAskedBy(status: number, headers: Headers, message: string): number | undefined {
+export function waitAskedBy(status: number, headers: Headers, message: string, waitsSoFar = 0): number | undefined {
   if (status !== 403 && status !== 429) return undefined;
   const retryAfter = Number(headers['retry-after']);
   if (retryAfter >= 0) return retryAfter * 1000;
   // By GitHub's own clock, which tells whole seconds.
   const untilReset = Number(headers['x-ratelimit-reset']) * 1000 - (Date.parse(headers.date ?? '') || Date.now());
   if (headers['x-ratelimit-remaining'] === '0' && !Number.isNaN(untilReset)) return Math.max(untilReset, 0) + 1000;
-  return status === 429 || /rate limit|abuse detection/i.test(message) ? MINUTE_MS : undefined;
+  return status === 429 || /rate limit|abuse detection/i.test(message) ? MINUTE_MS * 2 ** waitsSoFar : undefined;
 }
 
 /** Keeps all requests of one credential within its limits, whichever target they are for. */

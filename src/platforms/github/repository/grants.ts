@@ -4,6 +4,7 @@ import { route } from '../client/route.ts';
 import { writeEntries } from '../edit.ts';
 import { fold, ROLES, roleOf, slugOf, speller } from '../names.ts';
 import type { Account, Look, Team } from '../org.ts';
+import type { Scope } from '../scope.ts';
 import { membersOf } from '../team.ts';
 import { type Part, pathOf, type Repository } from './part.ts';
 
@@ -25,6 +26,16 @@ export const collaboratorsOf = (look: Look, repository: Repository): Promise<(Ac
 const invitationsOf = (look: Look, repository: Repository): Promise<Invitation[]> =>
   look.list(`${pathOf(repository)}/invitations`);
 
+/** The list leaves out the teams that the credential cannot see, and their access would seem to have been taken away. */
+async function requireVisible(look: Look, scope: Scope, listed: ReadonlySet<string>): Promise<void> {
+  const applied = new Set(scope.memory.entries?.teams?.map(slugOf));
+  for (const name of scope.declaredNames('teams')) {
+    const isMissed = applied.has(slugOf(name)) && !listed.has(slugOf(name));
+    if (isMissed && !(await look.seesAllTeams()) && !(await look.team(name)))
+      throw new Error(`GitHub does not show the team ${name}, and would hide a secret team from this credential`);
+  }
+}
+
 export const teams: Part = {
   key: 'teams',
   async read(look, repository, scope) {
@@ -35,6 +46,7 @@ export const teams: Part = {
     const keyOf = async ({ name, slug }: Team): Promise<string> =>
       named.has(slug) || slug === slugOf(name) || (await look.namesakes(name)).length > 1 ? slug : slugOf(name);
     const roles = await Promise.all(direct.map(async (team) => [await keyOf(team), roleOf(team.permission)] as const));
+    await requireVisible(look, scope, new Set(roles.map(([key]) => key)));
     return grantsIn(scope, 'teams', roles, slugOf);
   },
   write(repository, edit) {

@@ -32,7 +32,7 @@ export interface Table {
 }
 
 /** A carriage return is part of a command, as it is for cron. */
-export function trimBlanks(text: string): string {
+function trimBlanks(text: string): string {
   let end = text.length;
   while (text[end - 1] === ' ' || text[end - 1] === '\t') end--;
   return text.slice(0, end).replace(/^[ \t]+/, '');

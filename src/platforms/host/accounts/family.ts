@@ -17,4 +17,9 @@ export const accountFamily: Family = {
     key: finderOf('key', findKeys),
     cron: finderOf('cron', findJobs),
   },
+  tools: {
+    [userType.name]: () => ({ programs: ['useradd'], packages: ['passwd', 'shadow', 'shadow-utils'] }),
+    [groupType.name]: () => ({ programs: ['groupadd'], packages: ['passwd', 'shadow', 'shadow-utils'] }),
+    [cronType.name]: () => ({ programs: ['crontab'], packages: ['cron', 'cronie'] }),
+  },
 };

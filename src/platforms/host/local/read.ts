@@ -5,7 +5,16 @@ import { basename, dirname, join } from 'node:path/posix';
 import { MAX_TEXT_BYTES, sha256 } from '../../../model/bytes.ts';
 import { batcher } from '../../../support/batcher.ts';
 import { systemReason } from '../../../support/source-files.ts';
-import { type Attributes, type Entry, type Host, type Location, Moved, type State, splitMode } from '../host.ts';
+import {
+  type Attributes,
+  type Entry,
+  type Host,
+  type Location,
+  Moved,
+  Restless,
+  type State,
+  splitMode,
+} from '../host.ts';
 import { asPrefix, scratchName } from '../paths.ts';
 import type { Accounts } from './accounts.ts';
 import { isAbsence } from './errors.ts';
@@ -43,7 +52,7 @@ export function localReader(accounts: Accounts): Pick<Host, 'inspect' | 'read' |
     },
     async read(path, size, digest) {
       const data = readSmall(path, size);
-      if (sha256(data) !== digest) throw new Error(`${path} changed while it was being read`);
+      if (sha256(data) !== digest) throw new Restless(path);
       return data;
     },
     stream,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InvalidSpec, type Setting } from '../../../model/resource-type.ts';
 import type { PlainMap, ValueMap } from '../../../model/value.ts';
-import { textWithoutNul } from '../path-type.ts';
+import { textWithoutNul } from '../schemas.ts';
 import { preparePath } from '../paths.ts';
 import { LATEST } from './inventory.ts';
 import type { ManagerName } from './manager.ts';

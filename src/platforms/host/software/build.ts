@@ -18,7 +18,7 @@ import { canonical, hasUnknown, type PlainMap, UNKNOWN, type ValueMap } from '..
 import { describeFailure } from '../command.ts';
 import { type Digests, digestInputs } from '../digests.ts';
 import { type Entry, type Host, Moved, stateOf, versionOf } from '../host.ts';
-import { textWithoutNul } from '../path-type.ts';
+import { textWithoutNul } from '../schemas.ts';
 import { pathFrom, preparePath, refuseTilde } from '../paths.ts';
 import { taskType } from '../types/task.ts';
 

@@ -44,6 +44,12 @@ export function sshArguments(destination: readonly string[], sudo: boolean): str
   return [...OPTIONS.flatMap((option) => ['-o', option]), ...destination, command];
 }
 
+/** By default sshd drops some connections while ten others are logging in, as those of a fleet are at its jump host. */
+export function isTurnedAway(complaint: string): boolean {
+  const dropped = /^(?:kex|ssh)_exchange_identification: |^Connection (?:closed|reset) by \S+ port \d+/;
+  return complaint.split('\n').every((line) => dropped.test(line));
+}
+
 /** Turns what `ssh` or `sudo` printed into a reason, with what to do where that is known. */
 export function explainFailure(destination: readonly string[], complaint: string): Unreachable {
   const byHand = ['ssh', ...destination].map((word) => (/^[\w./:@=-]+$/.test(word) ? word : quote(word))).join(' ');
@@ -72,5 +78,7 @@ export function explainFailure(destination: readonly string[], complaint: string
     return new Unreachable('no-credentials', 'it has no "sudo". Install it, or log in as root');
   if (lineWith(/^cannot start ssh.*ENOENT/))
     return new Unreachable('read-failed', 'there is no "ssh" on the PATH. Install the OpenSSH client');
+  if (lineWith(/Bad configuration option: remotecommand/))
+    return new Unreachable('read-failed', '"ssh" is too old. Install OpenSSH 7.6 or newer');
   return new Unreachable('read-failed', lines.slice(-3).join('; '));
 }

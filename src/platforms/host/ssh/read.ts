@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path/posix';
 import { MAX_TEXT_BYTES, sha256 } from '../../../model/bytes.ts';
 import { quote, quoteAll, type Reply } from '../command.ts';
-import type { Entry, Host, Inspection, Location } from '../host.ts';
+import { type Entry, type Host, type Inspection, type Location, Restless } from '../host.ts';
 import { type Group, grouped, type Outcome } from './groups.ts';
 import { isAbsence, parseAttributes, reasonIn } from './replies.ts';
 import type { Session } from './session.ts';
@@ -92,7 +92,7 @@ async function inspectAll(shell: Session, group: Group<Inquiry>): Promise<Outcom
     }
     if (entry.kind === 'symlink') {
       const text = Buffer.from(linkTexts[index] ?? '', 'latin1');
-      if (text.length === 0) return { error: new Error(`${path} changed while it was being read`) };
+      if (text.length === 0) return { error: new Restless(path) };
       return { result: { ...location, entry: { ...entry, digest: sha256(text), linkText: text.toString() } } };
     }
     if (entry.kind !== 'file') return { result: { ...location, entry } };
@@ -146,6 +146,6 @@ async function readAll(shell: Session, group: Group<Reading>): Promise<Outcome<B
     const data = group.length === 1 ? stdout : stdout.subarray(end, end + size);
     end += size;
     if (sha256(data) === digest) return { result: data };
-    return { error: stderr === '' ? new Error(`${path} changed while it was being read`) : unreadable(path, stderr) };
+    return { error: stderr === '' ? new Restless(path) : unreadable(path, stderr) };
   });
 }

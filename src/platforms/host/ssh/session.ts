@@ -1,13 +1,16 @@
 import { Unreachable } from '../../../model/platform.ts';
 import type { Started } from '../../../support/spawner.ts';
+import { pause } from '../../../support/time.ts';
 import type { Reply } from '../command.ts';
 import { factsFrom } from '../facts.ts';
 import { type Host, identify, type Route } from '../host.ts';
-import { ROUTE_WORD } from './login.ts';
+import { isTurnedAway, ROUTE_WORD } from './login.ts';
 import { Disconnected, RemoteShell } from './shell.ts';
 
 /** `ssh` limits only the time to the server's greeting. A proxy, an agent or a profile can hang after it. */
 const LOGIN_TIMEOUT_SECONDS = 60;
+const TRIES_WHEN_TURNED_AWAY = 6;
+const FIRST_PAUSE_MS = 250;
 
 /** How to get a shell on a host. */
 export interface Way {
@@ -79,12 +82,23 @@ export class Session {
   }
 }
 
+async function greeted(way: Way, signal: AbortSignal): Promise<[RemoteShell, string[]]> {
+  for (let tried = 1; ; tried++) {
+    const shell = new RemoteShell(await way.start());
+    try {
+      return [shell, await greet(shell, signal)];
+    } catch (error) {
+      await shell.close();
+      if (!(error instanceof Disconnected)) throw error;
+      if (!isTurnedAway(error.complaint) || tried === TRIES_WHEN_TURNED_AWAY || signal.aborted)
+        throw way.explain(error.complaint);
+    }
+    await pause(FIRST_PAUSE_MS * 2 ** (tried - 1) * (0.5 + Math.random()), signal);
+  }
+}
+
 async function logIn(way: Way, signal: AbortSignal): Promise<[RemoteShell, Greeting]> {
-  const shell = new RemoteShell(await way.start());
-  const fields = await greet(shell, signal).catch(async (error: unknown) => {
-    await shell.close();
-    throw error instanceof Disconnected ? way.explain(error.complaint) : error;
-  });
+  const [shell, fields] = await greeted(way, signal);
   const [machineId = '', bootId = '', rootInode = '', names = '', uid, root = '/', temporary = '/tmp', os = ''] =
     fields;
   const [hostname = '', arch = ''] = names.split(/ (?=\S+$)/);

@@ -10,4 +10,8 @@ import { sysctlType } from './sysctl/type.ts';
 export const systemFamily: Family = {
   types: [serviceType, mountType, firewallType, sysctlType],
   finders: { service: findServices, mount: findMounts, firewall: findRules, sysctl: findParameters },
+  tools: {
+    [serviceType.name]: () => ({ programs: ['systemctl'], packages: ['systemd'] }),
+    [firewallType.name]: () => ({ programs: ['ufw'], packages: ['ufw'] }),
+  },
 };

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { InvalidSpec, type Setting } from '../../../model/resource-type.ts';
 import type { ValueMap } from '../../../model/value.ts';
-import { pathSchema, textWithoutNul } from '../path-type.ts';
+import { pathSchema, textWithoutNul } from '../schemas.ts';
 import { preparePath } from '../paths.ts';
 import { Lines } from './lines.ts';
 import { isMarker } from './parts.ts';
 import { checkPattern, matching } from './patterns.ts';
-import { validateSchema } from './validate.ts';
+import { validateSchema } from '../validate.ts';
 
 export const DEFAULT_COMMENT = '#';
 

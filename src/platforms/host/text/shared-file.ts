@@ -4,7 +4,7 @@ import { type Host, Unswappable, type WantedAttributes } from '../host.ts';
 import { askedOnce, asUntouched, type Edit, jointEditor } from './joint-edits.ts';
 import { lookScript, parseLook, type SharedFile } from './look.ts';
 import { encode } from './lossless.ts';
-import { runValidate } from './validate.ts';
+import { runValidate } from '../validate.ts';
 
 const NEW_FILE_MODE = 0o644;
 const SETUID_AND_SETGID = 0o6000;

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import type { ObjectType } from '../../../model/resource-type.ts';
 import { accountSchema, attributeChanges, modeSchema, wantedAttributes } from '../attributes.ts';
 import type { Host } from '../host.ts';
-import { pathSchema, pathType, recursiveSchema } from '../path-type.ts';
+import { pathType } from '../path-type.ts';
+import { pathSchema, recursiveSchema } from '../schemas.ts';
 
 export const directoryType: ObjectType<Host> = {
   name: 'host.directory',

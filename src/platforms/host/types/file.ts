@@ -1,21 +1,14 @@
 import * as z from 'zod';
 import { Bytes, type Content, contentOf, digestOf, MAX_TEXT_BYTES } from '../../../model/bytes.ts';
-import {
-  type ObjectType,
-  type Operation,
-  type ReadRequest,
-  Untouched,
-  type UpdateRequest,
-} from '../../../model/resource-type.ts';
+import type { ObjectType, Operation, ReadRequest, UpdateRequest } from '../../../model/resource-type.ts';
 import { type PlainMap, UNKNOWN, type Value, type ValueMap } from '../../../model/value.ts';
 import { accountSchema, attributeChanges, modeSchema, wantedAttributes } from '../attributes.ts';
-import { describeFailure } from '../command.ts';
 import { type Attributes, type Entry, type FileDraft, type Host, type State, Unswappable } from '../host.ts';
-import { pathSchema, pathType, recursiveSchema, textWithoutNul } from '../path-type.ts';
+import { pathType } from '../path-type.ts';
+import { pathSchema, recursiveSchema } from '../schemas.ts';
+import { runValidate, validateSchema } from '../validate.ts';
 
 const DEFAULT_MODE = 0o644;
-const VALIDATE_TIMEOUT_SECONDS = 300;
-const PLACEHOLDER = /%%s|'%s'|"%s"|%s/g;
 
 export const fileType: ObjectType<Host> = {
   name: 'host.file',
@@ -43,13 +36,7 @@ content: |
     mode: modeSchema
       .optional()
       .describe('Octal, such as `"0640"`. Left out, a new file gets 0644 and an existing one keeps its mode.'),
-    validate: textWithoutNul
-      .refine((command) => command.replaceAll('%%s', '').includes('%s'), 'must hold %s, where the new file goes')
-      .optional()
-      .describe(
-        'A shell command that must accept new content before it is put in place. `%s` stands for the new file, ' +
-          'which has its real name in a private folder; `%%s` is a literal `%s`.',
-      ),
+    validate: validateSchema(),
     recursive: recursiveSchema,
   }),
   contentField: 'content',
@@ -93,14 +80,6 @@ function draft(host: Host, path: string, spec: PlainMap): FileDraft {
   const { content, validate } = spec;
   const approve = typeof validate === 'string' ? (staged: string) => runValidate(host, validate, staged) : undefined;
   return { kind: 'file', path, content: isContent(content) ? content : '', owner, group, mode, approve };
-}
-
-async function runValidate(host: Host, validate: string, staged: string): Promise<void> {
-  // The path travels in a variable, so it stays text whatever quotes stand around the placeholder.
-  const script = validate.replaceAll(PLACEHOLDER, (found) => (found === '%%s' ? '%s' : '"$TRUEUP_FILE"'));
-  const command = { script, env: { TRUEUP_FILE: staged }, timeout: VALIDATE_TIMEOUT_SECONDS };
-  const ended = await host.run(command);
-  if (ended.status !== 0) throw new Untouched(describeFailure('"validate"', command, ended));
 }
 
 async function change(

@@ -3,7 +3,8 @@ import { InvalidSpec, type ObjectType } from '../../../model/resource-type.ts';
 import type { PlainMap } from '../../../model/value.ts';
 import { accountSchema, attributeChanges, wantedAttributes } from '../attributes.ts';
 import type { Draft, Host, State } from '../host.ts';
-import { pathSchema, pathType, textWithoutNul } from '../path-type.ts';
+import { pathType } from '../path-type.ts';
+import { pathSchema, textWithoutNul } from '../schemas.ts';
 
 export const symlinkType: ObjectType<Host> = {
   name: 'host.symlink',

@@ -2,6 +2,7 @@ import { resolve } from 'node:path/posix';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { LOCAL_TARGET } from '../../../model/address.ts';
+import { notObserved } from '../../../model/platform.ts';
 import type {
   FieldTraits,
   NotObserved,
@@ -15,7 +16,7 @@ import { isList, isMap, mapValues, type PlainMap, type Value, type ValueMap } fr
 import { type Command, describeFailure, type Ended, throughBash } from '../command.ts';
 import { digestInputs, digestOutputs } from '../digests.ts';
 import type { Host } from '../host.ts';
-import { notObserved, textWithoutNul } from '../path-type.ts';
+import { textWithoutNul } from '../schemas.ts';
 import { preparePath, refuseTilde } from '../paths.ts';
 
 const DEFAULT_CHECK_TIMEOUT_SECONDS = 60;

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import type { Context, Environment } from '../../../model/context.ts';
 import { didYouMean } from '../../../model/diagnostic.ts';
 import { type Target, Unreachable } from '../../../model/platform.ts';
+import { checkReadable, notAllowed } from '../../../support/confinement.ts';
 import { type Defined, defaultKubeconfigPaths, type Kubeconfig, readKubeconfig } from './kubeconfig.ts';
 import type { ClusterEntry, ContextEntry, UserEntry } from './kubeconfig-schema.ts';
 import type { ClusterSettings } from './settings.ts';
@@ -14,9 +15,12 @@ export interface Access {
   readonly cluster: Defined<ClusterEntry>;
   readonly user: Defined<UserEntry>;
   readonly namespace: string;
+  /** It is this process's own, lent to a confined stack. */
+  readonly isLent?: boolean | undefined;
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+const OUTWARD_USER_KEYS = ['exec', 'tokenFile', 'client-certificate', 'client-key'] as const;
 
 export async function findAccess(
   target: Target,
@@ -27,11 +31,41 @@ export async function findAccess(
   if (settings.server !== undefined) return accessInSettings(target, settings);
 
   const paths = kubeconfigPaths(settings, target.folder, context);
+  if (context.confinement) return confinedAccess(paths, settings, context);
+  return accessIn(paths, settings, context, podAccess(context.env, serviceAccount));
+}
+
+async function confinedAccess(paths: readonly string[], settings: ClusterSettings, context: Context): Promise<Access> {
+  const given = context.confinement?.kubeconfig;
+  if (paths.length === 0) {
+    const advice = `Give it a kubeconfig, or give the target a "server"`;
+    throw new Unreachable('no-credentials', `${notAllowed("use this process's own cluster or account")}. ${advice}`);
+  }
+  for (const path of paths) if (path !== given?.file) checkReadable(context, path);
+  const access = await accessIn(paths, settings, context, undefined);
+  if (given?.isTrusted && paths.every((path) => path === given.file)) return { ...access, isLent: true };
+  const { cluster, user } = access;
+  const refuse = (key: string, label: string): never => {
+    throw new Unreachable(
+      'no-credentials',
+      notAllowed(`use the "${key}" of ${label}, only what the file itself holds`),
+    );
+  };
+  if (cluster.entry['certificate-authority']) refuse('certificate-authority', cluster.label);
+  for (const key of OUTWARD_USER_KEYS) if (user.entry[key]) refuse(key, user.label);
+  return access;
+}
+
+async function accessIn(
+  paths: readonly string[],
+  settings: ClusterSettings,
+  context: Context,
+  pod: Access | undefined,
+): Promise<Access> {
   const config = await readKubeconfig(paths, context);
   const name = settings.context ?? config.currentContext;
   if (name !== undefined && config.files.length === 0) throw noKubeconfig(paths);
   const chosen = name === undefined ? undefined : contextNamed(name, config);
-  const pod = podAccess(context.env, serviceAccount);
   const namespace = settings.namespace ?? chosen?.entry.namespace ?? pod?.namespace ?? 'default';
 
   if (chosen?.entry.cluster === undefined) {
@@ -52,8 +86,14 @@ export async function findAccess(
   return { cluster, user: config.users.get(userName) ?? { ...chosen, entry: {}, label }, namespace };
 }
 
+/** The same relative path is another file for each stack. */
+export function kubeconfigOf({ settings, folder }: Target, context: Context): string {
+  return settings.server === undefined ? kubeconfigPaths(settings, folder, context).join('\0') : '';
+}
+
 function kubeconfigPaths({ kubeconfig }: ClusterSettings, folder: string, context: Context): string[] {
-  if (kubeconfig === undefined) return defaultKubeconfigPaths(context);
+  const given = context.confinement?.kubeconfig;
+  if (kubeconfig === undefined) return given ? [given.file] : defaultKubeconfigPaths(context);
   const { HOME } = context.env;
   return [HOME && kubeconfig.startsWith('~/') ? join(HOME, kubeconfig.slice(2)) : resolve(folder, kubeconfig)];
 }

@@ -16,7 +16,7 @@ export async function readAnswer(incoming: Incoming, server: string, secrets: Kn
   const text = headers['content-encoding'] === 'gzip' ? await unzip(incoming.data) : incoming.data.toString();
   const body = objectIn(text);
   if (statusCode >= 200 && statusCode < 300) {
-    if (body) return { body, warnings: headers.warning ? warningsIn(headers.warning) : [] };
+    if (body) return { body, warnings: headers.warning ? warningsIn(headers.warning) : [], date: headers.date };
     throw new Error(`the answer from ${server} is cut short, or is not a JSON object`);
   }
 

@@ -40,6 +40,8 @@ export interface ApiResponse {
   readonly body: PlainMap;
   /** The texts of the `Warning` headers. */
   readonly warnings: readonly string[];
+  /** The server's time, from the `Date` header. */
+  readonly date?: string | undefined;
 }
 
 /** The server's refusal. Its message is the server's own. */
@@ -54,6 +56,9 @@ export class ApiError extends Error {
     this.body = body;
   }
 }
+
+export const isForbidden = (error: unknown): boolean => error instanceof ApiError && error.status === 403;
+export const isConflict = (error: unknown): boolean => error instanceof ApiError && error.status === 409;
 
 /** What the server serves. Each answer is fetched once a run, and only for the groups that are asked about. */
 export interface Discovery {

@@ -1,5 +1,6 @@
 import type { Context } from '../../../model/context.ts';
 import type { Target } from '../../../model/platform.ts';
+import { ownContext } from '../../../support/confinement.ts';
 import { type Access, findAccess } from './access.ts';
 import type { Api, WatchingApi } from './api.ts';
 import { LazyDiscovery } from './discovery.ts';
@@ -7,11 +8,12 @@ import { endpointOf } from './endpoint.ts';
 import { Transport } from './transport.ts';
 
 /** Reads and checks the target's configuration. No request is sent and no plugin runs until one is needed. */
-export async function connectApi(target: Target, context: Context): Promise<Api> {
+export async function connectApi(target: Target, context: Context): Promise<WatchingApi> {
   return openApi(await findAccess(target, context), context);
 }
 
-export function openApi(access: Access, context: Context): WatchingApi {
+export function openApi(access: Access, given: Context): WatchingApi {
+  const context = access.isLent ? ownContext(given) : given;
   const endpoint = endpointOf(access.cluster, context);
   const transport = new Transport(access, endpoint, context);
   const { server } = endpoint;

@@ -11,7 +11,7 @@ import type { Defined } from './kubeconfig.ts';
 import type { UserEntry } from './kubeconfig-schema.ts';
 import { bearer, type Credential, type CredentialSource } from './login.ts';
 import { readPem } from './pem.ts';
-import { basicAuthorization } from './proxy.ts';
+import { basicAuthorization } from '../../../support/proxy.ts';
 
 /** A pod's token is replaced in its file long before it ends. */
 const TOKEN_FILE_LIFE_MS = 60_000;

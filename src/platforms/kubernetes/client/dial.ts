@@ -1,12 +1,11 @@
 /** Opens a connection to the end of its handshakes, so that a failure here is known to have sent no request. */
-import { once } from 'node:events';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import { checkServerIdentity, connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
 import { codeOf } from '../../../model/diagnostic.ts';
 import { Unreachable } from '../../../model/platform.ts';
 import { systemReason } from '../../../support/source-files.ts';
+import { openTunnel, reach } from '../../../support/tunnel.ts';
 import type { Endpoint } from './endpoint.ts';
-import { openTunnel } from './tunnel.ts';
 
 export interface ClientCertificate {
   readonly cert: string;
@@ -62,13 +61,6 @@ function secure(socket: Socket, name: string, secureContext: SecureContext, endp
     checkServerIdentity: (_, certificate) => checkServerIdentity(name, certificate),
   });
   return reach(secured, 'secureConnect');
-}
-
-async function reach(socket: Socket, event: string): Promise<Socket> {
-  // Whoever uses the socket hears of an error too. Between two users, it must not end the process.
-  socket.on('error', () => {});
-  await once(socket, event);
-  return socket;
 }
 
 function explain(error: unknown): string {

@@ -4,7 +4,7 @@ import type { Defined } from './kubeconfig.ts';
 import type { ClusterEntry } from './kubeconfig-schema.ts';
 import { readPem } from './pem.ts';
 import { isLoopback } from '../../../support/loopback.ts';
-import { type Address, addressOf, chooseProxy, type Proxy } from './proxy.ts';
+import { type Address, addressOf, type Proxy, parseProxy, proxyInEnvironment } from '../../../support/proxy.ts';
 
 /** Where an API server is, and how to get there. */
 export interface Endpoint extends Address {
@@ -55,6 +55,13 @@ export function endpointOf(cluster: Defined<ClusterEntry>, context: Context): En
     wantsGzip: !entry['disable-compression'] && !isLoopback(address.host),
     timeoutSeconds: timeoutIn(context.env),
   };
+}
+
+export function chooseProxy(server: URL, cluster: Defined<ClusterEntry>, { env, secrets }: Context): Proxy | undefined {
+  const own = cluster.entry['proxy-url'];
+  const proxy = own ? parseProxy(own, `the proxy-url of ${cluster.label}`) : proxyInEnvironment(server, env);
+  if (proxy) secrets.add(proxy.password);
+  return proxy;
 }
 
 function serverUrl({ entry: { server }, label }: Defined<ClusterEntry>): URL {

@@ -5,7 +5,7 @@ import type { Context } from '../../../model/context.ts';
 import { codeOf, isError } from '../../../model/diagnostic.ts';
 import { formatPath } from '../../../model/field-path.ts';
 import { Unreachable } from '../../../model/platform.ts';
-import { systemReason } from '../../../support/source-files.ts';
+import { isUtf16, systemReason } from '../../../support/source-files.ts';
 import { readYaml } from '../../../support/yaml/read.ts';
 import {
   type ClusterEntry,
@@ -76,14 +76,15 @@ function define<Key extends string, Entry>(
 }
 
 function readFile(path: string): KubeconfigFile | undefined {
-  let text: string;
+  let bytes: Buffer;
   try {
-    text = readFileSync(path, 'utf8');
+    bytes = readFileSync(path);
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw unusable(path, systemReason(error));
   }
-  const { documents, diagnostics } = readYaml(path, text, { lastKeyWins: true, looseIndentation: true });
+  if (isUtf16(bytes)) throw unusable(path, 'it is UTF-16, and has to be saved as UTF-8');
+  const { documents, diagnostics } = readYaml(path, bytes.toString(), { lastKeyWins: true, looseIndentation: true });
   const fault = diagnostics.find(isError);
   // The parser's own words may quote a credential.
   if (fault) throw unusable(path, `it is not valid YAML at line ${fault.origin?.line ?? 1}`);

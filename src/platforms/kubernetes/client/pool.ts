@@ -2,11 +2,13 @@ import { setMaxListeners } from 'node:events';
 import { Agent, type IncomingMessage, type OutgoingHttpHeaders, request } from 'node:http';
 import type { SecureContext } from 'node:tls';
 import { callbackify } from 'node:util';
+import { sha256 } from '../../../model/bytes.ts';
 import { messageOf } from '../../../model/diagnostic.ts';
 import { Unreachable } from '../../../model/platform.ts';
 import { systemReason } from '../../../support/source-files.ts';
 import { type ClientCertificate, dial, isForwarded, secureContextFor } from './dial.ts';
 import type { Endpoint } from './endpoint.ts';
+import type { Credential } from './login.ts';
 
 export interface Outgoing {
   readonly method: string;
@@ -48,7 +50,8 @@ export class Pool {
     Object.assign(this.#agent, { createConnection });
   }
 
-  send({ method, path, headers, body, stream }: Outgoing): Promise<Incoming> {
+  /** `closed` ends this request alone. */
+  send({ method, path, headers, body, stream }: Outgoing, closed?: AbortSignal): Promise<Incoming> {
     const { host, port, server, pathPrefix } = this.#endpoint;
     const timeoutSeconds = stream?.silentSeconds ?? this.#endpoint.timeoutSeconds;
     this.#dropIdle();
@@ -62,7 +65,7 @@ export class Pool {
         headers,
         timeout: timeoutSeconds * 1000,
         maxHeaderSize: MAX_HEADER_BYTES,
-        ...(stream && { signal: stream.signal }),
+        signal: stream?.signal ?? closed,
       });
       const onError = (error: Error): void => {
         if (error instanceof Unreachable) reject(error);
@@ -96,6 +99,24 @@ export class Pool {
     if (Date.now() - this.#lastUse < LONGEST_IDLE_MS) return;
     for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
+}
+
+const MOST_SHARED = 100;
+/** The one that was used last comes last. */
+const shared = new Map<string, Pool>();
+
+/**
+ * For all runs that reach a server alike and as one account, as handshakes are half the cost of a small sync.
+ * It needs no closing: its idle connections soon end, and keep no process alive.
+ */
+export function sharedPool(endpoint: Endpoint, { authorization, certificate }: Credential): Pool {
+  const key = sha256(JSON.stringify([endpoint, authorization, certificate]));
+  const pool = shared.get(key) ?? new Pool(endpoint, certificate);
+  shared.delete(key);
+  shared.set(key, pool);
+  const [oldest = ''] = shared.keys();
+  if (shared.size > MOST_SHARED) shared.delete(oldest);
+  return pool;
 }
 
 function loadCertificates(endpoint: Endpoint, certificate: ClientCertificate | undefined): SecureContext {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { Environment } from '../../../model/context.ts';
 import { createContext } from '../../../support/context.ts';
-import { chooseProxy } from './proxy.ts';
+import { chooseProxy } from './endpoint.ts';
 
 const PROXY = 'http://proxy.invalid:3128';
 

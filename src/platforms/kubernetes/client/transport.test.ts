@@ -4,9 +4,19 @@ import { createServer as createTcpServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { answer, apiFor, apiIn, contextWith, listen, serve } from '../../../../test/kubernetes/loopback.ts';
+import {
+  answer,
+  apiFor,
+  apiIn,
+  contextWith,
+  kubeconfigText,
+  listen,
+  serve,
+} from '../../../../test/kubernetes/loopback.ts';
 import { Unreachable } from '../../../model/platform.ts';
 import { ApiError } from './api.ts';
+import { endpointOf } from './endpoint.ts';
+import { sharedPool } from './pool.ts';
 
 const GET = { path: '/api' };
 const POST = { method: 'POST', path: '/api', body: {} } as const;
@@ -39,7 +49,11 @@ describe('a request', () => {
     const api = await apiFor({ server: `http://me:hidden@${address}/k8s/c-1/` }, { ...TOKEN, as: 'zoë' });
     const body = { big: 2n ** 63n - 1n, text: 'é' };
     const query = { labelSelector: 'a in (b+c)', continue: undefined };
-    expect(await api.request({ method: 'DELETE', path: '/api', query, body })).toEqual({ body, warnings: [] });
+    expect(await api.request({ method: 'DELETE', path: '/api', query, body })).toEqual({
+      body,
+      warnings: [],
+      date: expect.stringMatching(/GMT$/),
+    });
     expect(api.server).toBe(`${server}/k8s/c-1`);
     const { url, headers } = requests[0]!;
     expect(url).toBe('/k8s/c-1/api?labelSelector=a%20in%20(b%2Bc)');
@@ -205,4 +219,35 @@ it.each(['http', 'https', 'socks5'])('gives up on a silent %s proxy', async (pro
     IMPATIENT,
   );
   await expect(api.request(GET)).rejects.toThrow(`through the proxy ${protocol}://${address}: no answer`);
+});
+
+describe('runs that share connections', () => {
+  const runOn = (server: string) =>
+    apiIn({ ...contextWith({ config: kubeconfigText({ server }) }), sharesConnections: true });
+
+  it("use one after another, and a run's end cuts only its own requests", async () => {
+    const { server, sockets, requests } = await serve(ok, ok, () => {}, ok);
+    for (const api of [await runOn(server), await runOn(server)]) {
+      await api.request(GET);
+      await api.close();
+    }
+    expect(sockets).toHaveLength(1);
+    const [ending, other] = [await runOn(server), await runOn(server)];
+    const hanging = ending.request(POST).catch((error: unknown) => error);
+    await expect.poll(() => requests.length).toBe(3);
+    const answered = other.request(POST);
+    await ending.close();
+    expect(await hanging).toBeInstanceOf(Error);
+    expect((await answered).body).toEqual({ kind: 'Thing' });
+  });
+
+  it('share none between accounts, or ways of trusting the server', () => {
+    const poolOf = (authorization: string, more = {}) => {
+      const cluster = { entry: { server: 'https://127.0.0.1:1', ...more }, label: 'it', folder: '/' };
+      return sharedPool(endpointOf(cluster, contextWith()), { authorization });
+    };
+    expect(poolOf('a')).toBe(poolOf('a'));
+    expect(poolOf('a')).not.toBe(poolOf('b'));
+    expect(poolOf('a')).not.toBe(poolOf('a', { 'insecure-skip-tls-verify': true }));
+  });
 });

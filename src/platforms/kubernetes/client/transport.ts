@@ -16,8 +16,8 @@ import { credentialSource, impersonationHeaders } from './credentials.ts';
 import { isForwarded } from './dial.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type Credential, Login } from './login.ts';
-import { BrokenConnection, type Incoming, type Outgoing, Pool } from './pool.ts';
-import { proxyHeaders } from './proxy.ts';
+import { BrokenConnection, type Incoming, type Outgoing, Pool, sharedPool } from './pool.ts';
+import { proxyHeaders } from '../../../support/proxy.ts';
 
 const CONNECTIONS = 32;
 const RESENDS_AFTER_A_BREAK = 2;
@@ -157,10 +157,14 @@ export class Transport {
     if (this.#closing.signal.aborted) {
       throw new Unreachable('read-failed', `the connection to ${this.#endpoint.server} is closed`);
     }
-    const pool = cached(this.#pools, certificate?.cert, () => new Pool(this.#endpoint, certificate));
+    const isShared = this.#context.sharesConnections === true && !outgoing.stream;
+    const pool = isShared
+      ? sharedPool(this.#endpoint, { authorization, certificate })
+      : cached(this.#pools, certificate?.cert, () => new Pool(this.#endpoint, certificate));
     try {
       return await pool.send(
         authorization ? { ...outgoing, headers: { ...outgoing.headers, authorization } } : outgoing,
+        isShared ? this.#closing.signal : undefined,
       );
     } catch (error) {
       if (error instanceof Unreachable) this.#lastFailureToConnect = error;

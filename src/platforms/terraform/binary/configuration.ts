@@ -40,7 +40,7 @@ export function providerFiles({
 }
 
 const HAS_BACKEND =
-  /^\s*(?:terraform\s*\{\s*)?(?:backend\s+"|cloud\s*\{)|"terraform"\s*:[^]*"(?:backend|cloud)"\s*:\s*[[{]/m;
+  /^[\uFEFF \t]*(?:terraform\s*\{\s*)?(?:backend\s+"|cloud\s*\{)|"terraform"\s*:[^]*"(?:backend|cloud)"\s*:\s*[[{]/m;
 
 export function declaresBackend(text: string): boolean {
   return HAS_BACKEND.test(text);

@@ -59,8 +59,10 @@ export async function checkedOut(workshop: Workshop, { url, ref }: GitSource, en
     return stdout.toString().trim();
   }
   const mirror = await workshop.cachedFolder('mirrors', url, (draft) => git(draft, 'init', '--quiet', '--bare'));
+  // With `safe.bareRepository=explicit`, Git does not find a bare repository by itself.
+  const inMirror = (...args: string[]): Promise<string> => git(mirror, '--git-dir=.', ...args);
   const commitOf = (name: string): Promise<string> =>
-    git(mirror, 'rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+    inMirror('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
   const isAtHand =
     /^[\da-f]{40}$/.test(ref) &&
     (await commitOf(ref).then(
@@ -70,7 +72,7 @@ export async function checkedOut(workshop: Workshop, { url, ref }: GitSource, en
   const refs = ref === 'HEAD' ? ['+HEAD:refs/default'] : ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
   if (!isAtHand)
     await workshop.context.once(`mirror ${url} ${refs.join()}`, () =>
-      workshop.alone(() => git(mirror, 'fetch', '--quiet', '--prune', '--', url, ...refs)),
+      workshop.alone(() => inMirror('fetch', '--quiet', '--prune', '--', url, ...refs)),
     );
   const commit = await commitOf(ref === 'HEAD' ? 'refs/default' : ref);
   return workshop.cachedFolder('trees', `${url} ${commit}`, async (draft) => {

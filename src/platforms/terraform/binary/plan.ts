@@ -27,6 +27,7 @@ export type Outputs = Readonly<Record<string, { readonly value?: Plain; readonly
 
 /** What `show -json` says of a plan. */
 export interface Shown {
+  readonly format_version?: string;
   readonly resource_changes?: readonly ResourceChange[];
   readonly resource_drift?: readonly ResourceChange[];
   readonly output_changes?: Readonly<Record<string, Difference>>;
@@ -36,6 +37,8 @@ export interface Shown {
 export interface Planned {
   readonly stage: Stage;
   readonly file: string;
+  /** The flags that gave it its variables. */
+  readonly variables: readonly string[];
   /** Left out if it has no changes and nobody asked. */
   readonly shown: Shown | undefined;
 }
@@ -59,13 +62,8 @@ export async function planOn(stage: Stage, { values = stage.spec.values, isDestr
   ];
   await writeFile(valuesFile, stringifyJson(values ?? {}));
   const varFiles = [...(stage.spec.varFiles ?? []).map((path) => resolve(stage.workshop.root, path)), valuesFile];
-  const flags = [
-    '-json',
-    '-detailed-exitcode',
-    `-out=${file}`,
-    ...varFiles.map((path) => `-var-file=${path}`),
-    ...(isDestroy ? ['-destroy'] : []),
-  ];
+  const variables = varFiles.map((path) => `-var-file=${path}`);
+  const flags = ['-json', '-detailed-exitcode', `-out=${file}`, ...variables, ...(isDestroy ? ['-destroy'] : [])];
   const hasFailed = ({ status }: { status: number | null }): boolean => status !== 0 && status !== 2;
 
   let ended = await stage.run('plan', ...flags);
@@ -79,12 +77,15 @@ export async function planOn(stage: Stage, { values = stage.spec.values, isDestr
   );
   if (unused.length > 0 && !isDestroy) throw new Error(`its module has no variable ${unused.join(' or ')}`);
   const shown = ended.status === 2 || isShown ? shownIn(await stage.must('show', '-json', file)) : undefined;
-  return { stage, file, shown };
+  return { stage, file, variables, shown };
 }
 
 /** An address escapes `${` and `%{` in its key, and so would hide a secret from the masks. */
 function shownIn(text: string): Shown {
   const shown = parseJson(text) as Shown;
+  // In another format, deletions might go unseen.
+  if (!/^[01]\./.test(shown.format_version ?? ''))
+    throw new Error(`the binary shows its plans in format ${shown.format_version}, which trueup cannot read`);
   const plainly = (changes: readonly ResourceChange[] = []): ResourceChange[] =>
     changes.map((each) => ({ ...each, address: each.address.replace(/([$%])\1\{/g, '$1{') }));
   return { ...shown, resource_changes: plainly(shown.resource_changes), resource_drift: plainly(shown.resource_drift) };

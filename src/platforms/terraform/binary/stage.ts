@@ -3,6 +3,7 @@ import { join, parse, relative, resolve } from 'node:path';
 import { sha256 } from '../../../model/bytes.ts';
 import type { Environment } from '../../../model/context.ts';
 import { canonical } from '../../../model/value.ts';
+import { forOwnClone } from '../../../support/git-environment.ts';
 import { homeOf } from '../../../support/home.ts';
 import { stringifyJson } from '../../../support/json.ts';
 import { isLocal, type Spec } from '../spec.ts';
@@ -96,7 +97,7 @@ export class Stage {
 
   /** Asked for anew each time, as an App's token lasts an hour. */
   #fetchingEnv(): Promise<Environment> {
-    return withGitTokens(this.#env, this.spec, this.workshop.context);
+    return withGitTokens(forOwnClone(this.#env), this.spec, this.workshop.context);
   }
 
   async must(command: string, ...args: string[]): Promise<string> {

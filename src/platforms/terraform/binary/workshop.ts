@@ -1,17 +1,19 @@
-import { constants } from 'node:fs';
-import { access, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { sha256 } from '../../../model/bytes.ts';
 import type { Context } from '../../../model/context.ts';
 import { type Connection, Unreachable } from '../../../model/platform.ts';
 import { cached } from '../../../support/collections.ts';
 import { cacheFolder } from '../../../support/home.ts';
 import { Limiter } from '../../../support/limiter.ts';
+import { findProgram } from '../../../support/programs.ts';
 import { signal } from './process.ts';
 
 /** The file in a scratch folder that says: an apply has begun here, so this may hold the only copy of a state. */
 export const PRECIOUS = 'applying';
+
+export const USUAL_BINARIES: readonly string[] = ['tofu', 'terraform'];
 
 export const exists = (path: string): Promise<boolean> =>
   stat(path).then(
@@ -93,20 +95,13 @@ export class Workshop implements Connection {
   }
 
   binary(given: string | undefined): Promise<Binary> {
-    const names = given ? [given] : ['tofu', 'terraform'];
+    const names = given ? [given] : USUAL_BINARIES;
     return this.context.once(`binary ${names.join()}`, async () => {
-      const folders = (this.context.env.PATH ?? '').split(delimiter).filter(Boolean);
-      const paths = names.flatMap((name) =>
-        name.includes('/') ? resolve(this.root, name) : folders.map((folder) => resolve(folder, name)),
-      );
-      for (const path of paths) {
-        const found = await access(path, constants.X_OK).then(
-          () => stat(path),
-          () => undefined,
-        );
-        if (found?.isFile()) return { path, stamp: `${path} ${found.size} ${found.mtimeMs}` };
-      }
-      throw new Unreachable('no-binding', `there is no ${names.join(' or ')} to run; install it, or set "binary"`);
+      const path = await findProgram(names, this.context.env, this.root);
+      if (path === undefined)
+        throw new Unreachable('no-binding', `there is no ${names.join(' or ')} to run; install it, or set "binary"`);
+      const { size, mtimeMs } = await stat(path);
+      return { path, stamp: `${path} ${size} ${mtimeMs}` };
     });
   }
 

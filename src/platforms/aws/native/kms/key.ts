@@ -44,9 +44,9 @@ export const key: Provider<{ readonly Tags?: readonly Tag[] }> = {
       return [page.Keys, page.NextMarker];
     });
     for (const { KeyId } of keys) {
-      // Other people's keys may not show their tags.
+      // Other people's keys may not show their tags, or be gone by now.
       const tags = await tagsOf(aws, KeyId).catch((error: unknown) =>
-        isRefusal(error, /AccessDenied/) ? [] : Promise.reject(error),
+        isRefusal(error, /AccessDenied|NotFound/) ? [] : Promise.reject(error),
       );
       if (hasTag(tags, TOKEN_TAG, token)) return KeyId;
     }

@@ -58,7 +58,7 @@ export const lambdaFunction: Provider<Lambda> = {
   async read({ aws, id }) {
     const { Configuration = {}, Tags, TagsError, Concurrency } = await aws.lambda('GetFunction', { FunctionName: id });
     const { State, LastUpdateStatus, Environment, ImageConfigResponse, Layers, SnapStart } = Configuration;
-    const hidden = TagsError ?? Environment?.Error;
+    const hidden = TagsError ?? Environment?.Error ?? ImageConfigResponse?.Error;
     if (hidden) throw new Error(`part of it cannot be read: ${hidden.Message}`);
     return {
       ...Configuration,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { InvalidSpec, type Setting } from '../../../../model/resource-type.ts';
 import { isList, isMap, mapValues, type Value, type ValueMap } from '../../../../model/value.ts';
-import { textWithoutNul } from '../../path-type.ts';
+import { textWithoutNul } from '../../schemas.ts';
 import { parsePorts, parseVolume, splitWords } from './syntax.ts';
 
 export type Runtime = 'docker' | 'podman';

@@ -91,11 +91,11 @@ export function formatVolume({ source, target, options }: Volume): string {
 
 /** With its registry and its tag. A digest makes a tag meaningless. */
 export function fullImage(image: string): string {
-  const [, name = '', tag = ':latest', digest] = /^(.*?)(:[^:/@]+)?(@.*)?$/.exec(image) ?? [];
+  const [, name = '', tag = ':latest', digest] = /^(.*?)(:[^:/@]+)?(@.*)?$/s.exec(image) ?? [];
   const qualified = hasRegistry(name) ? name.replace(/^index\.(?=docker\.io\/)/, '') : `docker.io/${name}`;
   return qualified.replace(/^docker\.io\/(?=[^/]+$)/, 'docker.io/library/') + (digest ?? tag);
 }
 
 export function hasRegistry(image: string): boolean {
-  return /^(?:localhost|[^/]*[.:][^/]*)\//.test(image);
+  return /^(?:localhost|[^/.:]*[.:][^/]*)\//.test(image);
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { InvalidSpec, type Setting } from '../../../../model/resource-type.ts';
 import { isMap, type PlainMap, type ValueMap } from '../../../../model/value.ts';
 import { accountSchema, modeSchema, prepareAttributes } from '../../attributes.ts';
-import { pathSchema } from '../../path-type.ts';
+import { pathSchema } from '../../schemas.ts';
 import { preparePath } from '../../paths.ts';
 import { ALGORITHM_NAMES, normalChecksum } from './checksum.ts';
 

@@ -9,7 +9,7 @@ const BYTES_IN: Readonly<Record<string, number>> = { '': 1, k: 2 ** 10, m: 2 ** 
 const LARGEST_PAGE_BYTES = 65_536;
 
 const PASSWORD_OPTION = /(?:^|,)(?:pass|password2?|passwd|secret|\w*passphrase\w*)=|(?:^|,)user(?:name)?=[^,]*%/i;
-const PASSWORD_IN_URL = /\/\/[^/@]*:[^/@]*@/;
+const PASSWORD_IN_URL = /\/\/[^/@:]*:[^/@]*@/;
 
 function listOf(options: string): string[] {
   return (options.match(/(?:"[^"]*"|[^,])+/g) ?? []).filter((option) => option !== 'defaults');

@@ -3,7 +3,7 @@ import { Lines } from '../../text/lines.ts';
 export const DEFAULT_FILE = '/etc/sysctl.d/99-trueup.conf';
 
 /** A `-` before the name asks that a failure to set it be ignored. */
-const ASSIGNMENT = /^(\s*-?\s*([^\s#;=][^\s=]*)\s*=\s*)(.*)$/s;
+const ASSIGNMENT = /^(\s*(?:-\s*)?([^\s#;=][^\s=]*)\s*=\s*)(.*)$/s;
 
 /** The first separator says which form a name has. In the dotted one, a slash stands for a dot in a file's name. */
 export function dottedName(name: string): string {

@@ -1,0 +1,12104 @@
+roots:
+  Ref: =Ref
+  In: =In
+  Json: =Json
+  List: =List
+  Dictionary: =Dictionary
+  Target: =Target
+  Declared: =Declared
+  Resource: =Resource
+  Include: =Include
+  AnyOutputs: =AnyOutputs
+  Options: =Options
+  Constructor: =Constructor
+  resource:
+    (gives): =resource
+  include:
+    (gives): =include
+  params:
+    (gives): =params
+  secrets:
+    (gives): =secrets
+  targets:
+    (gives): =targets
+  outputs:
+    (gives): =outputs
+  stack:
+    (gives): =stack
+  expression:
+    (gives): =expression
+  each:
+    (gives): =each
+  host:
+    (gives): =host
+  kubernetes:
+    (gives): =kubernetes
+  cpln:
+    (gives): =cpln
+  github:
+    (gives): =github
+  terraform:
+    (gives): =terraform
+  aws:
+    (gives): =aws
+  ResourceKeys: =ResourceKeys
+  IncludeKeys: =IncludeKeys
+  SecretSource: =SecretSource
+  StackSettings: =StackSettings
+  TargetSettings: =TargetSettings
+  HostFileSpec: =HostFileSpec
+  HostFileOutputs: =HostFileOutputs
+  HostDirectorySpec: =HostDirectorySpec
+  HostDirectoryOutputs: =HostDirectoryOutputs
+  HostSymlinkSpec: =HostSymlinkSpec
+  HostSymlinkOutputs: =HostSymlinkOutputs
+  HostTaskSpec: =HostTaskSpec
+  HostTaskOutputs: =HostTaskOutputs
+  HostPackageSpec: =HostPackageSpec
+  HostPackageOutputs: =HostPackageOutputs
+  HostLineSpec: =HostLineSpec
+  HostLineOutputs: =HostLineOutputs
+  HostUserSpec: =HostUserSpec
+  HostUserOutputs: =HostUserOutputs
+  HostGroupSpec: =HostGroupSpec
+  HostGroupOutputs: =HostGroupOutputs
+  HostAuthorizedKeySpec: =HostAuthorizedKeySpec
+  HostAuthorizedKeyOutputs: =HostAuthorizedKeyOutputs
+  HostAuthorizedKeysSpec: =HostAuthorizedKeysSpec
+  HostAuthorizedKeysOutputs: =HostAuthorizedKeysOutputs
+  HostCronSpec: =HostCronSpec
+  HostCronOutputs: =HostCronOutputs
+  HostServiceSpec: =HostServiceSpec
+  HostServiceOutputs: =HostServiceOutputs
+  HostMountSpec: =HostMountSpec
+  HostMountOutputs: =HostMountOutputs
+  HostFirewallSpec: =HostFirewallSpec
+  HostFirewallOutputs: =HostFirewallOutputs
+  HostSysctlSpec: =HostSysctlSpec
+  HostSysctlOutputs: =HostSysctlOutputs
+  HostDownloadSpec: =HostDownloadSpec
+  HostDownloadOutputs: =HostDownloadOutputs
+  HostContainerSpec: =HostContainerSpec
+  HostContainerOutputs: =HostContainerOutputs
+  HostBuildSpec: =HostBuildSpec
+  HostBuildOutputs: =HostBuildOutputs
+  KubernetesObjectSpec: =KubernetesObjectSpec
+  KubernetesObjectOutputs: =KubernetesObjectOutputs
+  KubernetesSecretKeySpec: =KubernetesSecretKeySpec
+  KubernetesSecretKeyOutputs: =KubernetesSecretKeyOutputs
+  CplnOrgSpec: =CplnOrgSpec
+  CplnOrgOutputs: =CplnOrgOutputs
+  CplnAgentSpec: =CplnAgentSpec
+  CplnAgentOutputs: =CplnAgentOutputs
+  CplnAuditctxSpec: =CplnAuditctxSpec
+  CplnAuditctxOutputs: =CplnAuditctxOutputs
+  CplnSecretSpec: =CplnSecretSpec
+  CplnSecretOutputs: =CplnSecretOutputs
+  CplnCloudaccountSpec: =CplnCloudaccountSpec
+  CplnCloudaccountOutputs: =CplnCloudaccountOutputs
+  CplnLocationSpec: =CplnLocationSpec
+  CplnLocationOutputs: =CplnLocationOutputs
+  CplnMk8sSpec: =CplnMk8sSpec
+  CplnMk8sOutputs: =CplnMk8sOutputs
+  CplnImageSpec: =CplnImageSpec
+  CplnImageOutputs: =CplnImageOutputs
+  CplnUserSpec: =CplnUserSpec
+  CplnUserOutputs: =CplnUserOutputs
+  CplnServiceaccountSpec: =CplnServiceaccountSpec
+  CplnServiceaccountOutputs: =CplnServiceaccountOutputs
+  CplnGroupSpec: =CplnGroupSpec
+  CplnGroupOutputs: =CplnGroupOutputs
+  CplnGvcSpec: =CplnGvcSpec
+  CplnGvcOutputs: =CplnGvcOutputs
+  CplnIdentitySpec: =CplnIdentitySpec
+  CplnIdentityOutputs: =CplnIdentityOutputs
+  CplnVolumesetSpec: =CplnVolumesetSpec
+  CplnVolumesetOutputs: =CplnVolumesetOutputs
+  CplnDbclusterSpec: =CplnDbclusterSpec
+  CplnDbclusterOutputs: =CplnDbclusterOutputs
+  CplnWorkloadSpec: =CplnWorkloadSpec
+  CplnWorkloadOutputs: =CplnWorkloadOutputs
+  CplnPolicySpec: =CplnPolicySpec
+  CplnPolicyOutputs: =CplnPolicyOutputs
+  CplnIpsetSpec: =CplnIpsetSpec
+  CplnIpsetOutputs: =CplnIpsetOutputs
+  CplnDomainSpec: =CplnDomainSpec
+  CplnDomainOutputs: =CplnDomainOutputs
+  GithubRepositorySpec: =GithubRepositorySpec
+  GithubRepositoryOutputs: =GithubRepositoryOutputs
+  GithubTeamSpec: =GithubTeamSpec
+  GithubTeamOutputs: =GithubTeamOutputs
+  GithubMembershipSpec: =GithubMembershipSpec
+  GithubMembershipOutputs: =GithubMembershipOutputs
+  GithubOrganizationSpec: =GithubOrganizationSpec
+  GithubOrganizationOutputs: =GithubOrganizationOutputs
+  GithubVariableSpec: =GithubVariableSpec
+  GithubVariableOutputs: =GithubVariableOutputs
+  GithubWebhookSpec: =GithubWebhookSpec
+  GithubWebhookOutputs: =GithubWebhookOutputs
+  TerraformWorkspaceSpec: =TerraformWorkspaceSpec
+  TerraformWorkspaceOutputs: =TerraformWorkspaceOutputs
+  AwsApiGatewayAccountSpec: =AwsApiGatewayAccountSpec
+  AwsApiGatewayAccountOutputs: =AwsApiGatewayAccountOutputs
+  AwsApiGatewayDeploymentSpec: =AwsApiGatewayDeploymentSpec
+  AwsApiGatewayDeploymentOutputs: =AwsApiGatewayDeploymentOutputs
+  AwsApiGatewayMethodSpec: =AwsApiGatewayMethodSpec
+  AwsApiGatewayMethodOutputs: =AwsApiGatewayMethodOutputs
+  AwsApiGatewayResourceSpec: =AwsApiGatewayResourceSpec
+  AwsApiGatewayResourceOutputs: =AwsApiGatewayResourceOutputs
+  AwsApiGatewayRestApiSpec: =AwsApiGatewayRestApiSpec
+  AwsApiGatewayRestApiOutputs: =AwsApiGatewayRestApiOutputs
+  AwsApiGatewayStageSpec: =AwsApiGatewayStageSpec
+  AwsApiGatewayStageOutputs: =AwsApiGatewayStageOutputs
+  AwsApiGatewayUsagePlanSpec: =AwsApiGatewayUsagePlanSpec
+  AwsApiGatewayUsagePlanOutputs: =AwsApiGatewayUsagePlanOutputs
+  AwsCloudWatchAlarmSpec: =AwsCloudWatchAlarmSpec
+  AwsCloudWatchAlarmOutputs: =AwsCloudWatchAlarmOutputs
+  AwsDLMLifecyclePolicySpec: =AwsDLMLifecyclePolicySpec
+  AwsDLMLifecyclePolicyOutputs: =AwsDLMLifecyclePolicyOutputs
+  AwsDynamoDBTableSpec: =AwsDynamoDBTableSpec
+  AwsDynamoDBTableOutputs: =AwsDynamoDBTableOutputs
+  AwsEC2EIPSpec: =AwsEC2EIPSpec
+  AwsEC2EIPOutputs: =AwsEC2EIPOutputs
+  AwsEC2FlowLogSpec: =AwsEC2FlowLogSpec
+  AwsEC2FlowLogOutputs: =AwsEC2FlowLogOutputs
+  AwsEC2InternetGatewaySpec: =AwsEC2InternetGatewaySpec
+  AwsEC2InternetGatewayOutputs: =AwsEC2InternetGatewayOutputs
+  AwsEC2NatGatewaySpec: =AwsEC2NatGatewaySpec
+  AwsEC2NatGatewayOutputs: =AwsEC2NatGatewayOutputs
+  AwsEC2NetworkAclSpec: =AwsEC2NetworkAclSpec
+  AwsEC2NetworkAclOutputs: =AwsEC2NetworkAclOutputs
+  AwsEC2NetworkAclEntrySpec: =AwsEC2NetworkAclEntrySpec
+  AwsEC2NetworkAclEntryOutputs: =AwsEC2NetworkAclEntryOutputs
+  AwsEC2RouteSpec: =AwsEC2RouteSpec
+  AwsEC2RouteOutputs: =AwsEC2RouteOutputs
+  AwsEC2RouteTableSpec: =AwsEC2RouteTableSpec
+  AwsEC2RouteTableOutputs: =AwsEC2RouteTableOutputs
+  AwsEC2SecurityGroupSpec: =AwsEC2SecurityGroupSpec
+  AwsEC2SecurityGroupOutputs: =AwsEC2SecurityGroupOutputs
+  AwsEC2SecurityGroupEgressSpec: =AwsEC2SecurityGroupEgressSpec
+  AwsEC2SecurityGroupEgressOutputs: =AwsEC2SecurityGroupEgressOutputs
+  AwsEC2SecurityGroupIngressSpec: =AwsEC2SecurityGroupIngressSpec
+  AwsEC2SecurityGroupIngressOutputs: =AwsEC2SecurityGroupIngressOutputs
+  AwsEC2SubnetSpec: =AwsEC2SubnetSpec
+  AwsEC2SubnetOutputs: =AwsEC2SubnetOutputs
+  AwsEC2SubnetNetworkAclAssociationSpec: =AwsEC2SubnetNetworkAclAssociationSpec
+  AwsEC2SubnetNetworkAclAssociationOutputs: =AwsEC2SubnetNetworkAclAssociationOutputs
+  AwsEC2SubnetRouteTableAssociationSpec: =AwsEC2SubnetRouteTableAssociationSpec
+  AwsEC2SubnetRouteTableAssociationOutputs: =AwsEC2SubnetRouteTableAssociationOutputs
+  AwsEC2VPCSpec: =AwsEC2VPCSpec
+  AwsEC2VPCOutputs: =AwsEC2VPCOutputs
+  AwsEC2VPCEndpointSpec: =AwsEC2VPCEndpointSpec
+  AwsEC2VPCEndpointOutputs: =AwsEC2VPCEndpointOutputs
+  AwsEC2VPCGatewayAttachmentSpec: =AwsEC2VPCGatewayAttachmentSpec
+  AwsEC2VPCGatewayAttachmentOutputs: =AwsEC2VPCGatewayAttachmentOutputs
+  AwsECSClusterSpec: =AwsECSClusterSpec
+  AwsECSClusterOutputs: =AwsECSClusterOutputs
+  AwsECSServiceSpec: =AwsECSServiceSpec
+  AwsECSServiceOutputs: =AwsECSServiceOutputs
+  AwsECSTaskDefinitionSpec: =AwsECSTaskDefinitionSpec
+  AwsECSTaskDefinitionOutputs: =AwsECSTaskDefinitionOutputs
+  AwsEventsEventBusSpec: =AwsEventsEventBusSpec
+  AwsEventsEventBusOutputs: =AwsEventsEventBusOutputs
+  AwsEventsRuleSpec: =AwsEventsRuleSpec
+  AwsEventsRuleOutputs: =AwsEventsRuleOutputs
+  AwsFSxFileSystemSpec: =AwsFSxFileSystemSpec
+  AwsFSxFileSystemOutputs: =AwsFSxFileSystemOutputs
+  AwsIAMPolicySpec: =AwsIAMPolicySpec
+  AwsIAMPolicyOutputs: =AwsIAMPolicyOutputs
+  AwsIAMRoleSpec: =AwsIAMRoleSpec
+  AwsIAMRoleOutputs: =AwsIAMRoleOutputs
+  AwsIAMRolePolicySpec: =AwsIAMRolePolicySpec
+  AwsIAMRolePolicyOutputs: =AwsIAMRolePolicyOutputs
+  AwsKMSKeySpec: =AwsKMSKeySpec
+  AwsKMSKeyOutputs: =AwsKMSKeyOutputs
+  AwsLambdaEventSourceMappingSpec: =AwsLambdaEventSourceMappingSpec
+  AwsLambdaEventSourceMappingOutputs: =AwsLambdaEventSourceMappingOutputs
+  AwsLambdaFunctionSpec: =AwsLambdaFunctionSpec
+  AwsLambdaFunctionOutputs: =AwsLambdaFunctionOutputs
+  AwsLambdaPermissionSpec: =AwsLambdaPermissionSpec
+  AwsLambdaPermissionOutputs: =AwsLambdaPermissionOutputs
+  AwsLogsLogGroupSpec: =AwsLogsLogGroupSpec
+  AwsLogsLogGroupOutputs: =AwsLogsLogGroupOutputs
+  AwsS3BucketSpec: =AwsS3BucketSpec
+  AwsS3BucketOutputs: =AwsS3BucketOutputs
+  AwsS3BucketPolicySpec: =AwsS3BucketPolicySpec
+  AwsS3BucketPolicyOutputs: =AwsS3BucketPolicyOutputs
+  AwsSecretsManagerSecretSpec: =AwsSecretsManagerSecretSpec
+  AwsSecretsManagerSecretOutputs: =AwsSecretsManagerSecretOutputs
+  AwsSNSSubscriptionSpec: =AwsSNSSubscriptionSpec
+  AwsSNSSubscriptionOutputs: =AwsSNSSubscriptionOutputs
+  AwsSNSTopicSpec: =AwsSNSTopicSpec
+  AwsSNSTopicOutputs: =AwsSNSTopicOutputs
+  AwsSNSTopicPolicySpec: =AwsSNSTopicPolicySpec
+  AwsSNSTopicPolicyOutputs: =AwsSNSTopicPolicyOutputs
+  AwsSQSQueueSpec: =AwsSQSQueueSpec
+  AwsSQSQueueOutputs: =AwsSQSQueueOutputs
+  AwsSQSQueuePolicySpec: =AwsSQSQueuePolicySpec
+  AwsSQSQueuePolicyOutputs: =AwsSQSQueuePolicyOutputs
+  AwsSSMParameterSpec: =AwsSSMParameterSpec
+  AwsSSMParameterOutputs: =AwsSSMParameterOutputs
+  AwsStepFunctionsStateMachineSpec: =AwsStepFunctionsStateMachineSpec
+  AwsStepFunctionsStateMachineOutputs: =AwsStepFunctionsStateMachineOutputs
+  KubernetesAdmissionregistrationV1AuditAnnotation: =KubernetesAdmissionregistrationV1AuditAnnotation
+  KubernetesAdmissionregistrationV1ExpressionWarning: =KubernetesAdmissionregistrationV1ExpressionWarning
+  KubernetesAdmissionregistrationV1MatchCondition: =KubernetesAdmissionregistrationV1MatchCondition
+  KubernetesAdmissionregistrationV1MatchResources: =KubernetesAdmissionregistrationV1MatchResources
+  KubernetesAdmissionregistrationV1MutatingWebhook: =KubernetesAdmissionregistrationV1MutatingWebhook
+  KubernetesAdmissionregistrationV1MutatingWebhookConfiguration: =KubernetesAdmissionregistrationV1MutatingWebhookConfiguration
+  KubernetesAdmissionregistrationV1NamedRuleWithOperations: =KubernetesAdmissionregistrationV1NamedRuleWithOperations
+  KubernetesAdmissionregistrationV1ParamKind: =KubernetesAdmissionregistrationV1ParamKind
+  KubernetesAdmissionregistrationV1ParamRef: =KubernetesAdmissionregistrationV1ParamRef
+  KubernetesAdmissionregistrationV1RuleWithOperations: =KubernetesAdmissionregistrationV1RuleWithOperations
+  KubernetesAdmissionregistrationV1ServiceReference: =KubernetesAdmissionregistrationV1ServiceReference
+  KubernetesAdmissionregistrationV1TypeChecking: =KubernetesAdmissionregistrationV1TypeChecking
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicy: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicy
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBinding: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBinding
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBindingSpec: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBindingSpec
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicySpec: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicySpec
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyStatus: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyStatus
+  KubernetesAdmissionregistrationV1ValidatingWebhook: =KubernetesAdmissionregistrationV1ValidatingWebhook
+  KubernetesAdmissionregistrationV1ValidatingWebhookConfiguration: =KubernetesAdmissionregistrationV1ValidatingWebhookConfiguration
+  KubernetesAdmissionregistrationV1Validation: =KubernetesAdmissionregistrationV1Validation
+  KubernetesAdmissionregistrationV1Variable: =KubernetesAdmissionregistrationV1Variable
+  KubernetesAdmissionregistrationV1WebhookClientConfig: =KubernetesAdmissionregistrationV1WebhookClientConfig
+  KubernetesApiextensionsV1CustomResourceColumnDefinition: =KubernetesApiextensionsV1CustomResourceColumnDefinition
+  KubernetesApiextensionsV1CustomResourceConversion: =KubernetesApiextensionsV1CustomResourceConversion
+  KubernetesApiextensionsV1CustomResourceDefinition: =KubernetesApiextensionsV1CustomResourceDefinition
+  KubernetesApiextensionsV1CustomResourceDefinitionCondition: =KubernetesApiextensionsV1CustomResourceDefinitionCondition
+  KubernetesApiextensionsV1CustomResourceDefinitionNames: =KubernetesApiextensionsV1CustomResourceDefinitionNames
+  KubernetesApiextensionsV1CustomResourceDefinitionSpec: =KubernetesApiextensionsV1CustomResourceDefinitionSpec
+  KubernetesApiextensionsV1CustomResourceDefinitionStatus: =KubernetesApiextensionsV1CustomResourceDefinitionStatus
+  KubernetesApiextensionsV1CustomResourceDefinitionVersion: =KubernetesApiextensionsV1CustomResourceDefinitionVersion
+  KubernetesApiextensionsV1CustomResourceSubresourceScale: =KubernetesApiextensionsV1CustomResourceSubresourceScale
+  KubernetesApiextensionsV1CustomResourceSubresources: =KubernetesApiextensionsV1CustomResourceSubresources
+  KubernetesApiextensionsV1CustomResourceValidation: =KubernetesApiextensionsV1CustomResourceValidation
+  KubernetesApiextensionsV1ExternalDocumentation: =KubernetesApiextensionsV1ExternalDocumentation
+  KubernetesApiextensionsV1JSONSchemaProps: =KubernetesApiextensionsV1JSONSchemaProps
+  KubernetesApiextensionsV1SelectableField: =KubernetesApiextensionsV1SelectableField
+  KubernetesApiextensionsV1ServiceReference: =KubernetesApiextensionsV1ServiceReference
+  KubernetesApiextensionsV1ValidationRule: =KubernetesApiextensionsV1ValidationRule
+  KubernetesApiextensionsV1WebhookClientConfig: =KubernetesApiextensionsV1WebhookClientConfig
+  KubernetesApiextensionsV1WebhookConversion: =KubernetesApiextensionsV1WebhookConversion
+  KubernetesApiregistrationV1APIService: =KubernetesApiregistrationV1APIService
+  KubernetesApiregistrationV1APIServiceCondition: =KubernetesApiregistrationV1APIServiceCondition
+  KubernetesApiregistrationV1APIServiceSpec: =KubernetesApiregistrationV1APIServiceSpec
+  KubernetesApiregistrationV1APIServiceStatus: =KubernetesApiregistrationV1APIServiceStatus
+  KubernetesApiregistrationV1ServiceReference: =KubernetesApiregistrationV1ServiceReference
+  KubernetesAppsV1ControllerRevision: =KubernetesAppsV1ControllerRevision
+  KubernetesAppsV1DaemonSet: =KubernetesAppsV1DaemonSet
+  KubernetesAppsV1DaemonSetCondition: =KubernetesAppsV1DaemonSetCondition
+  KubernetesAppsV1DaemonSetSpec: =KubernetesAppsV1DaemonSetSpec
+  KubernetesAppsV1DaemonSetStatus: =KubernetesAppsV1DaemonSetStatus
+  KubernetesAppsV1DaemonSetUpdateStrategy: =KubernetesAppsV1DaemonSetUpdateStrategy
+  KubernetesAppsV1Deployment: =KubernetesAppsV1Deployment
+  KubernetesAppsV1DeploymentCondition: =KubernetesAppsV1DeploymentCondition
+  KubernetesAppsV1DeploymentSpec: =KubernetesAppsV1DeploymentSpec
+  KubernetesAppsV1DeploymentStatus: =KubernetesAppsV1DeploymentStatus
+  KubernetesAppsV1DeploymentStrategy: =KubernetesAppsV1DeploymentStrategy
+  KubernetesAppsV1ReplicaSet: =KubernetesAppsV1ReplicaSet
+  KubernetesAppsV1ReplicaSetCondition: =KubernetesAppsV1ReplicaSetCondition
+  KubernetesAppsV1ReplicaSetSpec: =KubernetesAppsV1ReplicaSetSpec
+  KubernetesAppsV1ReplicaSetStatus: =KubernetesAppsV1ReplicaSetStatus
+  KubernetesAppsV1RollingUpdateDaemonSet: =KubernetesAppsV1RollingUpdateDaemonSet
+  KubernetesAppsV1RollingUpdateDeployment: =KubernetesAppsV1RollingUpdateDeployment
+  KubernetesAppsV1RollingUpdateStatefulSetStrategy: =KubernetesAppsV1RollingUpdateStatefulSetStrategy
+  KubernetesAppsV1StatefulSet: =KubernetesAppsV1StatefulSet
+  KubernetesAppsV1StatefulSetCondition: =KubernetesAppsV1StatefulSetCondition
+  KubernetesAppsV1StatefulSetOrdinals: =KubernetesAppsV1StatefulSetOrdinals
+  KubernetesAppsV1StatefulSetPersistentVolumeClaimRetentionPolicy: =KubernetesAppsV1StatefulSetPersistentVolumeClaimRetentionPolicy
+  KubernetesAppsV1StatefulSetSpec: =KubernetesAppsV1StatefulSetSpec
+  KubernetesAppsV1StatefulSetStatus: =KubernetesAppsV1StatefulSetStatus
+  KubernetesAppsV1StatefulSetUpdateStrategy: =KubernetesAppsV1StatefulSetUpdateStrategy
+  KubernetesAutoscalingV1CrossVersionObjectReference: =KubernetesAutoscalingV1CrossVersionObjectReference
+  KubernetesAutoscalingV1HorizontalPodAutoscaler: =KubernetesAutoscalingV1HorizontalPodAutoscaler
+  KubernetesAutoscalingV1HorizontalPodAutoscalerSpec: =KubernetesAutoscalingV1HorizontalPodAutoscalerSpec
+  KubernetesAutoscalingV1HorizontalPodAutoscalerStatus: =KubernetesAutoscalingV1HorizontalPodAutoscalerStatus
+  KubernetesAutoscalingV2ContainerResourceMetricSource: =KubernetesAutoscalingV2ContainerResourceMetricSource
+  KubernetesAutoscalingV2ContainerResourceMetricStatus: =KubernetesAutoscalingV2ContainerResourceMetricStatus
+  KubernetesAutoscalingV2CrossVersionObjectReference: =KubernetesAutoscalingV2CrossVersionObjectReference
+  KubernetesAutoscalingV2ExternalMetricSource: =KubernetesAutoscalingV2ExternalMetricSource
+  KubernetesAutoscalingV2ExternalMetricStatus: =KubernetesAutoscalingV2ExternalMetricStatus
+  KubernetesAutoscalingV2HPAScalingPolicy: =KubernetesAutoscalingV2HPAScalingPolicy
+  KubernetesAutoscalingV2HPAScalingRules: =KubernetesAutoscalingV2HPAScalingRules
+  KubernetesAutoscalingV2HorizontalPodAutoscaler: =KubernetesAutoscalingV2HorizontalPodAutoscaler
+  KubernetesAutoscalingV2HorizontalPodAutoscalerBehavior: =KubernetesAutoscalingV2HorizontalPodAutoscalerBehavior
+  KubernetesAutoscalingV2HorizontalPodAutoscalerCondition: =KubernetesAutoscalingV2HorizontalPodAutoscalerCondition
+  KubernetesAutoscalingV2HorizontalPodAutoscalerSpec: =KubernetesAutoscalingV2HorizontalPodAutoscalerSpec
+  KubernetesAutoscalingV2HorizontalPodAutoscalerStatus: =KubernetesAutoscalingV2HorizontalPodAutoscalerStatus
+  KubernetesAutoscalingV2MetricIdentifier: =KubernetesAutoscalingV2MetricIdentifier
+  KubernetesAutoscalingV2MetricSpec: =KubernetesAutoscalingV2MetricSpec
+  KubernetesAutoscalingV2MetricStatus: =KubernetesAutoscalingV2MetricStatus
+  KubernetesAutoscalingV2MetricTarget: =KubernetesAutoscalingV2MetricTarget
+  KubernetesAutoscalingV2MetricValueStatus: =KubernetesAutoscalingV2MetricValueStatus
+  KubernetesAutoscalingV2ObjectMetricSource: =KubernetesAutoscalingV2ObjectMetricSource
+  KubernetesAutoscalingV2ObjectMetricStatus: =KubernetesAutoscalingV2ObjectMetricStatus
+  KubernetesAutoscalingV2PodsMetricSource: =KubernetesAutoscalingV2PodsMetricSource
+  KubernetesAutoscalingV2PodsMetricStatus: =KubernetesAutoscalingV2PodsMetricStatus
+  KubernetesAutoscalingV2ResourceMetricSource: =KubernetesAutoscalingV2ResourceMetricSource
+  KubernetesAutoscalingV2ResourceMetricStatus: =KubernetesAutoscalingV2ResourceMetricStatus
+  KubernetesBatchV1CronJob: =KubernetesBatchV1CronJob
+  KubernetesBatchV1CronJobSpec: =KubernetesBatchV1CronJobSpec
+  KubernetesBatchV1CronJobStatus: =KubernetesBatchV1CronJobStatus
+  KubernetesBatchV1Job: =KubernetesBatchV1Job
+  KubernetesBatchV1JobCondition: =KubernetesBatchV1JobCondition
+  KubernetesBatchV1JobSpec: =KubernetesBatchV1JobSpec
+  KubernetesBatchV1JobStatus: =KubernetesBatchV1JobStatus
+  KubernetesBatchV1JobTemplateSpec: =KubernetesBatchV1JobTemplateSpec
+  KubernetesBatchV1PodFailurePolicy: =KubernetesBatchV1PodFailurePolicy
+  KubernetesBatchV1PodFailurePolicyOnExitCodesRequirement: =KubernetesBatchV1PodFailurePolicyOnExitCodesRequirement
+  KubernetesBatchV1PodFailurePolicyOnPodConditionsPattern: =KubernetesBatchV1PodFailurePolicyOnPodConditionsPattern
+  KubernetesBatchV1PodFailurePolicyRule: =KubernetesBatchV1PodFailurePolicyRule
+  KubernetesBatchV1SuccessPolicy: =KubernetesBatchV1SuccessPolicy
+  KubernetesBatchV1SuccessPolicyRule: =KubernetesBatchV1SuccessPolicyRule
+  KubernetesBatchV1UncountedTerminatedPods: =KubernetesBatchV1UncountedTerminatedPods
+  KubernetesCertificatesV1CertificateSigningRequest: =KubernetesCertificatesV1CertificateSigningRequest
+  KubernetesCertificatesV1CertificateSigningRequestCondition: =KubernetesCertificatesV1CertificateSigningRequestCondition
+  KubernetesCertificatesV1CertificateSigningRequestSpec: =KubernetesCertificatesV1CertificateSigningRequestSpec
+  KubernetesCertificatesV1CertificateSigningRequestStatus: =KubernetesCertificatesV1CertificateSigningRequestStatus
+  KubernetesCoordinationV1Lease: =KubernetesCoordinationV1Lease
+  KubernetesCoordinationV1LeaseSpec: =KubernetesCoordinationV1LeaseSpec
+  KubernetesCoreV1AWSElasticBlockStoreVolumeSource: =KubernetesCoreV1AWSElasticBlockStoreVolumeSource
+  KubernetesCoreV1Affinity: =KubernetesCoreV1Affinity
+  KubernetesCoreV1AppArmorProfile: =KubernetesCoreV1AppArmorProfile
+  KubernetesCoreV1AttachedVolume: =KubernetesCoreV1AttachedVolume
+  KubernetesCoreV1AzureDiskVolumeSource: =KubernetesCoreV1AzureDiskVolumeSource
+  KubernetesCoreV1AzureFilePersistentVolumeSource: =KubernetesCoreV1AzureFilePersistentVolumeSource
+  KubernetesCoreV1AzureFileVolumeSource: =KubernetesCoreV1AzureFileVolumeSource
+  KubernetesCoreV1CSIPersistentVolumeSource: =KubernetesCoreV1CSIPersistentVolumeSource
+  KubernetesCoreV1CSIVolumeSource: =KubernetesCoreV1CSIVolumeSource
+  KubernetesCoreV1Capabilities: =KubernetesCoreV1Capabilities
+  KubernetesCoreV1CephFSPersistentVolumeSource: =KubernetesCoreV1CephFSPersistentVolumeSource
+  KubernetesCoreV1CephFSVolumeSource: =KubernetesCoreV1CephFSVolumeSource
+  KubernetesCoreV1CinderPersistentVolumeSource: =KubernetesCoreV1CinderPersistentVolumeSource
+  KubernetesCoreV1CinderVolumeSource: =KubernetesCoreV1CinderVolumeSource
+  KubernetesCoreV1ClientIPConfig: =KubernetesCoreV1ClientIPConfig
+  KubernetesCoreV1ClusterTrustBundleProjection: =KubernetesCoreV1ClusterTrustBundleProjection
+  KubernetesCoreV1ConfigMap: =KubernetesCoreV1ConfigMap
+  KubernetesCoreV1ConfigMapEnvSource: =KubernetesCoreV1ConfigMapEnvSource
+  KubernetesCoreV1ConfigMapKeySelector: =KubernetesCoreV1ConfigMapKeySelector
+  KubernetesCoreV1ConfigMapNodeConfigSource: =KubernetesCoreV1ConfigMapNodeConfigSource
+  KubernetesCoreV1ConfigMapProjection: =KubernetesCoreV1ConfigMapProjection
+  KubernetesCoreV1ConfigMapVolumeSource: =KubernetesCoreV1ConfigMapVolumeSource
+  KubernetesCoreV1Container: =KubernetesCoreV1Container
+  KubernetesCoreV1ContainerExtendedResourceRequest: =KubernetesCoreV1ContainerExtendedResourceRequest
+  KubernetesCoreV1ContainerImage: =KubernetesCoreV1ContainerImage
+  KubernetesCoreV1ContainerPort: =KubernetesCoreV1ContainerPort
+  KubernetesCoreV1ContainerResizePolicy: =KubernetesCoreV1ContainerResizePolicy
+  KubernetesCoreV1ContainerRestartRule: =KubernetesCoreV1ContainerRestartRule
+  KubernetesCoreV1ContainerRestartRuleOnExitCodes: =KubernetesCoreV1ContainerRestartRuleOnExitCodes
+  KubernetesCoreV1ContainerState: =KubernetesCoreV1ContainerState
+  KubernetesCoreV1ContainerStateRunning: =KubernetesCoreV1ContainerStateRunning
+  KubernetesCoreV1ContainerStateTerminated: =KubernetesCoreV1ContainerStateTerminated
+  KubernetesCoreV1ContainerStateWaiting: =KubernetesCoreV1ContainerStateWaiting
+  KubernetesCoreV1ContainerStatus: =KubernetesCoreV1ContainerStatus
+  KubernetesCoreV1ContainerUser: =KubernetesCoreV1ContainerUser
+  KubernetesCoreV1DaemonEndpoint: =KubernetesCoreV1DaemonEndpoint
+  KubernetesCoreV1DownwardAPIProjection: =KubernetesCoreV1DownwardAPIProjection
+  KubernetesCoreV1DownwardAPIVolumeFile: =KubernetesCoreV1DownwardAPIVolumeFile
+  KubernetesCoreV1DownwardAPIVolumeSource: =KubernetesCoreV1DownwardAPIVolumeSource
+  KubernetesCoreV1EmptyDirVolumeSource: =KubernetesCoreV1EmptyDirVolumeSource
+  KubernetesCoreV1EndpointAddress: =KubernetesCoreV1EndpointAddress
+  KubernetesCoreV1EndpointPort: =KubernetesCoreV1EndpointPort
+  KubernetesCoreV1EndpointSubset: =KubernetesCoreV1EndpointSubset
+  KubernetesCoreV1Endpoints: =KubernetesCoreV1Endpoints
+  KubernetesCoreV1EnvFromSource: =KubernetesCoreV1EnvFromSource
+  KubernetesCoreV1EnvVar: =KubernetesCoreV1EnvVar
+  KubernetesCoreV1EnvVarSource: =KubernetesCoreV1EnvVarSource
+  KubernetesCoreV1EphemeralContainer: =KubernetesCoreV1EphemeralContainer
+  KubernetesCoreV1EphemeralVolumeSource: =KubernetesCoreV1EphemeralVolumeSource
+  KubernetesCoreV1Event: =KubernetesCoreV1Event
+  KubernetesCoreV1EventSeries: =KubernetesCoreV1EventSeries
+  KubernetesCoreV1EventSource: =KubernetesCoreV1EventSource
+  KubernetesCoreV1ExecAction: =KubernetesCoreV1ExecAction
+  KubernetesCoreV1FCVolumeSource: =KubernetesCoreV1FCVolumeSource
+  KubernetesCoreV1FileKeySelector: =KubernetesCoreV1FileKeySelector
+  KubernetesCoreV1FlexPersistentVolumeSource: =KubernetesCoreV1FlexPersistentVolumeSource
+  KubernetesCoreV1FlexVolumeSource: =KubernetesCoreV1FlexVolumeSource
+  KubernetesCoreV1FlockerVolumeSource: =KubernetesCoreV1FlockerVolumeSource
+  KubernetesCoreV1GCEPersistentDiskVolumeSource: =KubernetesCoreV1GCEPersistentDiskVolumeSource
+  KubernetesCoreV1GRPCAction: =KubernetesCoreV1GRPCAction
+  KubernetesCoreV1GitRepoVolumeSource: =KubernetesCoreV1GitRepoVolumeSource
+  KubernetesCoreV1GlusterfsPersistentVolumeSource: =KubernetesCoreV1GlusterfsPersistentVolumeSource
+  KubernetesCoreV1GlusterfsVolumeSource: =KubernetesCoreV1GlusterfsVolumeSource
+  KubernetesCoreV1HTTPGetAction: =KubernetesCoreV1HTTPGetAction
+  KubernetesCoreV1HTTPHeader: =KubernetesCoreV1HTTPHeader
+  KubernetesCoreV1HostAlias: =KubernetesCoreV1HostAlias
+  KubernetesCoreV1HostIP: =KubernetesCoreV1HostIP
+  KubernetesCoreV1HostPathVolumeSource: =KubernetesCoreV1HostPathVolumeSource
+  KubernetesCoreV1ISCSIPersistentVolumeSource: =KubernetesCoreV1ISCSIPersistentVolumeSource
+  KubernetesCoreV1ISCSIVolumeSource: =KubernetesCoreV1ISCSIVolumeSource
+  KubernetesCoreV1ImageVolumeSource: =KubernetesCoreV1ImageVolumeSource
+  KubernetesCoreV1KeyToPath: =KubernetesCoreV1KeyToPath
+  KubernetesCoreV1Lifecycle: =KubernetesCoreV1Lifecycle
+  KubernetesCoreV1LifecycleHandler: =KubernetesCoreV1LifecycleHandler
+  KubernetesCoreV1LimitRange: =KubernetesCoreV1LimitRange
+  KubernetesCoreV1LimitRangeItem: =KubernetesCoreV1LimitRangeItem
+  KubernetesCoreV1LimitRangeSpec: =KubernetesCoreV1LimitRangeSpec
+  KubernetesCoreV1LinuxContainerUser: =KubernetesCoreV1LinuxContainerUser
+  KubernetesCoreV1LoadBalancerIngress: =KubernetesCoreV1LoadBalancerIngress
+  KubernetesCoreV1LoadBalancerStatus: =KubernetesCoreV1LoadBalancerStatus
+  KubernetesCoreV1LocalObjectReference: =KubernetesCoreV1LocalObjectReference
+  KubernetesCoreV1LocalVolumeSource: =KubernetesCoreV1LocalVolumeSource
+  KubernetesCoreV1ModifyVolumeStatus: =KubernetesCoreV1ModifyVolumeStatus
+  KubernetesCoreV1NFSVolumeSource: =KubernetesCoreV1NFSVolumeSource
+  KubernetesCoreV1Namespace: =KubernetesCoreV1Namespace
+  KubernetesCoreV1NamespaceCondition: =KubernetesCoreV1NamespaceCondition
+  KubernetesCoreV1NamespaceSpec: =KubernetesCoreV1NamespaceSpec
+  KubernetesCoreV1NamespaceStatus: =KubernetesCoreV1NamespaceStatus
+  KubernetesCoreV1Node: =KubernetesCoreV1Node
+  KubernetesCoreV1NodeAddress: =KubernetesCoreV1NodeAddress
+  KubernetesCoreV1NodeAffinity: =KubernetesCoreV1NodeAffinity
+  KubernetesCoreV1NodeCondition: =KubernetesCoreV1NodeCondition
+  KubernetesCoreV1NodeConfigSource: =KubernetesCoreV1NodeConfigSource
+  KubernetesCoreV1NodeConfigStatus: =KubernetesCoreV1NodeConfigStatus
+  KubernetesCoreV1NodeDaemonEndpoints: =KubernetesCoreV1NodeDaemonEndpoints
+  KubernetesCoreV1NodeFeatures: =KubernetesCoreV1NodeFeatures
+  KubernetesCoreV1NodeRuntimeHandler: =KubernetesCoreV1NodeRuntimeHandler
+  KubernetesCoreV1NodeRuntimeHandlerFeatures: =KubernetesCoreV1NodeRuntimeHandlerFeatures
+  KubernetesCoreV1NodeSelector: =KubernetesCoreV1NodeSelector
+  KubernetesCoreV1NodeSelectorRequirement: =KubernetesCoreV1NodeSelectorRequirement
+  KubernetesCoreV1NodeSelectorTerm: =KubernetesCoreV1NodeSelectorTerm
+  KubernetesCoreV1NodeSpec: =KubernetesCoreV1NodeSpec
+  KubernetesCoreV1NodeStatus: =KubernetesCoreV1NodeStatus
+  KubernetesCoreV1NodeSwapStatus: =KubernetesCoreV1NodeSwapStatus
+  KubernetesCoreV1NodeSystemInfo: =KubernetesCoreV1NodeSystemInfo
+  KubernetesCoreV1ObjectFieldSelector: =KubernetesCoreV1ObjectFieldSelector
+  KubernetesCoreV1ObjectReference: =KubernetesCoreV1ObjectReference
+  KubernetesCoreV1PersistentVolume: =KubernetesCoreV1PersistentVolume
+  KubernetesCoreV1PersistentVolumeClaim: =KubernetesCoreV1PersistentVolumeClaim
+  KubernetesCoreV1PersistentVolumeClaimCondition: =KubernetesCoreV1PersistentVolumeClaimCondition
+  KubernetesCoreV1PersistentVolumeClaimSpec: =KubernetesCoreV1PersistentVolumeClaimSpec
+  KubernetesCoreV1PersistentVolumeClaimStatus: =KubernetesCoreV1PersistentVolumeClaimStatus
+  KubernetesCoreV1PersistentVolumeClaimTemplate: =KubernetesCoreV1PersistentVolumeClaimTemplate
+  KubernetesCoreV1PersistentVolumeClaimVolumeSource: =KubernetesCoreV1PersistentVolumeClaimVolumeSource
+  KubernetesCoreV1PersistentVolumeSpec: =KubernetesCoreV1PersistentVolumeSpec
+  KubernetesCoreV1PersistentVolumeStatus: =KubernetesCoreV1PersistentVolumeStatus
+  KubernetesCoreV1PhotonPersistentDiskVolumeSource: =KubernetesCoreV1PhotonPersistentDiskVolumeSource
+  KubernetesCoreV1Pod: =KubernetesCoreV1Pod
+  KubernetesCoreV1PodAffinity: =KubernetesCoreV1PodAffinity
+  KubernetesCoreV1PodAffinityTerm: =KubernetesCoreV1PodAffinityTerm
+  KubernetesCoreV1PodAntiAffinity: =KubernetesCoreV1PodAntiAffinity
+  KubernetesCoreV1PodCertificateProjection: =KubernetesCoreV1PodCertificateProjection
+  KubernetesCoreV1PodCondition: =KubernetesCoreV1PodCondition
+  KubernetesCoreV1PodDNSConfig: =KubernetesCoreV1PodDNSConfig
+  KubernetesCoreV1PodDNSConfigOption: =KubernetesCoreV1PodDNSConfigOption
+  KubernetesCoreV1PodExtendedResourceClaimStatus: =KubernetesCoreV1PodExtendedResourceClaimStatus
+  KubernetesCoreV1PodIP: =KubernetesCoreV1PodIP
+  KubernetesCoreV1PodOS: =KubernetesCoreV1PodOS
+  KubernetesCoreV1PodReadinessGate: =KubernetesCoreV1PodReadinessGate
+  KubernetesCoreV1PodResourceClaim: =KubernetesCoreV1PodResourceClaim
+  KubernetesCoreV1PodResourceClaimStatus: =KubernetesCoreV1PodResourceClaimStatus
+  KubernetesCoreV1PodSchedulingGate: =KubernetesCoreV1PodSchedulingGate
+  KubernetesCoreV1PodSecurityContext: =KubernetesCoreV1PodSecurityContext
+  KubernetesCoreV1PodSpec: =KubernetesCoreV1PodSpec
+  KubernetesCoreV1PodStatus: =KubernetesCoreV1PodStatus
+  KubernetesCoreV1PodTemplate: =KubernetesCoreV1PodTemplate
+  KubernetesCoreV1PodTemplateSpec: =KubernetesCoreV1PodTemplateSpec
+  KubernetesCoreV1PortStatus: =KubernetesCoreV1PortStatus
+  KubernetesCoreV1PortworxVolumeSource: =KubernetesCoreV1PortworxVolumeSource
+  KubernetesCoreV1PreferredSchedulingTerm: =KubernetesCoreV1PreferredSchedulingTerm
+  KubernetesCoreV1Probe: =KubernetesCoreV1Probe
+  KubernetesCoreV1ProjectedVolumeSource: =KubernetesCoreV1ProjectedVolumeSource
+  KubernetesCoreV1QuobyteVolumeSource: =KubernetesCoreV1QuobyteVolumeSource
+  KubernetesCoreV1RBDPersistentVolumeSource: =KubernetesCoreV1RBDPersistentVolumeSource
+  KubernetesCoreV1RBDVolumeSource: =KubernetesCoreV1RBDVolumeSource
+  KubernetesCoreV1ReplicationController: =KubernetesCoreV1ReplicationController
+  KubernetesCoreV1ReplicationControllerCondition: =KubernetesCoreV1ReplicationControllerCondition
+  KubernetesCoreV1ReplicationControllerSpec: =KubernetesCoreV1ReplicationControllerSpec
+  KubernetesCoreV1ReplicationControllerStatus: =KubernetesCoreV1ReplicationControllerStatus
+  KubernetesCoreV1ResourceClaim: =KubernetesCoreV1ResourceClaim
+  KubernetesCoreV1ResourceFieldSelector: =KubernetesCoreV1ResourceFieldSelector
+  KubernetesCoreV1ResourceHealth: =KubernetesCoreV1ResourceHealth
+  KubernetesCoreV1ResourceQuota: =KubernetesCoreV1ResourceQuota
+  KubernetesCoreV1ResourceQuotaSpec: =KubernetesCoreV1ResourceQuotaSpec
+  KubernetesCoreV1ResourceQuotaStatus: =KubernetesCoreV1ResourceQuotaStatus
+  KubernetesCoreV1ResourceRequirements: =KubernetesCoreV1ResourceRequirements
+  KubernetesCoreV1ResourceStatus: =KubernetesCoreV1ResourceStatus
+  KubernetesCoreV1SELinuxOptions: =KubernetesCoreV1SELinuxOptions
+  KubernetesCoreV1ScaleIOPersistentVolumeSource: =KubernetesCoreV1ScaleIOPersistentVolumeSource
+  KubernetesCoreV1ScaleIOVolumeSource: =KubernetesCoreV1ScaleIOVolumeSource
+  KubernetesCoreV1ScopeSelector: =KubernetesCoreV1ScopeSelector
+  KubernetesCoreV1ScopedResourceSelectorRequirement: =KubernetesCoreV1ScopedResourceSelectorRequirement
+  KubernetesCoreV1SeccompProfile: =KubernetesCoreV1SeccompProfile
+  KubernetesCoreV1Secret: =KubernetesCoreV1Secret
+  KubernetesCoreV1SecretEnvSource: =KubernetesCoreV1SecretEnvSource
+  KubernetesCoreV1SecretKeySelector: =KubernetesCoreV1SecretKeySelector
+  KubernetesCoreV1SecretProjection: =KubernetesCoreV1SecretProjection
+  KubernetesCoreV1SecretReference: =KubernetesCoreV1SecretReference
+  KubernetesCoreV1SecretVolumeSource: =KubernetesCoreV1SecretVolumeSource
+  KubernetesCoreV1SecurityContext: =KubernetesCoreV1SecurityContext
+  KubernetesCoreV1Service: =KubernetesCoreV1Service
+  KubernetesCoreV1ServiceAccount: =KubernetesCoreV1ServiceAccount
+  KubernetesCoreV1ServiceAccountTokenProjection: =KubernetesCoreV1ServiceAccountTokenProjection
+  KubernetesCoreV1ServicePort: =KubernetesCoreV1ServicePort
+  KubernetesCoreV1ServiceSpec: =KubernetesCoreV1ServiceSpec
+  KubernetesCoreV1ServiceStatus: =KubernetesCoreV1ServiceStatus
+  KubernetesCoreV1SessionAffinityConfig: =KubernetesCoreV1SessionAffinityConfig
+  KubernetesCoreV1SleepAction: =KubernetesCoreV1SleepAction
+  KubernetesCoreV1StorageOSPersistentVolumeSource: =KubernetesCoreV1StorageOSPersistentVolumeSource
+  KubernetesCoreV1StorageOSVolumeSource: =KubernetesCoreV1StorageOSVolumeSource
+  KubernetesCoreV1Sysctl: =KubernetesCoreV1Sysctl
+  KubernetesCoreV1TCPSocketAction: =KubernetesCoreV1TCPSocketAction
+  KubernetesCoreV1Taint: =KubernetesCoreV1Taint
+  KubernetesCoreV1Toleration: =KubernetesCoreV1Toleration
+  KubernetesCoreV1TopologySelectorLabelRequirement: =KubernetesCoreV1TopologySelectorLabelRequirement
+  KubernetesCoreV1TopologySelectorTerm: =KubernetesCoreV1TopologySelectorTerm
+  KubernetesCoreV1TopologySpreadConstraint: =KubernetesCoreV1TopologySpreadConstraint
+  KubernetesCoreV1TypedLocalObjectReference: =KubernetesCoreV1TypedLocalObjectReference
+  KubernetesCoreV1TypedObjectReference: =KubernetesCoreV1TypedObjectReference
+  KubernetesCoreV1Volume: =KubernetesCoreV1Volume
+  KubernetesCoreV1VolumeDevice: =KubernetesCoreV1VolumeDevice
+  KubernetesCoreV1VolumeMount: =KubernetesCoreV1VolumeMount
+  KubernetesCoreV1VolumeMountStatus: =KubernetesCoreV1VolumeMountStatus
+  KubernetesCoreV1VolumeNodeAffinity: =KubernetesCoreV1VolumeNodeAffinity
+  KubernetesCoreV1VolumeProjection: =KubernetesCoreV1VolumeProjection
+  KubernetesCoreV1VolumeResourceRequirements: =KubernetesCoreV1VolumeResourceRequirements
+  KubernetesCoreV1VsphereVirtualDiskVolumeSource: =KubernetesCoreV1VsphereVirtualDiskVolumeSource
+  KubernetesCoreV1WeightedPodAffinityTerm: =KubernetesCoreV1WeightedPodAffinityTerm
+  KubernetesCoreV1WindowsSecurityContextOptions: =KubernetesCoreV1WindowsSecurityContextOptions
+  KubernetesDiscoveryV1Endpoint: =KubernetesDiscoveryV1Endpoint
+  KubernetesDiscoveryV1EndpointConditions: =KubernetesDiscoveryV1EndpointConditions
+  KubernetesDiscoveryV1EndpointHints: =KubernetesDiscoveryV1EndpointHints
+  KubernetesDiscoveryV1EndpointPort: =KubernetesDiscoveryV1EndpointPort
+  KubernetesDiscoveryV1EndpointSlice: =KubernetesDiscoveryV1EndpointSlice
+  KubernetesDiscoveryV1ForNode: =KubernetesDiscoveryV1ForNode
+  KubernetesDiscoveryV1ForZone: =KubernetesDiscoveryV1ForZone
+  KubernetesEventsV1Event: =KubernetesEventsV1Event
+  KubernetesEventsV1EventSeries: =KubernetesEventsV1EventSeries
+  KubernetesFlowcontrolV1ExemptPriorityLevelConfiguration: =KubernetesFlowcontrolV1ExemptPriorityLevelConfiguration
+  KubernetesFlowcontrolV1FlowDistinguisherMethod: =KubernetesFlowcontrolV1FlowDistinguisherMethod
+  KubernetesFlowcontrolV1FlowSchema: =KubernetesFlowcontrolV1FlowSchema
+  KubernetesFlowcontrolV1FlowSchemaCondition: =KubernetesFlowcontrolV1FlowSchemaCondition
+  KubernetesFlowcontrolV1FlowSchemaSpec: =KubernetesFlowcontrolV1FlowSchemaSpec
+  KubernetesFlowcontrolV1FlowSchemaStatus: =KubernetesFlowcontrolV1FlowSchemaStatus
+  KubernetesFlowcontrolV1GroupSubject: =KubernetesFlowcontrolV1GroupSubject
+  KubernetesFlowcontrolV1LimitResponse: =KubernetesFlowcontrolV1LimitResponse
+  KubernetesFlowcontrolV1LimitedPriorityLevelConfiguration: =KubernetesFlowcontrolV1LimitedPriorityLevelConfiguration
+  KubernetesFlowcontrolV1NonResourcePolicyRule: =KubernetesFlowcontrolV1NonResourcePolicyRule
+  KubernetesFlowcontrolV1PolicyRulesWithSubjects: =KubernetesFlowcontrolV1PolicyRulesWithSubjects
+  KubernetesFlowcontrolV1PriorityLevelConfiguration: =KubernetesFlowcontrolV1PriorityLevelConfiguration
+  KubernetesFlowcontrolV1PriorityLevelConfigurationCondition: =KubernetesFlowcontrolV1PriorityLevelConfigurationCondition
+  KubernetesFlowcontrolV1PriorityLevelConfigurationReference: =KubernetesFlowcontrolV1PriorityLevelConfigurationReference
+  KubernetesFlowcontrolV1PriorityLevelConfigurationSpec: =KubernetesFlowcontrolV1PriorityLevelConfigurationSpec
+  KubernetesFlowcontrolV1PriorityLevelConfigurationStatus: =KubernetesFlowcontrolV1PriorityLevelConfigurationStatus
+  KubernetesFlowcontrolV1QueuingConfiguration: =KubernetesFlowcontrolV1QueuingConfiguration
+  KubernetesFlowcontrolV1ResourcePolicyRule: =KubernetesFlowcontrolV1ResourcePolicyRule
+  KubernetesFlowcontrolV1ServiceAccountSubject: =KubernetesFlowcontrolV1ServiceAccountSubject
+  KubernetesFlowcontrolV1Subject: =KubernetesFlowcontrolV1Subject
+  KubernetesFlowcontrolV1UserSubject: =KubernetesFlowcontrolV1UserSubject
+  KubernetesMetaV1Condition: =KubernetesMetaV1Condition
+  KubernetesMetaV1LabelSelector: =KubernetesMetaV1LabelSelector
+  KubernetesMetaV1LabelSelectorRequirement: =KubernetesMetaV1LabelSelectorRequirement
+  KubernetesMetaV1ManagedFieldsEntry: =KubernetesMetaV1ManagedFieldsEntry
+  KubernetesMetaV1ObjectMeta: =KubernetesMetaV1ObjectMeta
+  KubernetesMetaV1OwnerReference: =KubernetesMetaV1OwnerReference
+  KubernetesNetworkingV1HTTPIngressPath: =KubernetesNetworkingV1HTTPIngressPath
+  KubernetesNetworkingV1HTTPIngressRuleValue: =KubernetesNetworkingV1HTTPIngressRuleValue
+  KubernetesNetworkingV1IPAddress: =KubernetesNetworkingV1IPAddress
+  KubernetesNetworkingV1IPAddressSpec: =KubernetesNetworkingV1IPAddressSpec
+  KubernetesNetworkingV1IPBlock: =KubernetesNetworkingV1IPBlock
+  KubernetesNetworkingV1Ingress: =KubernetesNetworkingV1Ingress
+  KubernetesNetworkingV1IngressBackend: =KubernetesNetworkingV1IngressBackend
+  KubernetesNetworkingV1IngressClass: =KubernetesNetworkingV1IngressClass
+  KubernetesNetworkingV1IngressClassParametersReference: =KubernetesNetworkingV1IngressClassParametersReference
+  KubernetesNetworkingV1IngressClassSpec: =KubernetesNetworkingV1IngressClassSpec
+  KubernetesNetworkingV1IngressLoadBalancerIngress: =KubernetesNetworkingV1IngressLoadBalancerIngress
+  KubernetesNetworkingV1IngressLoadBalancerStatus: =KubernetesNetworkingV1IngressLoadBalancerStatus
+  KubernetesNetworkingV1IngressPortStatus: =KubernetesNetworkingV1IngressPortStatus
+  KubernetesNetworkingV1IngressRule: =KubernetesNetworkingV1IngressRule
+  KubernetesNetworkingV1IngressServiceBackend: =KubernetesNetworkingV1IngressServiceBackend
+  KubernetesNetworkingV1IngressSpec: =KubernetesNetworkingV1IngressSpec
+  KubernetesNetworkingV1IngressStatus: =KubernetesNetworkingV1IngressStatus
+  KubernetesNetworkingV1IngressTLS: =KubernetesNetworkingV1IngressTLS
+  KubernetesNetworkingV1NetworkPolicy: =KubernetesNetworkingV1NetworkPolicy
+  KubernetesNetworkingV1NetworkPolicyEgressRule: =KubernetesNetworkingV1NetworkPolicyEgressRule
+  KubernetesNetworkingV1NetworkPolicyIngressRule: =KubernetesNetworkingV1NetworkPolicyIngressRule
+  KubernetesNetworkingV1NetworkPolicyPeer: =KubernetesNetworkingV1NetworkPolicyPeer
+  KubernetesNetworkingV1NetworkPolicyPort: =KubernetesNetworkingV1NetworkPolicyPort
+  KubernetesNetworkingV1NetworkPolicySpec: =KubernetesNetworkingV1NetworkPolicySpec
+  KubernetesNetworkingV1ParentReference: =KubernetesNetworkingV1ParentReference
+  KubernetesNetworkingV1ServiceBackendPort: =KubernetesNetworkingV1ServiceBackendPort
+  KubernetesNetworkingV1ServiceCIDR: =KubernetesNetworkingV1ServiceCIDR
+  KubernetesNetworkingV1ServiceCIDRSpec: =KubernetesNetworkingV1ServiceCIDRSpec
+  KubernetesNetworkingV1ServiceCIDRStatus: =KubernetesNetworkingV1ServiceCIDRStatus
+  KubernetesNodeV1Overhead: =KubernetesNodeV1Overhead
+  KubernetesNodeV1RuntimeClass: =KubernetesNodeV1RuntimeClass
+  KubernetesNodeV1Scheduling: =KubernetesNodeV1Scheduling
+  KubernetesPolicyV1PodDisruptionBudget: =KubernetesPolicyV1PodDisruptionBudget
+  KubernetesPolicyV1PodDisruptionBudgetSpec: =KubernetesPolicyV1PodDisruptionBudgetSpec
+  KubernetesPolicyV1PodDisruptionBudgetStatus: =KubernetesPolicyV1PodDisruptionBudgetStatus
+  KubernetesRbacV1AggregationRule: =KubernetesRbacV1AggregationRule
+  KubernetesRbacV1ClusterRole: =KubernetesRbacV1ClusterRole
+  KubernetesRbacV1ClusterRoleBinding: =KubernetesRbacV1ClusterRoleBinding
+  KubernetesRbacV1PolicyRule: =KubernetesRbacV1PolicyRule
+  KubernetesRbacV1Role: =KubernetesRbacV1Role
+  KubernetesRbacV1RoleBinding: =KubernetesRbacV1RoleBinding
+  KubernetesRbacV1RoleRef: =KubernetesRbacV1RoleRef
+  KubernetesRbacV1Subject: =KubernetesRbacV1Subject
+  KubernetesResourceV1AllocatedDeviceStatus: =KubernetesResourceV1AllocatedDeviceStatus
+  KubernetesResourceV1AllocationResult: =KubernetesResourceV1AllocationResult
+  KubernetesResourceV1CELDeviceSelector: =KubernetesResourceV1CELDeviceSelector
+  KubernetesResourceV1CapacityRequestPolicy: =KubernetesResourceV1CapacityRequestPolicy
+  KubernetesResourceV1CapacityRequestPolicyRange: =KubernetesResourceV1CapacityRequestPolicyRange
+  KubernetesResourceV1CapacityRequirements: =KubernetesResourceV1CapacityRequirements
+  KubernetesResourceV1Counter: =KubernetesResourceV1Counter
+  KubernetesResourceV1CounterSet: =KubernetesResourceV1CounterSet
+  KubernetesResourceV1Device: =KubernetesResourceV1Device
+  KubernetesResourceV1DeviceAllocationConfiguration: =KubernetesResourceV1DeviceAllocationConfiguration
+  KubernetesResourceV1DeviceAllocationResult: =KubernetesResourceV1DeviceAllocationResult
+  KubernetesResourceV1DeviceAttribute: =KubernetesResourceV1DeviceAttribute
+  KubernetesResourceV1DeviceCapacity: =KubernetesResourceV1DeviceCapacity
+  KubernetesResourceV1DeviceClaim: =KubernetesResourceV1DeviceClaim
+  KubernetesResourceV1DeviceClaimConfiguration: =KubernetesResourceV1DeviceClaimConfiguration
+  KubernetesResourceV1DeviceClass: =KubernetesResourceV1DeviceClass
+  KubernetesResourceV1DeviceClassConfiguration: =KubernetesResourceV1DeviceClassConfiguration
+  KubernetesResourceV1DeviceClassSpec: =KubernetesResourceV1DeviceClassSpec
+  KubernetesResourceV1DeviceConstraint: =KubernetesResourceV1DeviceConstraint
+  KubernetesResourceV1DeviceCounterConsumption: =KubernetesResourceV1DeviceCounterConsumption
+  KubernetesResourceV1DeviceRequest: =KubernetesResourceV1DeviceRequest
+  KubernetesResourceV1DeviceRequestAllocationResult: =KubernetesResourceV1DeviceRequestAllocationResult
+  KubernetesResourceV1DeviceSelector: =KubernetesResourceV1DeviceSelector
+  KubernetesResourceV1DeviceSubRequest: =KubernetesResourceV1DeviceSubRequest
+  KubernetesResourceV1DeviceTaint: =KubernetesResourceV1DeviceTaint
+  KubernetesResourceV1DeviceToleration: =KubernetesResourceV1DeviceToleration
+  KubernetesResourceV1ExactDeviceRequest: =KubernetesResourceV1ExactDeviceRequest
+  KubernetesResourceV1NetworkDeviceData: =KubernetesResourceV1NetworkDeviceData
+  KubernetesResourceV1OpaqueDeviceConfiguration: =KubernetesResourceV1OpaqueDeviceConfiguration
+  KubernetesResourceV1ResourceClaim: =KubernetesResourceV1ResourceClaim
+  KubernetesResourceV1ResourceClaimConsumerReference: =KubernetesResourceV1ResourceClaimConsumerReference
+  KubernetesResourceV1ResourceClaimSpec: =KubernetesResourceV1ResourceClaimSpec
+  KubernetesResourceV1ResourceClaimStatus: =KubernetesResourceV1ResourceClaimStatus
+  KubernetesResourceV1ResourceClaimTemplate: =KubernetesResourceV1ResourceClaimTemplate
+  KubernetesResourceV1ResourceClaimTemplateSpec: =KubernetesResourceV1ResourceClaimTemplateSpec
+  KubernetesResourceV1ResourcePool: =KubernetesResourceV1ResourcePool
+  KubernetesResourceV1ResourceSlice: =KubernetesResourceV1ResourceSlice
+  KubernetesResourceV1ResourceSliceSpec: =KubernetesResourceV1ResourceSliceSpec
+  KubernetesSchedulingV1PriorityClass: =KubernetesSchedulingV1PriorityClass
+  KubernetesStorageV1CSIDriver: =KubernetesStorageV1CSIDriver
+  KubernetesStorageV1CSIDriverSpec: =KubernetesStorageV1CSIDriverSpec
+  KubernetesStorageV1CSINode: =KubernetesStorageV1CSINode
+  KubernetesStorageV1CSINodeDriver: =KubernetesStorageV1CSINodeDriver
+  KubernetesStorageV1CSINodeSpec: =KubernetesStorageV1CSINodeSpec
+  KubernetesStorageV1CSIStorageCapacity: =KubernetesStorageV1CSIStorageCapacity
+  KubernetesStorageV1StorageClass: =KubernetesStorageV1StorageClass
+  KubernetesStorageV1TokenRequest: =KubernetesStorageV1TokenRequest
+  KubernetesStorageV1VolumeAttachment: =KubernetesStorageV1VolumeAttachment
+  KubernetesStorageV1VolumeAttachmentSource: =KubernetesStorageV1VolumeAttachmentSource
+  KubernetesStorageV1VolumeAttachmentSpec: =KubernetesStorageV1VolumeAttachmentSpec
+  KubernetesStorageV1VolumeAttachmentStatus: =KubernetesStorageV1VolumeAttachmentStatus
+  KubernetesStorageV1VolumeAttributesClass: =KubernetesStorageV1VolumeAttributesClass
+  KubernetesStorageV1VolumeError: =KubernetesStorageV1VolumeError
+  KubernetesStorageV1VolumeNodeResources: =KubernetesStorageV1VolumeNodeResources
+named:
+  Ref:
+    ~trueup: T
+    at:
+      (with): {argument 1: K}
+      <result>: {(of): =Ref, (either): {<0>: {(of): NonNullable, <0>: {<0>: T, <1>: K}}}}
+    toString:
+      (with): {}
+      <result>: string
+  In:
+    - T
+    - (of): =Ref
+      (either): {<0>: T}
+  Json:
+    - string
+    - number
+    - boolean
+    - 'null'
+    - =Ref
+    - '[]': =Json
+    - =Fields
+  Fields:
+    '*': any
+  List:
+    - '[]': T
+    - (of): =Ref
+      (either): {<0>: {'[]': unknown}}
+  Dictionary:
+    - <0>: {<0>: =Fields}
+      <1>: {<0>: T}
+      <2>: =Fields
+      <3>: {'*': [T, undefined]}
+    - (of): =Ref
+      (either): {<0>: object}
+  Target:
+    ~trueup: '"target"'
+  Declared:
+    ~trueup: '"declared"'
+  Resource:
+    ~trueup: '"declared"'
+    outputs: Outputs
+    item:
+      (with): {argument 1: [string, number]}
+      <result>: {(of): =Resource, (either): {<0>: Outputs}}
+    'on':
+      (with): {argument 1: [=Target, string]}
+      <result>: {(of): =Resource, (either): {<0>: Outputs}}
+  Include:
+    ~trueup: '"declared"'
+    outputs: =AnyOutputs
+  AnyOutputs:
+    '*': =Ref
+  Options:
+    description?: =Text
+    target?: =Placement
+    when?: =Flag
+    forEach?:
+      - =Count
+      - {(of): =List, (either): {<0>: =Json}}
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+    dependsOn?: =Order
+    triggers?: =Order
+    absent?: =Flag
+    protect?: =Flag
+    ignore?:
+      - =Text
+      - {(of): =List, (either): {<0>: =Text}}
+      - 'null'
+    onDrift?:
+      - '"revert"'
+      - '"capture"'
+      - '"report"'
+      - {(of): =Ref, (either): {<0>: string}}
+    onRemove?:
+      - '"delete"'
+      - '"keep"'
+      - {(of): =Ref, (either): {<0>: string}}
+    policy?:
+      - '"full-control"'
+      - '"apply"'
+      - '"create-only"'
+      - '"observe"'
+      - {(of): =Ref, (either): {<0>: string}}
+    tags?:
+      - {(of): =List, (either): {<0>: [=Text, =Count]}}
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag]}}
+      - 'null'
+    sync?:
+      (of): =Or
+      (either): {<0>: {period?: =Text, schedule?: =Text, timezone?: =Text, policy?: ['"full-control"', '"apply"', '"create-only"', '"observe"', {(of): =Ref, (either): {<0>: string}}], enabled?: =Flag}}
+    overrides?:
+      '*': {(of): =Override, (either): {<0>: Spec}}
+  Text:
+    (of): =In
+    (either):
+      <0>: string
+  Placement:
+    - =Target
+    - =Text
+    - (of): =List
+      (either): {<0>: [=Target, =Text]}
+    - labels: {(of): =Dictionary, (either): {<0>: =Json}}
+  Flag:
+    (of): =In
+    (either):
+      <0>: boolean
+  Count:
+    (of): =In
+    (either):
+      <0>: number
+  Order:
+    - =Declared
+    - =Text
+    - (of): =List
+      (either): {<0>: [=Declared, =Text]}
+  Or:
+    - T
+    - (of): =Ref
+      (either): {<0>: object}
+  Override:
+    <0>: T
+    <1>:
+      - =Ref
+      - {'[]': unknown}
+    <2>: T
+    <3>:
+      <0>: T
+      <1>: object
+      <2>: {<0>: {<0>: {<keyof>: T}}, <1>: [{(of): =Override, (either): {<0>: {<0>: T, <1>: K}}}, 'null']}
+      <3>: T
+  Constructor:
+    (with):
+      argument 1: string
+      argument 2: Spec
+      argument 3?: {(of): =Options, (either): {<0>: Spec}}
+    <result>:
+      (of): =Resource
+      (either): {<0>: Outputs}
+  resource:
+    (with):
+      argument 1: string
+      argument 2: string
+      argument 3?: {(of): =Dictionary, (either): {<0>: =Json}}
+      argument 4?: =Options
+    <result>: =Resource
+  include:
+    (with):
+      argument 1: string
+      argument 2: =IncludeKeys
+    <result>: =Include
+  IncludeKeys:
+    path: =Text
+    format?: =Text
+    target?: =Placement
+    params?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    stackName?: =Text
+    cdkContext?:
+      (of): =Dictionary
+      (either): {<0>: =Json}
+    when?: =Flag
+    dependsOn?: =Order
+    onDrift?:
+      - '"revert"'
+      - '"capture"'
+      - '"report"'
+      - {(of): =Ref, (either): {<0>: string}}
+    onRemove?:
+      - '"delete"'
+      - '"keep"'
+      - {(of): =Ref, (either): {<0>: string}}
+    policy?:
+      - '"full-control"'
+      - '"apply"'
+      - '"create-only"'
+      - '"observe"'
+      - {(of): =Ref, (either): {<0>: string}}
+    tags?:
+      - {(of): =List, (either): {<0>: [=Text, =Count]}}
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag]}}
+      - 'null'
+    sync?:
+      (of): =Or
+      (either): {<0>: {period?: =Text, schedule?: =Text, timezone?: =Text, policy?: ['"full-control"', '"apply"', '"create-only"', '"observe"', {(of): =Ref, (either): {<0>: string}}], enabled?: =Flag}}
+  params:
+    (with):
+      argument 1: T
+    <result>:
+      <0>: {<0>: {<keyof>: T}}
+      <1>: {(of): =ParamRef, (either): {<0>: {<0>: T, <1>: K}}}
+  ParamRef:
+    <0>:
+      <0>: T
+    <1>:
+      <0>: 'null'
+    <2>: =Ref
+    <3>:
+      <0>: {<0>: T}
+      <1>: {<0>: =Ref}
+      <2>: T
+      <3>: {<0>: {<0>: T}, <1>: {<0>: boolean}, <2>: {(of): =Ref, (either): {<0>: boolean}}, <3>: {(of): =Ref, (either): {<0>: T}}}
+  secrets:
+    (with):
+      argument 1: {(of): Record, <0>: Name, <1>: =SecretSource}
+    <result>:
+      (of): Record
+      <0>: Name
+      <1>: {(of): =Ref, (either): {<0>: string}}
+  SecretSource:
+    env?: =Text
+    file?: =Text
+    command?: =Text
+    age?: =Text
+    sops?: =Text
+    key?: =Text
+  targets:
+    (with):
+      argument 1: {(of): Record, <0>: Name, <1>: =TargetSettings}
+    <result>:
+      (of): Record
+      <0>: Name
+      <1>: =Target
+  TargetSettings:
+    - type: '"host"'
+      connection?: ['"ssh"', '"local"', {(of): =Ref, (either): {<0>: string}}]
+      address?: =Text
+      user?: =Text
+      port?: =Count
+      sudo?: =Flag
+      jump?: =Text
+      sshConfig?: =Text
+      identityFile?: =Text
+      labels?: {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, {(of): =List, (either): {<0>: [=Text, =Count, =Flag]}}]}}
+    - type: '"kubernetes"'
+      context?: =Text
+      kubeconfig?: =Text
+      namespace?: =Text
+      server?: =Text
+      certificateAuthority?: =Text
+      token?: =Text
+      clientCertificate?: =Text
+      clientKey?: =Text
+      controllers?: {(of): =List, (either): {<0>: =Text}}
+    - type: '"aws"'
+      region?: =Text
+      account?: [=Text, =Count]
+      profile?: =Text
+      roleArn?: =Text
+      externalId?: =Text
+      endpoint?: =Text
+    - type: '"cpln"'
+      org?: =Text
+      gvc?: =Text
+      endpoint?: =Text
+      token?: =Text
+      profile?: =Text
+    - type: '"github"'
+      org?: =Text
+      url?: =Text
+      token?: =Text
+      app?: {(of): =Or, (either): {<0>: {id: [=Text, =Count], privateKey: =Text, installationId?: [=Text, =Count]}}}
+      writePause?: [=Text, '0', {(of): =Ref, (either): {<0>: number}}]
+  outputs:
+    (with):
+      argument 1: =Fields
+    <result>: void
+  stack:
+    (with):
+      argument 1: =StackSettings
+    <result>: void
+  StackSettings:
+    name?: =Text
+    description?: =Text
+    plugins?:
+      - {(of): =List, (either): {<0>: =Text}}
+      - 'null'
+    inventory?:
+      - =Text
+      - {(of): =List, (either): {<0>: =Text}}
+      - 'null'
+    environments?:
+      - {(of): =Dictionary, (either): {<0>: {(of): =Or, (either): {<0>: {params?: [{(of): =Dictionary, (either): {<0>: =Json}}, 'null'], targets?: [{(of): =Dictionary, (either): {<0>: =Json}}, 'null'], inventory?: [=Text, {(of): =List, (either): {<0>: =Text}}, 'null']}}}}}
+      - 'null'
+    defaults?:
+      - {(of): =Or, (either): {<0>: {onDrift?: ['"revert"', '"capture"', '"report"', {(of): =Ref, (either): {<0>: string}}], onRemove?: ['"delete"', '"keep"', {(of): =Ref, (either): {<0>: string}}], policy?: ['"full-control"', '"apply"', '"create-only"', '"observe"', {(of): =Ref, (either): {<0>: string}}], tags?: [{(of): =List, (either): {<0>: [=Text, =Count]}}, {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag]}}, 'null'], sync?: {(of): =Or, (either): {<0>: {period?: =Text, schedule?: =Text, timezone?: =Text, policy?: ['"full-control"', '"apply"', '"create-only"', '"observe"', {(of): =Ref, (either): {<0>: string}}], enabled?: =Flag}}}}}}
+      - 'null'
+    rollout?:
+      - {(of): =Or, (either): {<0>: {serial?: [=Count, =Text, {(of): =List, (either): {<0>: [=Count, =Text]}}], maxFailures?: [=Count, =Text], checks?: [{(of): =List, (either): {<0>: [=Text, {(of): =Or, (either): {<0>: {name?: =Text, command: =Text, timeout?: [=Count, =Text], retries?: =Count, interval?: [=Count, =Text], target?: [=Text, {(of): =List, (either): {<0>: =Text}}, {(of): =Or, (either): {<0>: {labels: {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, {(of): =List, (either): {<0>: [=Text, =Count, =Flag]}}]}}}}}]}}}]}}, 'null']}}}
+      - 'null'
+    rules?:
+      - {(of): =Dictionary, (either): {<0>: {(of): =Or, (either): {<0>: {description?: =Text, condition: =Text, given?: [{(of): =Dictionary, (either): {<0>: =Json}}, 'null'], scope?: [{(of): =Or, (either): {<0>: {types?: [=Text, {(of): =List, (either): {<0>: =Text}}], tags?: [=Text, {(of): =List, (either): {<0>: =Text}}], targets?: [=Text, {(of): =List, (either): {<0>: =Text}}]}}}, 'null'], severity?: ['"error"', '"warning"', '"info"', {(of): =Ref, (either): {<0>: string}}], message: =Text, hint?: =Text}}}}}
+      - 'null'
+    lint?:
+      - {(of): =Or, (either): {<0>: {enforce?: =Flag, severity?: [{(of): =Dictionary, (either): {<0>: ['"error"', '"warning"', '"info"', '"off"', {(of): =Ref, (either): {<0>: string}}]}}, 'null']}}}
+      - 'null'
+    moved?:
+      - {(of): =List, (either): {<0>: {(of): =Or, (either): {<0>: {from: =Text, to: =Text}}}}}
+      - 'null'
+    state?:
+      - {(of): =Or, (either): {<0>: {type?: ['"local"', '"s3"', '"kubernetes"', {(of): =Ref, (either): {<0>: string}}], bucket?: =Text, prefix?: =Text, region?: =Text, profile?: =Text, roleArn?: =Text, endpoint?: =Text, namespace?: =Text, name?: =Text, context?: =Text, kubeconfig?: =Text, lockSeconds?: =Count}}}
+      - 'null'
+  expression:
+    (with):
+      argument 1: string
+    <result>:
+      (of): =Ref
+      (either): {<0>: T}
+  each:
+    key: =Ref
+    value: =Ref
+  host:
+    file:
+      (of): =Constructor
+      (either): {<0>: =HostFileSpec, <1>: =HostFileOutputs}
+    directory:
+      (of): =Constructor
+      (either): {<0>: =HostDirectorySpec, <1>: =HostDirectoryOutputs}
+    symlink:
+      (of): =Constructor
+      (either): {<0>: =HostSymlinkSpec, <1>: =HostSymlinkOutputs}
+    task:
+      (of): =Constructor
+      (either): {<0>: =HostTaskSpec, <1>: =HostTaskOutputs}
+    package:
+      (of): =Constructor
+      (either): {<0>: =HostPackageSpec, <1>: =HostPackageOutputs}
+    line:
+      (of): =Constructor
+      (either): {<0>: =HostLineSpec, <1>: =HostLineOutputs}
+    user:
+      (of): =Constructor
+      (either): {<0>: =HostUserSpec, <1>: =HostUserOutputs}
+    group:
+      (of): =Constructor
+      (either): {<0>: =HostGroupSpec, <1>: =HostGroupOutputs}
+    authorizedKey:
+      (of): =Constructor
+      (either): {<0>: =HostAuthorizedKeySpec, <1>: =HostAuthorizedKeyOutputs}
+    authorizedKeys:
+      (of): =Constructor
+      (either): {<0>: =HostAuthorizedKeysSpec, <1>: =HostAuthorizedKeysOutputs}
+    cron:
+      (of): =Constructor
+      (either): {<0>: =HostCronSpec, <1>: =HostCronOutputs}
+    service:
+      (of): =Constructor
+      (either): {<0>: =HostServiceSpec, <1>: =HostServiceOutputs}
+    mount:
+      (of): =Constructor
+      (either): {<0>: =HostMountSpec, <1>: =HostMountOutputs}
+    firewall:
+      (of): =Constructor
+      (either): {<0>: =HostFirewallSpec, <1>: =HostFirewallOutputs}
+    sysctl:
+      (of): =Constructor
+      (either): {<0>: =HostSysctlSpec, <1>: =HostSysctlOutputs}
+    download:
+      (of): =Constructor
+      (either): {<0>: =HostDownloadSpec, <1>: =HostDownloadOutputs}
+    container:
+      (of): =Constructor
+      (either): {<0>: =HostContainerSpec, <1>: =HostContainerOutputs}
+    build:
+      (of): =Constructor
+      (either): {<0>: =HostBuildSpec, <1>: =HostBuildOutputs}
+  HostFileSpec:
+    path: =Text
+    content?:
+      - =Text
+      - =Count
+      - =Flag
+      - =Json
+    owner?:
+      - =Text
+      - =Count
+    group?:
+      - =Text
+      - =Count
+    mode?:
+      - =Text
+      - =Count
+    validate?: =Text
+    recursive?: =Flag
+    sudo?: =Flag
+    contentFile?: =Text
+    templateFile?: =Text
+  HostFileOutputs:
+    path: =Ref
+    sha256: =Ref
+  HostDirectorySpec:
+    path: =Text
+    owner?:
+      - =Text
+      - =Count
+    group?:
+      - =Text
+      - =Count
+    mode?:
+      - =Text
+      - =Count
+    recursive?: =Flag
+    sudo?: =Flag
+  HostDirectoryOutputs:
+    path: =Ref
+  HostSymlinkSpec:
+    path: =Text
+    target?: =Text
+    owner?:
+      - =Text
+      - =Count
+    group?:
+      - =Text
+      - =Count
+    sudo?: =Flag
+  HostSymlinkOutputs:
+    path: =Ref
+  HostTaskSpec:
+    command: =Text
+    check?: =Text
+    inputs?:
+      (of): =List
+      (either): {<0>: =Text}
+    outputs?:
+      (of): =List
+      (either): {<0>: =Text}
+    cwd?: =Text
+    env?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    shell?:
+      - '"sh"'
+      - '"bash"'
+      - {(of): =Ref, (either): {<0>: string}}
+    timeout?:
+      - =Count
+      - =Text
+    retries?: =Count
+    interval?:
+      - =Count
+      - =Text
+    manual?: =Flag
+    sudo?: =Flag
+  HostTaskOutputs:
+    stdout: =Ref
+  HostPackageSpec:
+    name: =Text
+    manager?:
+      - '"apt"'
+      - '"dnf"'
+      - '"apk"'
+      - '"cargo"'
+      - '"uv"'
+      - '"brew"'
+      - {(of): =Ref, (either): {<0>: string}}
+    version?:
+      - =Text
+      - =Count
+    source?: =Text
+    sudo?: =Flag
+  HostPackageOutputs:
+    version: =Ref
+  HostLineSpec:
+    path: =Text
+    line?: =Text
+    match?: =Text
+    block?: =Text
+    name?: =Text
+    comment?: =Text
+    after?: =Text
+    before?: =Text
+    create?: =Flag
+    validate?: =Text
+    sudo?: =Flag
+    contentFile?: =Text
+    templateFile?: =Text
+  HostLineOutputs: {}
+  HostUserSpec:
+    name: =Text
+    uid?:
+      - =Count
+      - =Text
+    group?:
+      - =Text
+      - =Count
+    groups?:
+      (of): =List
+      (either): {<0>: =Text}
+    createGroups?: =Flag
+    shell?: =Text
+    home?: =Text
+    comment?: =Text
+    system?: =Flag
+    removeHome?: =Flag
+    sudo?: =Flag
+  HostUserOutputs:
+    name: =Ref
+    uid: =Ref
+    gid: =Ref
+    home: =Ref
+  HostGroupSpec:
+    name: =Text
+    gid?:
+      - =Count
+      - =Text
+    system?: =Flag
+    sudo?: =Flag
+  HostGroupOutputs:
+    name: =Ref
+    gid: =Ref
+  HostAuthorizedKeySpec:
+    user: =Text
+    key?: =Text
+    sudo?: =Flag
+    contentFile?: =Text
+    templateFile?: =Text
+  HostAuthorizedKeyOutputs:
+    fingerprint: =Ref
+  HostAuthorizedKeysSpec:
+    user: =Text
+    keys?:
+      (of): =List
+      (either): {<0>: =Text}
+    sudo?: =Flag
+  HostAuthorizedKeysOutputs: {}
+  HostCronSpec:
+    name: =Text
+    user?: =Text
+    schedule?: =Text
+    command?: =Text
+    enabled?: =Flag
+    sudo?: =Flag
+  HostCronOutputs: {}
+  HostServiceSpec:
+    name: =Text
+    running?: =Flag
+    enabled?: =Flag
+    masked?: =Flag
+    onTrigger?:
+      - '"restart"'
+      - '"reload"'
+      - {(of): =Ref, (either): {<0>: string}}
+    sudo?: =Flag
+  HostServiceOutputs: {}
+  HostMountSpec:
+    path: =Text
+    source?: =Text
+    fstype?: =Text
+    options?: =Text
+    mounted?: =Flag
+    fstab?:
+      - =Flag
+      - '"keep"'
+      - {(of): =Ref, (either): {<0>: string}}
+    sudo?: =Flag
+  HostMountOutputs:
+    path: =Ref
+  HostFirewallSpec:
+    port:
+      - =Count
+      - =Text
+    protocol?:
+      - '"tcp"'
+      - '"udp"'
+      - '"any"'
+      - {(of): =Ref, (either): {<0>: string}}
+    action?:
+      - '"allow"'
+      - '"deny"'
+      - '"reject"'
+      - '"limit"'
+      - {(of): =Ref, (either): {<0>: string}}
+    from?: =Text
+    comment?: =Text
+    enable?: =Flag
+    sudo?: =Flag
+  HostFirewallOutputs: {}
+  HostSysctlSpec:
+    name: =Text
+    value?:
+      - =Count
+      - =Json
+      - =Text
+    file?: =Text
+    sudo?: =Flag
+  HostSysctlOutputs: {}
+  HostDownloadSpec:
+    path: =Text
+    url?: =Text
+    github?:
+      (of): =Or
+      (either): {<0>: {repo: =Text, tag?: =Text, asset?: =Text, api?: =Text}}
+    checksum?: =Text
+    extract?: =Text
+    unpack?: =Flag
+    strip?: =Count
+    owner?:
+      - =Text
+      - =Count
+    group?:
+      - =Text
+      - =Count
+    mode?:
+      - =Text
+      - =Count
+    token?: =Text
+    headers?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    sudo?: =Flag
+  HostDownloadOutputs:
+    path: =Ref
+    sha256: =Ref
+  HostContainerSpec:
+    name: =Text
+    image?: =Text
+    runtime?:
+      - '"docker"'
+      - '"podman"'
+      - {(of): =Ref, (either): {<0>: string}}
+    command?:
+      - =Text
+      - {(of): =List, (either): {<0>: [=Text, =Count, =Flag]}}
+    env?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    ports?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    volumes?:
+      (of): =List
+      (either): {<0>: =Text}
+    restart?: =Text
+    network?: =Text
+    user?:
+      - =Text
+      - =Count
+    labels?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    running?: =Flag
+    sudo?: =Flag
+  HostContainerOutputs:
+    id: =Ref
+  HostBuildSpec:
+    command: =Text
+    artifact: =Text
+    inputs?:
+      (of): =List
+      (either): {<0>: =Text}
+    cwd?: =Text
+    env?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    timeout?:
+      - =Count
+      - =Text
+    sudo?: =Flag
+  HostBuildOutputs:
+    path: =Ref
+    sha256: =Ref
+    content: =Ref
+  kubernetes:
+    object:
+      (of): =Constructor
+      (either): {<0>: =KubernetesObjectSpec, <1>: =KubernetesObjectOutputs}
+    secretKey:
+      (of): =Constructor
+      (either): {<0>: =KubernetesSecretKeySpec, <1>: =KubernetesSecretKeyOutputs}
+    admissionregistration:
+      v1: {MutatingWebhookConfiguration: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAdmissionregistrationV1MutatingWebhookConfiguration, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ValidatingAdmissionPolicy: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicy, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ValidatingAdmissionPolicyBinding: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBinding, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ValidatingWebhookConfiguration: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAdmissionregistrationV1ValidatingWebhookConfiguration, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    apiextensions:
+      v1: {CustomResourceDefinition: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesApiextensionsV1CustomResourceDefinition, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    apiregistration:
+      v1: {APIService: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesApiregistrationV1APIService, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    apps:
+      v1: {ControllerRevision: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAppsV1ControllerRevision, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, DaemonSet: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAppsV1DaemonSet, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Deployment: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAppsV1Deployment, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ReplicaSet: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAppsV1ReplicaSet, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, StatefulSet: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAppsV1StatefulSet, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    autoscaling:
+      v1: {HorizontalPodAutoscaler: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAutoscalingV1HorizontalPodAutoscaler, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+      v2: {HorizontalPodAutoscaler: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesAutoscalingV2HorizontalPodAutoscaler, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    batch:
+      v1: {CronJob: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesBatchV1CronJob, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Job: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesBatchV1Job, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    certificates:
+      v1: {CertificateSigningRequest: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCertificatesV1CertificateSigningRequest, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    coordination:
+      v1: {Lease: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoordinationV1Lease, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    core:
+      v1: {ConfigMap: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1ConfigMap, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Endpoints: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Endpoints, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Event: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Event, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, LimitRange: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1LimitRange, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Namespace: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Namespace, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Node: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Node, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, PersistentVolume: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1PersistentVolume, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, PersistentVolumeClaim: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1PersistentVolumeClaim, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Pod: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Pod, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, PodTemplate: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1PodTemplate, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ReplicationController: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1ReplicationController, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ResourceQuota: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1ResourceQuota, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Secret: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Secret, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Service: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1Service, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ServiceAccount: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesCoreV1ServiceAccount, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    discovery:
+      v1: {EndpointSlice: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesDiscoveryV1EndpointSlice, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    events:
+      v1: {Event: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesEventsV1Event, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    flowcontrol:
+      v1: {FlowSchema: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesFlowcontrolV1FlowSchema, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, PriorityLevelConfiguration: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesFlowcontrolV1PriorityLevelConfiguration, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    networking:
+      v1: {IPAddress: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesNetworkingV1IPAddress, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Ingress: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesNetworkingV1Ingress, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, IngressClass: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesNetworkingV1IngressClass, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, NetworkPolicy: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesNetworkingV1NetworkPolicy, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ServiceCIDR: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesNetworkingV1ServiceCIDR, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    node:
+      v1: {RuntimeClass: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesNodeV1RuntimeClass, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    policy:
+      v1: {PodDisruptionBudget: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesPolicyV1PodDisruptionBudget, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    rbac:
+      v1: {ClusterRole: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesRbacV1ClusterRole, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ClusterRoleBinding: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesRbacV1ClusterRoleBinding, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, Role: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesRbacV1Role, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, RoleBinding: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesRbacV1RoleBinding, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    resource:
+      v1: {DeviceClass: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesResourceV1DeviceClass, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ResourceClaim: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesResourceV1ResourceClaim, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ResourceClaimTemplate: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesResourceV1ResourceClaimTemplate, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, ResourceSlice: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesResourceV1ResourceSlice, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    scheduling:
+      v1: {PriorityClass: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesSchedulingV1PriorityClass, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+    storage:
+      v1: {CSIDriver: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesStorageV1CSIDriver, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, CSINode: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesStorageV1CSINode, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, CSIStorageCapacity: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesStorageV1CSIStorageCapacity, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, StorageClass: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesStorageV1StorageClass, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, VolumeAttachment: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesStorageV1VolumeAttachment, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}, VolumeAttributesClass: {(of): =Constructor, (either): {<0>: {<0>: {(of): Omit, <0>: =KubernetesStorageV1VolumeAttributesClass, <1>: ['"apiVersion"', '"kind"', '"status"']}, <1>: {metadata: {name: =Text}}}, <1>: =KubernetesObjectOutputs}}}
+  KubernetesObjectSpec:
+    apiVersion: =Text
+    kind: =Text
+    metadata:
+      (of): =Or
+      (either): {<0>: {name: =Text, namespace?: [=Text, '""', {(of): =Ref, (either): {<0>: string}}, 'null'], '*': unknown}}
+    '*': unknown
+  KubernetesObjectOutputs:
+    name: =Ref
+    namespace: =Ref
+    uid: =Ref
+    spec: =Ref
+    status: =Ref
+  KubernetesSecretKeySpec:
+    name: =Text
+    namespace?: =Text
+    key: =Text
+  KubernetesSecretKeyOutputs:
+    value: =Ref
+  KubernetesAdmissionregistrationV1MutatingWebhookConfiguration:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    webhooks?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1MutatingWebhook}}}
+  KubernetesMetaV1ObjectMeta:
+    annotations?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    creationTimestamp?: =Text
+    deletionGracePeriodSeconds?: =Count
+    deletionTimestamp?: =Text
+    finalizers?:
+      (of): =List
+      (either): {<0>: =Text}
+    generateName?: =Text
+    generation?: =Count
+    labels?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    managedFields?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1ManagedFieldsEntry}}}
+    name?: =Text
+    namespace?: =Text
+    ownerReferences?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1OwnerReference}}}
+    resourceVersion?: =Text
+    selfLink?: =Text
+    uid?: =Text
+  KubernetesMetaV1ManagedFieldsEntry:
+    apiVersion?: =Text
+    fieldsType?: =Text
+    fieldsV1?: =Json
+    manager?: =Text
+    operation?: =Text
+    subresource?: =Text
+    time?: =Text
+  KubernetesMetaV1OwnerReference:
+    apiVersion: =Text
+    blockOwnerDeletion?: =Flag
+    controller?: =Flag
+    kind: =Text
+    name: =Text
+    uid: =Text
+  KubernetesAdmissionregistrationV1MutatingWebhook:
+    admissionReviewVersions:
+      (of): =List
+      (either): {<0>: =Text}
+    clientConfig:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1WebhookClientConfig}
+    failurePolicy?: =Text
+    matchConditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1MatchCondition}}}
+    matchPolicy?: =Text
+    name: =Text
+    namespaceSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    objectSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    reinvocationPolicy?: =Text
+    rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1RuleWithOperations}}}
+    sideEffects: =Text
+    timeoutSeconds?: =Count
+  KubernetesAdmissionregistrationV1WebhookClientConfig:
+    caBundle?: =Text
+    service?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1ServiceReference}
+    url?: =Text
+  KubernetesAdmissionregistrationV1ServiceReference:
+    name: =Text
+    namespace: =Text
+    path?: =Text
+    port?: =Count
+  KubernetesAdmissionregistrationV1MatchCondition:
+    expression: =Text
+    name: =Text
+  KubernetesMetaV1LabelSelector:
+    matchExpressions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1LabelSelectorRequirement}}}
+    matchLabels?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+  KubernetesMetaV1LabelSelectorRequirement:
+    key: =Text
+    operator: =Text
+    values?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesAdmissionregistrationV1RuleWithOperations:
+    apiGroups?:
+      (of): =List
+      (either): {<0>: =Text}
+    apiVersions?:
+      (of): =List
+      (either): {<0>: =Text}
+    operations?:
+      (of): =List
+      (either): {<0>: =Text}
+    resources?:
+      (of): =List
+      (either): {<0>: =Text}
+    scope?: =Text
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicy:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicySpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyStatus}
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicySpec:
+    auditAnnotations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1AuditAnnotation}}}
+    failurePolicy?: =Text
+    matchConditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1MatchCondition}}}
+    matchConstraints?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1MatchResources}
+    paramKind?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1ParamKind}
+    validations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1Validation}}}
+    variables?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1Variable}}}
+  KubernetesAdmissionregistrationV1AuditAnnotation:
+    key: =Text
+    valueExpression: =Text
+  KubernetesAdmissionregistrationV1MatchResources:
+    excludeResourceRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1NamedRuleWithOperations}}}
+    matchPolicy?: =Text
+    namespaceSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    objectSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    resourceRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1NamedRuleWithOperations}}}
+  KubernetesAdmissionregistrationV1NamedRuleWithOperations:
+    apiGroups?:
+      (of): =List
+      (either): {<0>: =Text}
+    apiVersions?:
+      (of): =List
+      (either): {<0>: =Text}
+    operations?:
+      (of): =List
+      (either): {<0>: =Text}
+    resourceNames?:
+      (of): =List
+      (either): {<0>: =Text}
+    resources?:
+      (of): =List
+      (either): {<0>: =Text}
+    scope?: =Text
+  KubernetesAdmissionregistrationV1ParamKind:
+    apiVersion?: =Text
+    kind?: =Text
+  KubernetesAdmissionregistrationV1Validation:
+    expression: =Text
+    message?: =Text
+    messageExpression?: =Text
+    reason?: =Text
+  KubernetesAdmissionregistrationV1Variable:
+    expression: =Text
+    name: =Text
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1Condition}}}
+    observedGeneration?: =Count
+    typeChecking?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1TypeChecking}
+  KubernetesMetaV1Condition:
+    lastTransitionTime: =Text
+    message: =Text
+    observedGeneration?: =Count
+    reason: =Text
+    status: =Text
+    type: =Text
+  KubernetesAdmissionregistrationV1TypeChecking:
+    expressionWarnings?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1ExpressionWarning}}}
+  KubernetesAdmissionregistrationV1ExpressionWarning:
+    fieldRef: =Text
+    warning: =Text
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBinding:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBindingSpec}
+  KubernetesAdmissionregistrationV1ValidatingAdmissionPolicyBindingSpec:
+    matchResources?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1MatchResources}
+    paramRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1ParamRef}
+    policyName?: =Text
+    validationActions?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesAdmissionregistrationV1ParamRef:
+    name?: =Text
+    namespace?: =Text
+    parameterNotFoundAction?: =Text
+    selector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+  KubernetesAdmissionregistrationV1ValidatingWebhookConfiguration:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    webhooks?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1ValidatingWebhook}}}
+  KubernetesAdmissionregistrationV1ValidatingWebhook:
+    admissionReviewVersions:
+      (of): =List
+      (either): {<0>: =Text}
+    clientConfig:
+      (of): =Or
+      (either): {<0>: =KubernetesAdmissionregistrationV1WebhookClientConfig}
+    failurePolicy?: =Text
+    matchConditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1MatchCondition}}}
+    matchPolicy?: =Text
+    name: =Text
+    namespaceSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    objectSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAdmissionregistrationV1RuleWithOperations}}}
+    sideEffects: =Text
+    timeoutSeconds?: =Count
+  KubernetesApiextensionsV1CustomResourceDefinition:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceDefinitionSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceDefinitionStatus}
+  KubernetesApiextensionsV1CustomResourceDefinitionSpec:
+    conversion?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceConversion}
+    group: =Text
+    names:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceDefinitionNames}
+    preserveUnknownFields?: =Flag
+    scope: =Text
+    versions:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1CustomResourceDefinitionVersion}}}
+  KubernetesApiextensionsV1CustomResourceConversion:
+    strategy: =Text
+    webhook?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1WebhookConversion}
+  KubernetesApiextensionsV1WebhookConversion:
+    clientConfig?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1WebhookClientConfig}
+    conversionReviewVersions:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesApiextensionsV1WebhookClientConfig:
+    caBundle?: =Text
+    service?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1ServiceReference}
+    url?: =Text
+  KubernetesApiextensionsV1ServiceReference:
+    name: =Text
+    namespace: =Text
+    path?: =Text
+    port?: =Count
+  KubernetesApiextensionsV1CustomResourceDefinitionNames:
+    categories?:
+      (of): =List
+      (either): {<0>: =Text}
+    kind: =Text
+    listKind?: =Text
+    plural: =Text
+    shortNames?:
+      (of): =List
+      (either): {<0>: =Text}
+    singular?: =Text
+  KubernetesApiextensionsV1CustomResourceDefinitionVersion:
+    additionalPrinterColumns?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1CustomResourceColumnDefinition}}}
+    deprecated?: =Flag
+    deprecationWarning?: =Text
+    name: =Text
+    schema?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceValidation}
+    selectableFields?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1SelectableField}}}
+    served: =Flag
+    storage: =Flag
+    subresources?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceSubresources}
+  KubernetesApiextensionsV1CustomResourceColumnDefinition:
+    description?: =Text
+    format?: =Text
+    jsonPath: =Text
+    name: =Text
+    priority?: =Count
+    type: =Text
+  KubernetesApiextensionsV1CustomResourceValidation:
+    openAPIV3Schema?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}
+  KubernetesApiextensionsV1JSONSchemaProps:
+    $ref?: =Text
+    $schema?: =Text
+    additionalItems?: =Json
+    additionalProperties?: =Json
+    allOf?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}}}
+    anyOf?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}}}
+    default?: =Json
+    definitions?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}}}
+    dependencies?:
+      (of): =Dictionary
+      (either): {<0>: =Json}
+    description?: =Text
+    enum?:
+      (of): =List
+      (either): {<0>: =Json}
+    example?: =Json
+    exclusiveMaximum?: =Flag
+    exclusiveMinimum?: =Flag
+    externalDocs?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1ExternalDocumentation}
+    format?: =Text
+    id?: =Text
+    items?: =Json
+    maxItems?: =Count
+    maxLength?: =Count
+    maxProperties?: =Count
+    maximum?: =Count
+    minItems?: =Count
+    minLength?: =Count
+    minProperties?: =Count
+    minimum?: =Count
+    multipleOf?: =Count
+    not?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}
+    nullable?: =Flag
+    oneOf?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}}}
+    pattern?: =Text
+    patternProperties?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}}}
+    properties?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1JSONSchemaProps}}}
+    required?:
+      (of): =List
+      (either): {<0>: =Text}
+    title?: =Text
+    type?: =Text
+    uniqueItems?: =Flag
+    x-kubernetes-embedded-resource?: =Flag
+    x-kubernetes-int-or-string?: =Flag
+    x-kubernetes-list-map-keys?:
+      (of): =List
+      (either): {<0>: =Text}
+    x-kubernetes-list-type?: =Text
+    x-kubernetes-map-type?: =Text
+    x-kubernetes-preserve-unknown-fields?: =Flag
+    x-kubernetes-validations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1ValidationRule}}}
+  KubernetesApiextensionsV1ExternalDocumentation:
+    description?: =Text
+    url?: =Text
+  KubernetesApiextensionsV1ValidationRule:
+    fieldPath?: =Text
+    message?: =Text
+    messageExpression?: =Text
+    optionalOldSelf?: =Flag
+    reason?: =Text
+    rule: =Text
+  KubernetesApiextensionsV1SelectableField:
+    jsonPath: =Text
+  KubernetesApiextensionsV1CustomResourceSubresources:
+    scale?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceSubresourceScale}
+    status?: =Json
+  KubernetesApiextensionsV1CustomResourceSubresourceScale:
+    labelSelectorPath?: =Text
+    specReplicasPath: =Text
+    statusReplicasPath: =Text
+  KubernetesApiextensionsV1CustomResourceDefinitionStatus:
+    acceptedNames?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiextensionsV1CustomResourceDefinitionNames}
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiextensionsV1CustomResourceDefinitionCondition}}}
+    storedVersions?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesApiextensionsV1CustomResourceDefinitionCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesApiregistrationV1APIService:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiregistrationV1APIServiceSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiregistrationV1APIServiceStatus}
+  KubernetesApiregistrationV1APIServiceSpec:
+    caBundle?: =Text
+    group?: =Text
+    groupPriorityMinimum: =Count
+    insecureSkipTLSVerify?: =Flag
+    service?:
+      (of): =Or
+      (either): {<0>: =KubernetesApiregistrationV1ServiceReference}
+    version?: =Text
+    versionPriority: =Count
+  KubernetesApiregistrationV1ServiceReference:
+    name?: =Text
+    namespace?: =Text
+    port?: =Count
+  KubernetesApiregistrationV1APIServiceStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesApiregistrationV1APIServiceCondition}}}
+  KubernetesApiregistrationV1APIServiceCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesAppsV1ControllerRevision:
+    apiVersion?: =Text
+    data?: =Json
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    revision: =Count
+  KubernetesAppsV1DaemonSet:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1DaemonSetSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1DaemonSetStatus}
+  KubernetesAppsV1DaemonSetSpec:
+    minReadySeconds?: =Count
+    revisionHistoryLimit?: =Count
+    selector:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    template:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+    updateStrategy?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1DaemonSetUpdateStrategy}
+  KubernetesCoreV1PodTemplateSpec:
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodSpec}
+  KubernetesCoreV1PodSpec:
+    activeDeadlineSeconds?: =Count
+    affinity?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Affinity}
+    automountServiceAccountToken?: =Flag
+    containers:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Container}}}
+    dnsConfig?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodDNSConfig}
+    dnsPolicy?: =Text
+    enableServiceLinks?: =Flag
+    ephemeralContainers?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EphemeralContainer}}}
+    hostAliases?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1HostAlias}}}
+    hostIPC?: =Flag
+    hostNetwork?: =Flag
+    hostPID?: =Flag
+    hostUsers?: =Flag
+    hostname?: =Text
+    hostnameOverride?: =Text
+    imagePullSecrets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1LocalObjectReference}}}
+    initContainers?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Container}}}
+    nodeName?: =Text
+    nodeSelector?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    os?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodOS}
+    overhead?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    preemptionPolicy?: =Text
+    priority?: =Count
+    priorityClassName?: =Text
+    readinessGates?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodReadinessGate}}}
+    resourceClaims?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodResourceClaim}}}
+    resources?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceRequirements}
+    restartPolicy?: =Text
+    runtimeClassName?: =Text
+    schedulerName?: =Text
+    schedulingGates?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodSchedulingGate}}}
+    securityContext?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodSecurityContext}
+    serviceAccount?: =Text
+    serviceAccountName?: =Text
+    setHostnameAsFQDN?: =Flag
+    shareProcessNamespace?: =Flag
+    subdomain?: =Text
+    terminationGracePeriodSeconds?: =Count
+    tolerations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Toleration}}}
+    topologySpreadConstraints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1TopologySpreadConstraint}}}
+    volumes?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Volume}}}
+  KubernetesCoreV1Affinity:
+    nodeAffinity?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeAffinity}
+    podAffinity?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodAffinity}
+    podAntiAffinity?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodAntiAffinity}
+  KubernetesCoreV1NodeAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PreferredSchedulingTerm}}}
+    requiredDuringSchedulingIgnoredDuringExecution?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSelector}
+  KubernetesCoreV1PreferredSchedulingTerm:
+    preference:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSelectorTerm}
+    weight: =Count
+  KubernetesCoreV1NodeSelectorTerm:
+    matchExpressions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NodeSelectorRequirement}}}
+    matchFields?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NodeSelectorRequirement}}}
+  KubernetesCoreV1NodeSelectorRequirement:
+    key: =Text
+    operator: =Text
+    values?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1NodeSelector:
+    nodeSelectorTerms:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NodeSelectorTerm}}}
+  KubernetesCoreV1PodAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1WeightedPodAffinityTerm}}}
+    requiredDuringSchedulingIgnoredDuringExecution?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodAffinityTerm}}}
+  KubernetesCoreV1WeightedPodAffinityTerm:
+    podAffinityTerm:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodAffinityTerm}
+    weight: =Count
+  KubernetesCoreV1PodAffinityTerm:
+    labelSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    matchLabelKeys?:
+      (of): =List
+      (either): {<0>: =Text}
+    mismatchLabelKeys?:
+      (of): =List
+      (either): {<0>: =Text}
+    namespaceSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    namespaces?:
+      (of): =List
+      (either): {<0>: =Text}
+    topologyKey: =Text
+  KubernetesCoreV1PodAntiAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1WeightedPodAffinityTerm}}}
+    requiredDuringSchedulingIgnoredDuringExecution?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodAffinityTerm}}}
+  KubernetesCoreV1Container:
+    args?:
+      (of): =List
+      (either): {<0>: =Text}
+    command?:
+      (of): =List
+      (either): {<0>: =Text}
+    env?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EnvVar}}}
+    envFrom?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EnvFromSource}}}
+    image?: =Text
+    imagePullPolicy?: =Text
+    lifecycle?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Lifecycle}
+    livenessProbe?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Probe}
+    name: =Text
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerPort}}}
+    readinessProbe?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Probe}
+    resizePolicy?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerResizePolicy}}}
+    resources?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceRequirements}
+    restartPolicy?: =Text
+    restartPolicyRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerRestartRule}}}
+    securityContext?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecurityContext}
+    startupProbe?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Probe}
+    stdin?: =Flag
+    stdinOnce?: =Flag
+    terminationMessagePath?: =Text
+    terminationMessagePolicy?: =Text
+    tty?: =Flag
+    volumeDevices?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1VolumeDevice}}}
+    volumeMounts?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1VolumeMount}}}
+    workingDir?: =Text
+  KubernetesCoreV1EnvVar:
+    name: =Text
+    value?: =Text
+    valueFrom?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1EnvVarSource}
+  KubernetesCoreV1EnvVarSource:
+    configMapKeyRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ConfigMapKeySelector}
+    fieldRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectFieldSelector}
+    fileKeyRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FileKeySelector}
+    resourceFieldRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceFieldSelector}
+    secretKeyRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretKeySelector}
+  KubernetesCoreV1ConfigMapKeySelector:
+    key: =Text
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1ObjectFieldSelector:
+    apiVersion?: =Text
+    fieldPath: =Text
+  KubernetesCoreV1FileKeySelector:
+    key: =Text
+    optional?: =Flag
+    path: =Text
+    volumeName: =Text
+  KubernetesCoreV1ResourceFieldSelector:
+    containerName?: =Text
+    divisor?:
+      - =Text
+      - =Count
+    resource: =Text
+  KubernetesCoreV1SecretKeySelector:
+    key: =Text
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1EnvFromSource:
+    configMapRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ConfigMapEnvSource}
+    prefix?: =Text
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretEnvSource}
+  KubernetesCoreV1ConfigMapEnvSource:
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1SecretEnvSource:
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1Lifecycle:
+    postStart?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LifecycleHandler}
+    preStop?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LifecycleHandler}
+    stopSignal?: =Text
+  KubernetesCoreV1LifecycleHandler:
+    exec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ExecAction}
+    httpGet?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1HTTPGetAction}
+    sleep?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SleepAction}
+    tcpSocket?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1TCPSocketAction}
+  KubernetesCoreV1ExecAction:
+    command?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1HTTPGetAction:
+    host?: =Text
+    httpHeaders?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1HTTPHeader}}}
+    path?: =Text
+    port:
+      - =Text
+      - =Count
+    scheme?: =Text
+  KubernetesCoreV1HTTPHeader:
+    name: =Text
+    value: =Text
+  KubernetesCoreV1SleepAction:
+    seconds: =Count
+  KubernetesCoreV1TCPSocketAction:
+    host?: =Text
+    port:
+      - =Text
+      - =Count
+  KubernetesCoreV1Probe:
+    exec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ExecAction}
+    failureThreshold?: =Count
+    grpc?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1GRPCAction}
+    httpGet?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1HTTPGetAction}
+    initialDelaySeconds?: =Count
+    periodSeconds?: =Count
+    successThreshold?: =Count
+    tcpSocket?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1TCPSocketAction}
+    terminationGracePeriodSeconds?: =Count
+    timeoutSeconds?: =Count
+  KubernetesCoreV1GRPCAction:
+    port: =Count
+    service?: =Text
+  KubernetesCoreV1ContainerPort:
+    containerPort: =Count
+    hostIP?: =Text
+    hostPort?: =Count
+    name?: =Text
+    protocol?: =Text
+  KubernetesCoreV1ContainerResizePolicy:
+    resourceName: =Text
+    restartPolicy: =Text
+  KubernetesCoreV1ResourceRequirements:
+    claims?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ResourceClaim}}}
+    limits?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    requests?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  KubernetesCoreV1ResourceClaim:
+    name: =Text
+    request?: =Text
+  KubernetesCoreV1ContainerRestartRule:
+    action: =Text
+    exitCodes?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerRestartRuleOnExitCodes}
+  KubernetesCoreV1ContainerRestartRuleOnExitCodes:
+    operator: =Text
+    values?:
+      (of): =List
+      (either): {<0>: =Count}
+  KubernetesCoreV1SecurityContext:
+    allowPrivilegeEscalation?: =Flag
+    appArmorProfile?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AppArmorProfile}
+    capabilities?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Capabilities}
+    privileged?: =Flag
+    procMount?: =Text
+    readOnlyRootFilesystem?: =Flag
+    runAsGroup?: =Count
+    runAsNonRoot?: =Flag
+    runAsUser?: =Count
+    seLinuxOptions?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SELinuxOptions}
+    seccompProfile?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SeccompProfile}
+    windowsOptions?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1WindowsSecurityContextOptions}
+  KubernetesCoreV1AppArmorProfile:
+    localhostProfile?: =Text
+    type: =Text
+  KubernetesCoreV1Capabilities:
+    add?:
+      (of): =List
+      (either): {<0>: =Text}
+    drop?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1SELinuxOptions:
+    level?: =Text
+    role?: =Text
+    type?: =Text
+    user?: =Text
+  KubernetesCoreV1SeccompProfile:
+    localhostProfile?: =Text
+    type: =Text
+  KubernetesCoreV1WindowsSecurityContextOptions:
+    gmsaCredentialSpec?: =Text
+    gmsaCredentialSpecName?: =Text
+    hostProcess?: =Flag
+    runAsUserName?: =Text
+  KubernetesCoreV1VolumeDevice:
+    devicePath: =Text
+    name: =Text
+  KubernetesCoreV1VolumeMount:
+    mountPath: =Text
+    mountPropagation?: =Text
+    name: =Text
+    readOnly?: =Flag
+    recursiveReadOnly?: =Text
+    subPath?: =Text
+    subPathExpr?: =Text
+  KubernetesCoreV1PodDNSConfig:
+    nameservers?:
+      (of): =List
+      (either): {<0>: =Text}
+    options?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodDNSConfigOption}}}
+    searches?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1PodDNSConfigOption:
+    name?: =Text
+    value?: =Text
+  KubernetesCoreV1EphemeralContainer:
+    args?:
+      (of): =List
+      (either): {<0>: =Text}
+    command?:
+      (of): =List
+      (either): {<0>: =Text}
+    env?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EnvVar}}}
+    envFrom?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EnvFromSource}}}
+    image?: =Text
+    imagePullPolicy?: =Text
+    lifecycle?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Lifecycle}
+    livenessProbe?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Probe}
+    name: =Text
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerPort}}}
+    readinessProbe?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Probe}
+    resizePolicy?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerResizePolicy}}}
+    resources?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceRequirements}
+    restartPolicy?: =Text
+    restartPolicyRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerRestartRule}}}
+    securityContext?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecurityContext}
+    startupProbe?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1Probe}
+    stdin?: =Flag
+    stdinOnce?: =Flag
+    targetContainerName?: =Text
+    terminationMessagePath?: =Text
+    terminationMessagePolicy?: =Text
+    tty?: =Flag
+    volumeDevices?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1VolumeDevice}}}
+    volumeMounts?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1VolumeMount}}}
+    workingDir?: =Text
+  KubernetesCoreV1HostAlias:
+    hostnames?:
+      (of): =List
+      (either): {<0>: =Text}
+    ip: =Text
+  KubernetesCoreV1LocalObjectReference:
+    name?: =Text
+  KubernetesCoreV1PodOS:
+    name: =Text
+  KubernetesCoreV1PodReadinessGate:
+    conditionType: =Text
+  KubernetesCoreV1PodResourceClaim:
+    name: =Text
+    resourceClaimName?: =Text
+    resourceClaimTemplateName?: =Text
+  KubernetesCoreV1PodSchedulingGate:
+    name: =Text
+  KubernetesCoreV1PodSecurityContext:
+    appArmorProfile?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AppArmorProfile}
+    fsGroup?: =Count
+    fsGroupChangePolicy?: =Text
+    runAsGroup?: =Count
+    runAsNonRoot?: =Flag
+    runAsUser?: =Count
+    seLinuxChangePolicy?: =Text
+    seLinuxOptions?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SELinuxOptions}
+    seccompProfile?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SeccompProfile}
+    supplementalGroups?:
+      (of): =List
+      (either): {<0>: =Count}
+    supplementalGroupsPolicy?: =Text
+    sysctls?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Sysctl}}}
+    windowsOptions?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1WindowsSecurityContextOptions}
+  KubernetesCoreV1Sysctl:
+    name: =Text
+    value: =Text
+  KubernetesCoreV1Toleration:
+    effect?: =Text
+    key?: =Text
+    operator?: =Text
+    tolerationSeconds?: =Count
+    value?: =Text
+  KubernetesCoreV1TopologySpreadConstraint:
+    labelSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    matchLabelKeys?:
+      (of): =List
+      (either): {<0>: =Text}
+    maxSkew: =Count
+    minDomains?: =Count
+    nodeAffinityPolicy?: =Text
+    nodeTaintsPolicy?: =Text
+    topologyKey: =Text
+    whenUnsatisfiable: =Text
+  KubernetesCoreV1Volume:
+    awsElasticBlockStore?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AWSElasticBlockStoreVolumeSource}
+    azureDisk?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AzureDiskVolumeSource}
+    azureFile?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AzureFileVolumeSource}
+    cephfs?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1CephFSVolumeSource}
+    cinder?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1CinderVolumeSource}
+    configMap?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ConfigMapVolumeSource}
+    csi?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1CSIVolumeSource}
+    downwardAPI?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1DownwardAPIVolumeSource}
+    emptyDir?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1EmptyDirVolumeSource}
+    ephemeral?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1EphemeralVolumeSource}
+    fc?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FCVolumeSource}
+    flexVolume?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FlexVolumeSource}
+    flocker?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FlockerVolumeSource}
+    gcePersistentDisk?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1GCEPersistentDiskVolumeSource}
+    gitRepo?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1GitRepoVolumeSource}
+    glusterfs?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1GlusterfsVolumeSource}
+    hostPath?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1HostPathVolumeSource}
+    image?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ImageVolumeSource}
+    iscsi?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ISCSIVolumeSource}
+    name: =Text
+    nfs?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NFSVolumeSource}
+    persistentVolumeClaim?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeClaimVolumeSource}
+    photonPersistentDisk?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PhotonPersistentDiskVolumeSource}
+    portworxVolume?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PortworxVolumeSource}
+    projected?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ProjectedVolumeSource}
+    quobyte?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1QuobyteVolumeSource}
+    rbd?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1RBDVolumeSource}
+    scaleIO?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ScaleIOVolumeSource}
+    secret?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretVolumeSource}
+    storageos?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1StorageOSVolumeSource}
+    vsphereVolume?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1VsphereVirtualDiskVolumeSource}
+  KubernetesCoreV1AWSElasticBlockStoreVolumeSource:
+    fsType?: =Text
+    partition?: =Count
+    readOnly?: =Flag
+    volumeID: =Text
+  KubernetesCoreV1AzureDiskVolumeSource:
+    cachingMode?: =Text
+    diskName: =Text
+    diskURI: =Text
+    fsType?: =Text
+    kind?: =Text
+    readOnly?: =Flag
+  KubernetesCoreV1AzureFileVolumeSource:
+    readOnly?: =Flag
+    secretName: =Text
+    shareName: =Text
+  KubernetesCoreV1CephFSVolumeSource:
+    monitors:
+      (of): =List
+      (either): {<0>: =Text}
+    path?: =Text
+    readOnly?: =Flag
+    secretFile?: =Text
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    user?: =Text
+  KubernetesCoreV1CinderVolumeSource:
+    fsType?: =Text
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    volumeID: =Text
+  KubernetesCoreV1ConfigMapVolumeSource:
+    defaultMode?: =Count
+    items?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1KeyToPath}}}
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1KeyToPath:
+    key: =Text
+    mode?: =Count
+    path: =Text
+  KubernetesCoreV1CSIVolumeSource:
+    driver: =Text
+    fsType?: =Text
+    nodePublishSecretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    readOnly?: =Flag
+    volumeAttributes?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+  KubernetesCoreV1DownwardAPIVolumeSource:
+    defaultMode?: =Count
+    items?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1DownwardAPIVolumeFile}}}
+  KubernetesCoreV1DownwardAPIVolumeFile:
+    fieldRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectFieldSelector}
+    mode?: =Count
+    path: =Text
+    resourceFieldRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceFieldSelector}
+  KubernetesCoreV1EmptyDirVolumeSource:
+    medium?: =Text
+    sizeLimit?:
+      - =Text
+      - =Count
+  KubernetesCoreV1EphemeralVolumeSource:
+    volumeClaimTemplate?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeClaimTemplate}
+  KubernetesCoreV1PersistentVolumeClaimTemplate:
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeClaimSpec}
+  KubernetesCoreV1PersistentVolumeClaimSpec:
+    accessModes?:
+      (of): =List
+      (either): {<0>: =Text}
+    dataSource?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1TypedLocalObjectReference}
+    dataSourceRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1TypedObjectReference}
+    resources?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1VolumeResourceRequirements}
+    selector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    storageClassName?: =Text
+    volumeAttributesClassName?: =Text
+    volumeMode?: =Text
+    volumeName?: =Text
+  KubernetesCoreV1TypedLocalObjectReference:
+    apiGroup?: =Text
+    kind: =Text
+    name: =Text
+  KubernetesCoreV1TypedObjectReference:
+    apiGroup?: =Text
+    kind: =Text
+    name: =Text
+    namespace?: =Text
+  KubernetesCoreV1VolumeResourceRequirements:
+    limits?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    requests?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  KubernetesCoreV1FCVolumeSource:
+    fsType?: =Text
+    lun?: =Count
+    readOnly?: =Flag
+    targetWWNs?:
+      (of): =List
+      (either): {<0>: =Text}
+    wwids?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1FlexVolumeSource:
+    driver: =Text
+    fsType?: =Text
+    options?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+  KubernetesCoreV1FlockerVolumeSource:
+    datasetName?: =Text
+    datasetUUID?: =Text
+  KubernetesCoreV1GCEPersistentDiskVolumeSource:
+    fsType?: =Text
+    partition?: =Count
+    pdName: =Text
+    readOnly?: =Flag
+  KubernetesCoreV1GitRepoVolumeSource:
+    directory?: =Text
+    repository: =Text
+    revision?: =Text
+  KubernetesCoreV1GlusterfsVolumeSource:
+    endpoints: =Text
+    path: =Text
+    readOnly?: =Flag
+  KubernetesCoreV1HostPathVolumeSource:
+    path: =Text
+    type?: =Text
+  KubernetesCoreV1ImageVolumeSource:
+    pullPolicy?: =Text
+    reference?: =Text
+  KubernetesCoreV1ISCSIVolumeSource:
+    chapAuthDiscovery?: =Flag
+    chapAuthSession?: =Flag
+    fsType?: =Text
+    initiatorName?: =Text
+    iqn: =Text
+    iscsiInterface?: =Text
+    lun: =Count
+    portals?:
+      (of): =List
+      (either): {<0>: =Text}
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    targetPortal: =Text
+  KubernetesCoreV1NFSVolumeSource:
+    path: =Text
+    readOnly?: =Flag
+    server: =Text
+  KubernetesCoreV1PersistentVolumeClaimVolumeSource:
+    claimName: =Text
+    readOnly?: =Flag
+  KubernetesCoreV1PhotonPersistentDiskVolumeSource:
+    fsType?: =Text
+    pdID: =Text
+  KubernetesCoreV1PortworxVolumeSource:
+    fsType?: =Text
+    readOnly?: =Flag
+    volumeID: =Text
+  KubernetesCoreV1ProjectedVolumeSource:
+    defaultMode?: =Count
+    sources?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1VolumeProjection}}}
+  KubernetesCoreV1VolumeProjection:
+    clusterTrustBundle?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ClusterTrustBundleProjection}
+    configMap?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ConfigMapProjection}
+    downwardAPI?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1DownwardAPIProjection}
+    podCertificate?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodCertificateProjection}
+    secret?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretProjection}
+    serviceAccountToken?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ServiceAccountTokenProjection}
+  KubernetesCoreV1ClusterTrustBundleProjection:
+    labelSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    name?: =Text
+    optional?: =Flag
+    path: =Text
+    signerName?: =Text
+  KubernetesCoreV1ConfigMapProjection:
+    items?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1KeyToPath}}}
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1DownwardAPIProjection:
+    items?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1DownwardAPIVolumeFile}}}
+  KubernetesCoreV1PodCertificateProjection:
+    certificateChainPath?: =Text
+    credentialBundlePath?: =Text
+    keyPath?: =Text
+    keyType: =Text
+    maxExpirationSeconds?: =Count
+    signerName: =Text
+  KubernetesCoreV1SecretProjection:
+    items?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1KeyToPath}}}
+    name?: =Text
+    optional?: =Flag
+  KubernetesCoreV1ServiceAccountTokenProjection:
+    audience?: =Text
+    expirationSeconds?: =Count
+    path: =Text
+  KubernetesCoreV1QuobyteVolumeSource:
+    group?: =Text
+    readOnly?: =Flag
+    registry: =Text
+    tenant?: =Text
+    user?: =Text
+    volume: =Text
+  KubernetesCoreV1RBDVolumeSource:
+    fsType?: =Text
+    image: =Text
+    keyring?: =Text
+    monitors:
+      (of): =List
+      (either): {<0>: =Text}
+    pool?: =Text
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    user?: =Text
+  KubernetesCoreV1ScaleIOVolumeSource:
+    fsType?: =Text
+    gateway: =Text
+    protectionDomain?: =Text
+    readOnly?: =Flag
+    secretRef:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    sslEnabled?: =Flag
+    storageMode?: =Text
+    storagePool?: =Text
+    system: =Text
+    volumeName?: =Text
+  KubernetesCoreV1SecretVolumeSource:
+    defaultMode?: =Count
+    items?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1KeyToPath}}}
+    optional?: =Flag
+    secretName?: =Text
+  KubernetesCoreV1StorageOSVolumeSource:
+    fsType?: =Text
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalObjectReference}
+    volumeName?: =Text
+    volumeNamespace?: =Text
+  KubernetesCoreV1VsphereVirtualDiskVolumeSource:
+    fsType?: =Text
+    storagePolicyID?: =Text
+    storagePolicyName?: =Text
+    volumePath: =Text
+  KubernetesAppsV1DaemonSetUpdateStrategy:
+    rollingUpdate?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1RollingUpdateDaemonSet}
+    type?: =Text
+  KubernetesAppsV1RollingUpdateDaemonSet:
+    maxSurge?:
+      - =Text
+      - =Count
+    maxUnavailable?:
+      - =Text
+      - =Count
+  KubernetesAppsV1DaemonSetStatus:
+    collisionCount?: =Count
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAppsV1DaemonSetCondition}}}
+    currentNumberScheduled: =Count
+    desiredNumberScheduled: =Count
+    numberAvailable?: =Count
+    numberMisscheduled: =Count
+    numberReady: =Count
+    numberUnavailable?: =Count
+    observedGeneration?: =Count
+    updatedNumberScheduled?: =Count
+  KubernetesAppsV1DaemonSetCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesAppsV1Deployment:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1DeploymentSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1DeploymentStatus}
+  KubernetesAppsV1DeploymentSpec:
+    minReadySeconds?: =Count
+    paused?: =Flag
+    progressDeadlineSeconds?: =Count
+    replicas?: =Count
+    revisionHistoryLimit?: =Count
+    selector:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    strategy?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1DeploymentStrategy}
+    template:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+  KubernetesAppsV1DeploymentStrategy:
+    rollingUpdate?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1RollingUpdateDeployment}
+    type?: =Text
+  KubernetesAppsV1RollingUpdateDeployment:
+    maxSurge?:
+      - =Text
+      - =Count
+    maxUnavailable?:
+      - =Text
+      - =Count
+  KubernetesAppsV1DeploymentStatus:
+    availableReplicas?: =Count
+    collisionCount?: =Count
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAppsV1DeploymentCondition}}}
+    observedGeneration?: =Count
+    readyReplicas?: =Count
+    replicas?: =Count
+    terminatingReplicas?: =Count
+    unavailableReplicas?: =Count
+    updatedReplicas?: =Count
+  KubernetesAppsV1DeploymentCondition:
+    lastTransitionTime?: =Text
+    lastUpdateTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesAppsV1ReplicaSet:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1ReplicaSetSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1ReplicaSetStatus}
+  KubernetesAppsV1ReplicaSetSpec:
+    minReadySeconds?: =Count
+    replicas?: =Count
+    selector:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    template?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+  KubernetesAppsV1ReplicaSetStatus:
+    availableReplicas?: =Count
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAppsV1ReplicaSetCondition}}}
+    fullyLabeledReplicas?: =Count
+    observedGeneration?: =Count
+    readyReplicas?: =Count
+    replicas: =Count
+    terminatingReplicas?: =Count
+  KubernetesAppsV1ReplicaSetCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesAppsV1StatefulSet:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1StatefulSetSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1StatefulSetStatus}
+  KubernetesAppsV1StatefulSetSpec:
+    minReadySeconds?: =Count
+    ordinals?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1StatefulSetOrdinals}
+    persistentVolumeClaimRetentionPolicy?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1StatefulSetPersistentVolumeClaimRetentionPolicy}
+    podManagementPolicy?: =Text
+    replicas?: =Count
+    revisionHistoryLimit?: =Count
+    selector:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    serviceName?: =Text
+    template:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+    updateStrategy?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1StatefulSetUpdateStrategy}
+    volumeClaimTemplates?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PersistentVolumeClaim}}}
+  KubernetesAppsV1StatefulSetOrdinals:
+    start?: =Count
+  KubernetesAppsV1StatefulSetPersistentVolumeClaimRetentionPolicy:
+    whenDeleted?: =Text
+    whenScaled?: =Text
+  KubernetesAppsV1StatefulSetUpdateStrategy:
+    rollingUpdate?:
+      (of): =Or
+      (either): {<0>: =KubernetesAppsV1RollingUpdateStatefulSetStrategy}
+    type?: =Text
+  KubernetesAppsV1RollingUpdateStatefulSetStrategy:
+    maxUnavailable?:
+      - =Text
+      - =Count
+    partition?: =Count
+  KubernetesCoreV1PersistentVolumeClaim:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeClaimSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeClaimStatus}
+  KubernetesCoreV1PersistentVolumeClaimStatus:
+    accessModes?:
+      (of): =List
+      (either): {<0>: =Text}
+    allocatedResourceStatuses?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    allocatedResources?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    capacity?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PersistentVolumeClaimCondition}}}
+    currentVolumeAttributesClassName?: =Text
+    modifyVolumeStatus?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ModifyVolumeStatus}
+    phase?: =Text
+  KubernetesCoreV1PersistentVolumeClaimCondition:
+    lastProbeTime?: =Text
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesCoreV1ModifyVolumeStatus:
+    status: =Text
+    targetVolumeAttributesClassName?: =Text
+  KubernetesAppsV1StatefulSetStatus:
+    availableReplicas?: =Count
+    collisionCount?: =Count
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAppsV1StatefulSetCondition}}}
+    currentReplicas?: =Count
+    currentRevision?: =Text
+    observedGeneration?: =Count
+    readyReplicas?: =Count
+    replicas: =Count
+    updateRevision?: =Text
+    updatedReplicas?: =Count
+  KubernetesAppsV1StatefulSetCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesAutoscalingV1HorizontalPodAutoscaler:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV1HorizontalPodAutoscalerSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV1HorizontalPodAutoscalerStatus}
+  KubernetesAutoscalingV1HorizontalPodAutoscalerSpec:
+    maxReplicas: =Count
+    minReplicas?: =Count
+    scaleTargetRef:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV1CrossVersionObjectReference}
+    targetCPUUtilizationPercentage?: =Count
+  KubernetesAutoscalingV1CrossVersionObjectReference:
+    apiVersion?: =Text
+    kind: =Text
+    name: =Text
+  KubernetesAutoscalingV1HorizontalPodAutoscalerStatus:
+    currentCPUUtilizationPercentage?: =Count
+    currentReplicas: =Count
+    desiredReplicas: =Count
+    lastScaleTime?: =Text
+    observedGeneration?: =Count
+  KubernetesAutoscalingV2HorizontalPodAutoscaler:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2HorizontalPodAutoscalerSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2HorizontalPodAutoscalerStatus}
+  KubernetesAutoscalingV2HorizontalPodAutoscalerSpec:
+    behavior?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2HorizontalPodAutoscalerBehavior}
+    maxReplicas: =Count
+    metrics?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAutoscalingV2MetricSpec}}}
+    minReplicas?: =Count
+    scaleTargetRef:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2CrossVersionObjectReference}
+  KubernetesAutoscalingV2HorizontalPodAutoscalerBehavior:
+    scaleDown?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2HPAScalingRules}
+    scaleUp?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2HPAScalingRules}
+  KubernetesAutoscalingV2HPAScalingRules:
+    policies?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAutoscalingV2HPAScalingPolicy}}}
+    selectPolicy?: =Text
+    stabilizationWindowSeconds?: =Count
+    tolerance?:
+      - =Text
+      - =Count
+  KubernetesAutoscalingV2HPAScalingPolicy:
+    periodSeconds: =Count
+    type: =Text
+    value: =Count
+  KubernetesAutoscalingV2MetricSpec:
+    containerResource?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ContainerResourceMetricSource}
+    external?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ExternalMetricSource}
+    object?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ObjectMetricSource}
+    pods?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2PodsMetricSource}
+    resource?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ResourceMetricSource}
+    type: =Text
+  KubernetesAutoscalingV2ContainerResourceMetricSource:
+    container: =Text
+    name: =Text
+    target:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricTarget}
+  KubernetesAutoscalingV2MetricTarget:
+    averageUtilization?: =Count
+    averageValue?:
+      - =Text
+      - =Count
+    type: =Text
+    value?:
+      - =Text
+      - =Count
+  KubernetesAutoscalingV2ExternalMetricSource:
+    metric:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricIdentifier}
+    target:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricTarget}
+  KubernetesAutoscalingV2MetricIdentifier:
+    name: =Text
+    selector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+  KubernetesAutoscalingV2ObjectMetricSource:
+    describedObject:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2CrossVersionObjectReference}
+    metric:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricIdentifier}
+    target:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricTarget}
+  KubernetesAutoscalingV2CrossVersionObjectReference:
+    apiVersion?: =Text
+    kind: =Text
+    name: =Text
+  KubernetesAutoscalingV2PodsMetricSource:
+    metric:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricIdentifier}
+    target:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricTarget}
+  KubernetesAutoscalingV2ResourceMetricSource:
+    name: =Text
+    target:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricTarget}
+  KubernetesAutoscalingV2HorizontalPodAutoscalerStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAutoscalingV2HorizontalPodAutoscalerCondition}}}
+    currentMetrics?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesAutoscalingV2MetricStatus}}}
+    currentReplicas?: =Count
+    desiredReplicas: =Count
+    lastScaleTime?: =Text
+    observedGeneration?: =Count
+  KubernetesAutoscalingV2HorizontalPodAutoscalerCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesAutoscalingV2MetricStatus:
+    containerResource?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ContainerResourceMetricStatus}
+    external?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ExternalMetricStatus}
+    object?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ObjectMetricStatus}
+    pods?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2PodsMetricStatus}
+    resource?:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2ResourceMetricStatus}
+    type: =Text
+  KubernetesAutoscalingV2ContainerResourceMetricStatus:
+    container: =Text
+    current:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricValueStatus}
+    name: =Text
+  KubernetesAutoscalingV2MetricValueStatus:
+    averageUtilization?: =Count
+    averageValue?:
+      - =Text
+      - =Count
+    value?:
+      - =Text
+      - =Count
+  KubernetesAutoscalingV2ExternalMetricStatus:
+    current:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricValueStatus}
+    metric:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricIdentifier}
+  KubernetesAutoscalingV2ObjectMetricStatus:
+    current:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricValueStatus}
+    describedObject:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2CrossVersionObjectReference}
+    metric:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricIdentifier}
+  KubernetesAutoscalingV2PodsMetricStatus:
+    current:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricValueStatus}
+    metric:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricIdentifier}
+  KubernetesAutoscalingV2ResourceMetricStatus:
+    current:
+      (of): =Or
+      (either): {<0>: =KubernetesAutoscalingV2MetricValueStatus}
+    name: =Text
+  KubernetesBatchV1CronJob:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1CronJobSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1CronJobStatus}
+  KubernetesBatchV1CronJobSpec:
+    concurrencyPolicy?: =Text
+    failedJobsHistoryLimit?: =Count
+    jobTemplate:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1JobTemplateSpec}
+    schedule: =Text
+    startingDeadlineSeconds?: =Count
+    successfulJobsHistoryLimit?: =Count
+    suspend?: =Flag
+    timeZone?: =Text
+  KubernetesBatchV1JobTemplateSpec:
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1JobSpec}
+  KubernetesBatchV1JobSpec:
+    activeDeadlineSeconds?: =Count
+    backoffLimit?: =Count
+    backoffLimitPerIndex?: =Count
+    completionMode?: =Text
+    completions?: =Count
+    managedBy?: =Text
+    manualSelector?: =Flag
+    maxFailedIndexes?: =Count
+    parallelism?: =Count
+    podFailurePolicy?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1PodFailurePolicy}
+    podReplacementPolicy?: =Text
+    selector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    successPolicy?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1SuccessPolicy}
+    suspend?: =Flag
+    template:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+    ttlSecondsAfterFinished?: =Count
+  KubernetesBatchV1PodFailurePolicy:
+    rules:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesBatchV1PodFailurePolicyRule}}}
+  KubernetesBatchV1PodFailurePolicyRule:
+    action: =Text
+    onExitCodes?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1PodFailurePolicyOnExitCodesRequirement}
+    onPodConditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesBatchV1PodFailurePolicyOnPodConditionsPattern}}}
+  KubernetesBatchV1PodFailurePolicyOnExitCodesRequirement:
+    containerName?: =Text
+    operator: =Text
+    values:
+      (of): =List
+      (either): {<0>: =Count}
+  KubernetesBatchV1PodFailurePolicyOnPodConditionsPattern:
+    status: =Text
+    type: =Text
+  KubernetesBatchV1SuccessPolicy:
+    rules:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesBatchV1SuccessPolicyRule}}}
+  KubernetesBatchV1SuccessPolicyRule:
+    succeededCount?: =Count
+    succeededIndexes?: =Text
+  KubernetesBatchV1CronJobStatus:
+    active?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ObjectReference}}}
+    lastScheduleTime?: =Text
+    lastSuccessfulTime?: =Text
+  KubernetesCoreV1ObjectReference:
+    apiVersion?: =Text
+    fieldPath?: =Text
+    kind?: =Text
+    name?: =Text
+    namespace?: =Text
+    resourceVersion?: =Text
+    uid?: =Text
+  KubernetesBatchV1Job:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1JobSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1JobStatus}
+  KubernetesBatchV1JobStatus:
+    active?: =Count
+    completedIndexes?: =Text
+    completionTime?: =Text
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesBatchV1JobCondition}}}
+    failed?: =Count
+    failedIndexes?: =Text
+    ready?: =Count
+    startTime?: =Text
+    succeeded?: =Count
+    terminating?: =Count
+    uncountedTerminatedPods?:
+      (of): =Or
+      (either): {<0>: =KubernetesBatchV1UncountedTerminatedPods}
+  KubernetesBatchV1JobCondition:
+    lastProbeTime?: =Text
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesBatchV1UncountedTerminatedPods:
+    failed?:
+      (of): =List
+      (either): {<0>: =Text}
+    succeeded?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCertificatesV1CertificateSigningRequest:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesCertificatesV1CertificateSigningRequestSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCertificatesV1CertificateSigningRequestStatus}
+  KubernetesCertificatesV1CertificateSigningRequestSpec:
+    expirationSeconds?: =Count
+    extra?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =List, (either): {<0>: =Text}}}
+    groups?:
+      (of): =List
+      (either): {<0>: =Text}
+    request: =Text
+    signerName: =Text
+    uid?: =Text
+    usages?:
+      (of): =List
+      (either): {<0>: =Text}
+    username?: =Text
+  KubernetesCertificatesV1CertificateSigningRequestStatus:
+    certificate?: =Text
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCertificatesV1CertificateSigningRequestCondition}}}
+  KubernetesCertificatesV1CertificateSigningRequestCondition:
+    lastTransitionTime?: =Text
+    lastUpdateTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesCoordinationV1Lease:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoordinationV1LeaseSpec}
+  KubernetesCoordinationV1LeaseSpec:
+    acquireTime?: =Text
+    holderIdentity?: =Text
+    leaseDurationSeconds?: =Count
+    leaseTransitions?: =Count
+    preferredHolder?: =Text
+    renewTime?: =Text
+    strategy?: =Text
+  KubernetesCoreV1ConfigMap:
+    apiVersion?: =Text
+    binaryData?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    data?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    immutable?: =Flag
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+  KubernetesCoreV1Endpoints:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    subsets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EndpointSubset}}}
+  KubernetesCoreV1EndpointSubset:
+    addresses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EndpointAddress}}}
+    notReadyAddresses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EndpointAddress}}}
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1EndpointPort}}}
+  KubernetesCoreV1EndpointAddress:
+    hostname?: =Text
+    ip: =Text
+    nodeName?: =Text
+    targetRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+  KubernetesCoreV1EndpointPort:
+    appProtocol?: =Text
+    name?: =Text
+    port: =Count
+    protocol?: =Text
+  KubernetesCoreV1Event:
+    action?: =Text
+    apiVersion?: =Text
+    count?: =Count
+    eventTime?: =Text
+    firstTimestamp?: =Text
+    involvedObject:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    kind?: =Text
+    lastTimestamp?: =Text
+    message?: =Text
+    metadata:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    reason?: =Text
+    related?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    reportingComponent?: =Text
+    reportingInstance?: =Text
+    series?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1EventSeries}
+    source?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1EventSource}
+    type?: =Text
+  KubernetesCoreV1EventSeries:
+    count?: =Count
+    lastObservedTime?: =Text
+  KubernetesCoreV1EventSource:
+    component?: =Text
+    host?: =Text
+  KubernetesCoreV1LimitRange:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LimitRangeSpec}
+  KubernetesCoreV1LimitRangeSpec:
+    limits:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1LimitRangeItem}}}
+  KubernetesCoreV1LimitRangeItem:
+    default?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    defaultRequest?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    max?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    maxLimitRequestRatio?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    min?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    type: =Text
+  KubernetesCoreV1Namespace:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NamespaceSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NamespaceStatus}
+  KubernetesCoreV1NamespaceSpec:
+    finalizers?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1NamespaceStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NamespaceCondition}}}
+    phase?: =Text
+  KubernetesCoreV1NamespaceCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesCoreV1Node:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeStatus}
+  KubernetesCoreV1NodeSpec:
+    configSource?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeConfigSource}
+    externalID?: =Text
+    podCIDR?: =Text
+    podCIDRs?:
+      (of): =List
+      (either): {<0>: =Text}
+    providerID?: =Text
+    taints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Taint}}}
+    unschedulable?: =Flag
+  KubernetesCoreV1NodeConfigSource:
+    configMap?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ConfigMapNodeConfigSource}
+  KubernetesCoreV1ConfigMapNodeConfigSource:
+    kubeletConfigKey: =Text
+    name: =Text
+    namespace: =Text
+    resourceVersion?: =Text
+    uid?: =Text
+  KubernetesCoreV1Taint:
+    effect: =Text
+    key: =Text
+    timeAdded?: =Text
+    value?: =Text
+  KubernetesCoreV1NodeStatus:
+    addresses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NodeAddress}}}
+    allocatable?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    capacity?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NodeCondition}}}
+    config?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeConfigStatus}
+    daemonEndpoints?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeDaemonEndpoints}
+    features?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeFeatures}
+    images?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerImage}}}
+    nodeInfo?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSystemInfo}
+    phase?: =Text
+    runtimeHandlers?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1NodeRuntimeHandler}}}
+    volumesAttached?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1AttachedVolume}}}
+    volumesInUse?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1NodeAddress:
+    address: =Text
+    type: =Text
+  KubernetesCoreV1NodeCondition:
+    lastHeartbeatTime?: =Text
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesCoreV1NodeConfigStatus:
+    active?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeConfigSource}
+    assigned?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeConfigSource}
+    error?: =Text
+    lastKnownGood?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeConfigSource}
+  KubernetesCoreV1NodeDaemonEndpoints:
+    kubeletEndpoint?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1DaemonEndpoint}
+  KubernetesCoreV1DaemonEndpoint:
+    Port: =Count
+  KubernetesCoreV1NodeFeatures:
+    supplementalGroupsPolicy?: =Flag
+  KubernetesCoreV1ContainerImage:
+    names?:
+      (of): =List
+      (either): {<0>: =Text}
+    sizeBytes?: =Count
+  KubernetesCoreV1NodeSystemInfo:
+    architecture: =Text
+    bootID: =Text
+    containerRuntimeVersion: =Text
+    kernelVersion: =Text
+    kubeProxyVersion: =Text
+    kubeletVersion: =Text
+    machineID: =Text
+    operatingSystem: =Text
+    osImage: =Text
+    swap?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSwapStatus}
+    systemUUID: =Text
+  KubernetesCoreV1NodeSwapStatus:
+    capacity?: =Count
+  KubernetesCoreV1NodeRuntimeHandler:
+    features?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeRuntimeHandlerFeatures}
+    name?: =Text
+  KubernetesCoreV1NodeRuntimeHandlerFeatures:
+    recursiveReadOnlyMounts?: =Flag
+    userNamespaces?: =Flag
+  KubernetesCoreV1AttachedVolume:
+    devicePath: =Text
+    name: =Text
+  KubernetesCoreV1PersistentVolume:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeStatus}
+  KubernetesCoreV1PersistentVolumeSpec:
+    accessModes?:
+      (of): =List
+      (either): {<0>: =Text}
+    awsElasticBlockStore?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AWSElasticBlockStoreVolumeSource}
+    azureDisk?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AzureDiskVolumeSource}
+    azureFile?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1AzureFilePersistentVolumeSource}
+    capacity?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    cephfs?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1CephFSPersistentVolumeSource}
+    cinder?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1CinderPersistentVolumeSource}
+    claimRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    csi?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1CSIPersistentVolumeSource}
+    fc?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FCVolumeSource}
+    flexVolume?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FlexPersistentVolumeSource}
+    flocker?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1FlockerVolumeSource}
+    gcePersistentDisk?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1GCEPersistentDiskVolumeSource}
+    glusterfs?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1GlusterfsPersistentVolumeSource}
+    hostPath?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1HostPathVolumeSource}
+    iscsi?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ISCSIPersistentVolumeSource}
+    local?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LocalVolumeSource}
+    mountOptions?:
+      (of): =List
+      (either): {<0>: =Text}
+    nfs?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NFSVolumeSource}
+    nodeAffinity?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1VolumeNodeAffinity}
+    persistentVolumeReclaimPolicy?: =Text
+    photonPersistentDisk?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PhotonPersistentDiskVolumeSource}
+    portworxVolume?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PortworxVolumeSource}
+    quobyte?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1QuobyteVolumeSource}
+    rbd?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1RBDPersistentVolumeSource}
+    scaleIO?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ScaleIOPersistentVolumeSource}
+    storageClassName?: =Text
+    storageos?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1StorageOSPersistentVolumeSource}
+    volumeAttributesClassName?: =Text
+    volumeMode?: =Text
+    vsphereVolume?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1VsphereVirtualDiskVolumeSource}
+  KubernetesCoreV1AzureFilePersistentVolumeSource:
+    readOnly?: =Flag
+    secretName: =Text
+    secretNamespace?: =Text
+    shareName: =Text
+  KubernetesCoreV1CephFSPersistentVolumeSource:
+    monitors:
+      (of): =List
+      (either): {<0>: =Text}
+    path?: =Text
+    readOnly?: =Flag
+    secretFile?: =Text
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    user?: =Text
+  KubernetesCoreV1SecretReference:
+    name?: =Text
+    namespace?: =Text
+  KubernetesCoreV1CinderPersistentVolumeSource:
+    fsType?: =Text
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    volumeID: =Text
+  KubernetesCoreV1CSIPersistentVolumeSource:
+    controllerExpandSecretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    controllerPublishSecretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    driver: =Text
+    fsType?: =Text
+    nodeExpandSecretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    nodePublishSecretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    nodeStageSecretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    readOnly?: =Flag
+    volumeAttributes?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    volumeHandle: =Text
+  KubernetesCoreV1FlexPersistentVolumeSource:
+    driver: =Text
+    fsType?: =Text
+    options?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+  KubernetesCoreV1GlusterfsPersistentVolumeSource:
+    endpoints: =Text
+    endpointsNamespace?: =Text
+    path: =Text
+    readOnly?: =Flag
+  KubernetesCoreV1ISCSIPersistentVolumeSource:
+    chapAuthDiscovery?: =Flag
+    chapAuthSession?: =Flag
+    fsType?: =Text
+    initiatorName?: =Text
+    iqn: =Text
+    iscsiInterface?: =Text
+    lun: =Count
+    portals?:
+      (of): =List
+      (either): {<0>: =Text}
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    targetPortal: =Text
+  KubernetesCoreV1LocalVolumeSource:
+    fsType?: =Text
+    path: =Text
+  KubernetesCoreV1VolumeNodeAffinity:
+    required?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSelector}
+  KubernetesCoreV1RBDPersistentVolumeSource:
+    fsType?: =Text
+    image: =Text
+    keyring?: =Text
+    monitors:
+      (of): =List
+      (either): {<0>: =Text}
+    pool?: =Text
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    user?: =Text
+  KubernetesCoreV1ScaleIOPersistentVolumeSource:
+    fsType?: =Text
+    gateway: =Text
+    protectionDomain?: =Text
+    readOnly?: =Flag
+    secretRef:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SecretReference}
+    sslEnabled?: =Flag
+    storageMode?: =Text
+    storagePool?: =Text
+    system: =Text
+    volumeName?: =Text
+  KubernetesCoreV1StorageOSPersistentVolumeSource:
+    fsType?: =Text
+    readOnly?: =Flag
+    secretRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    volumeName?: =Text
+    volumeNamespace?: =Text
+  KubernetesCoreV1PersistentVolumeStatus:
+    lastPhaseTransitionTime?: =Text
+    message?: =Text
+    phase?: =Text
+    reason?: =Text
+  KubernetesCoreV1Pod:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodStatus}
+  KubernetesCoreV1PodStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodCondition}}}
+    containerStatuses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerStatus}}}
+    ephemeralContainerStatuses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerStatus}}}
+    extendedResourceClaimStatus?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodExtendedResourceClaimStatus}
+    hostIP?: =Text
+    hostIPs?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1HostIP}}}
+    initContainerStatuses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerStatus}}}
+    message?: =Text
+    nominatedNodeName?: =Text
+    observedGeneration?: =Count
+    phase?: =Text
+    podIP?: =Text
+    podIPs?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodIP}}}
+    qosClass?: =Text
+    reason?: =Text
+    resize?: =Text
+    resourceClaimStatuses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PodResourceClaimStatus}}}
+    startTime?: =Text
+  KubernetesCoreV1PodCondition:
+    lastProbeTime?: =Text
+    lastTransitionTime?: =Text
+    message?: =Text
+    observedGeneration?: =Count
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesCoreV1ContainerStatus:
+    allocatedResources?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    allocatedResourcesStatus?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ResourceStatus}}}
+    containerID?: =Text
+    image: =Text
+    imageID: =Text
+    lastState?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerState}
+    name: =Text
+    ready: =Flag
+    resources?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceRequirements}
+    restartCount: =Count
+    started?: =Flag
+    state?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerState}
+    stopSignal?: =Text
+    user?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerUser}
+    volumeMounts?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1VolumeMountStatus}}}
+  KubernetesCoreV1ResourceStatus:
+    name: =Text
+    resources?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ResourceHealth}}}
+  KubernetesCoreV1ResourceHealth:
+    health?: =Text
+    resourceID: =Text
+  KubernetesCoreV1ContainerState:
+    running?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerStateRunning}
+    terminated?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerStateTerminated}
+    waiting?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ContainerStateWaiting}
+  KubernetesCoreV1ContainerStateRunning:
+    startedAt?: =Text
+  KubernetesCoreV1ContainerStateTerminated:
+    containerID?: =Text
+    exitCode: =Count
+    finishedAt?: =Text
+    message?: =Text
+    reason?: =Text
+    signal?: =Count
+    startedAt?: =Text
+  KubernetesCoreV1ContainerStateWaiting:
+    message?: =Text
+    reason?: =Text
+  KubernetesCoreV1ContainerUser:
+    linux?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LinuxContainerUser}
+  KubernetesCoreV1LinuxContainerUser:
+    gid: =Count
+    supplementalGroups?:
+      (of): =List
+      (either): {<0>: =Count}
+    uid: =Count
+  KubernetesCoreV1VolumeMountStatus:
+    mountPath: =Text
+    name: =Text
+    readOnly?: =Flag
+    recursiveReadOnly?: =Text
+  KubernetesCoreV1PodExtendedResourceClaimStatus:
+    requestMappings:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ContainerExtendedResourceRequest}}}
+    resourceClaimName: =Text
+  KubernetesCoreV1ContainerExtendedResourceRequest:
+    containerName: =Text
+    requestName: =Text
+    resourceName: =Text
+  KubernetesCoreV1HostIP:
+    ip: =Text
+  KubernetesCoreV1PodIP:
+    ip: =Text
+  KubernetesCoreV1PodResourceClaimStatus:
+    name: =Text
+    resourceClaimName?: =Text
+  KubernetesCoreV1PodTemplate:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    template?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+  KubernetesCoreV1ReplicationController:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ReplicationControllerSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ReplicationControllerStatus}
+  KubernetesCoreV1ReplicationControllerSpec:
+    minReadySeconds?: =Count
+    replicas?: =Count
+    selector?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    template?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PodTemplateSpec}
+  KubernetesCoreV1ReplicationControllerStatus:
+    availableReplicas?: =Count
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ReplicationControllerCondition}}}
+    fullyLabeledReplicas?: =Count
+    observedGeneration?: =Count
+    readyReplicas?: =Count
+    replicas: =Count
+  KubernetesCoreV1ReplicationControllerCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status: =Text
+    type: =Text
+  KubernetesCoreV1ResourceQuota:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceQuotaSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ResourceQuotaStatus}
+  KubernetesCoreV1ResourceQuotaSpec:
+    hard?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    scopeSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ScopeSelector}
+    scopes?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1ScopeSelector:
+    matchExpressions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ScopedResourceSelectorRequirement}}}
+  KubernetesCoreV1ScopedResourceSelectorRequirement:
+    operator: =Text
+    scopeName: =Text
+    values?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesCoreV1ResourceQuotaStatus:
+    hard?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    used?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  KubernetesCoreV1Secret:
+    apiVersion?: =Text
+    data?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    immutable?: =Flag
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    stringData?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    type?: =Text
+  KubernetesCoreV1Service:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ServiceSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ServiceStatus}
+  KubernetesCoreV1ServiceSpec:
+    allocateLoadBalancerNodePorts?: =Flag
+    clusterIP?: =Text
+    clusterIPs?:
+      (of): =List
+      (either): {<0>: =Text}
+    externalIPs?:
+      (of): =List
+      (either): {<0>: =Text}
+    externalName?: =Text
+    externalTrafficPolicy?: =Text
+    healthCheckNodePort?: =Count
+    internalTrafficPolicy?: =Text
+    ipFamilies?:
+      (of): =List
+      (either): {<0>: =Text}
+    ipFamilyPolicy?: =Text
+    loadBalancerClass?: =Text
+    loadBalancerIP?: =Text
+    loadBalancerSourceRanges?:
+      (of): =List
+      (either): {<0>: =Text}
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ServicePort}}}
+    publishNotReadyAddresses?: =Flag
+    selector?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    sessionAffinity?: =Text
+    sessionAffinityConfig?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1SessionAffinityConfig}
+    trafficDistribution?: =Text
+    type?: =Text
+  KubernetesCoreV1ServicePort:
+    appProtocol?: =Text
+    name?: =Text
+    nodePort?: =Count
+    port: =Count
+    protocol?: =Text
+    targetPort?:
+      - =Text
+      - =Count
+  KubernetesCoreV1SessionAffinityConfig:
+    clientIP?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ClientIPConfig}
+  KubernetesCoreV1ClientIPConfig:
+    timeoutSeconds?: =Count
+  KubernetesCoreV1ServiceStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1Condition}}}
+    loadBalancer?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1LoadBalancerStatus}
+  KubernetesCoreV1LoadBalancerStatus:
+    ingress?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1LoadBalancerIngress}}}
+  KubernetesCoreV1LoadBalancerIngress:
+    hostname?: =Text
+    ip?: =Text
+    ipMode?: =Text
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1PortStatus}}}
+  KubernetesCoreV1PortStatus:
+    error?: =Text
+    port: =Count
+    protocol: =Text
+  KubernetesCoreV1ServiceAccount:
+    apiVersion?: =Text
+    automountServiceAccountToken?: =Flag
+    imagePullSecrets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1LocalObjectReference}}}
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    secrets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1ObjectReference}}}
+  KubernetesDiscoveryV1EndpointSlice:
+    addressType: =Text
+    apiVersion?: =Text
+    endpoints:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesDiscoveryV1Endpoint}}}
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesDiscoveryV1EndpointPort}}}
+  KubernetesDiscoveryV1Endpoint:
+    addresses:
+      (of): =List
+      (either): {<0>: =Text}
+    conditions?:
+      (of): =Or
+      (either): {<0>: =KubernetesDiscoveryV1EndpointConditions}
+    deprecatedTopology?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    hints?:
+      (of): =Or
+      (either): {<0>: =KubernetesDiscoveryV1EndpointHints}
+    hostname?: =Text
+    nodeName?: =Text
+    targetRef?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    zone?: =Text
+  KubernetesDiscoveryV1EndpointConditions:
+    ready?: =Flag
+    serving?: =Flag
+    terminating?: =Flag
+  KubernetesDiscoveryV1EndpointHints:
+    forNodes?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesDiscoveryV1ForNode}}}
+    forZones?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesDiscoveryV1ForZone}}}
+  KubernetesDiscoveryV1ForNode:
+    name: =Text
+  KubernetesDiscoveryV1ForZone:
+    name: =Text
+  KubernetesDiscoveryV1EndpointPort:
+    appProtocol?: =Text
+    name?: =Text
+    port?: =Count
+    protocol?: =Text
+  KubernetesEventsV1Event:
+    action?: =Text
+    apiVersion?: =Text
+    deprecatedCount?: =Count
+    deprecatedFirstTimestamp?: =Text
+    deprecatedLastTimestamp?: =Text
+    deprecatedSource?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1EventSource}
+    eventTime: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    note?: =Text
+    reason?: =Text
+    regarding?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    related?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1ObjectReference}
+    reportingController?: =Text
+    reportingInstance?: =Text
+    series?:
+      (of): =Or
+      (either): {<0>: =KubernetesEventsV1EventSeries}
+    type?: =Text
+  KubernetesEventsV1EventSeries:
+    count: =Count
+    lastObservedTime: =Text
+  KubernetesFlowcontrolV1FlowSchema:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1FlowSchemaSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1FlowSchemaStatus}
+  KubernetesFlowcontrolV1FlowSchemaSpec:
+    distinguisherMethod?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1FlowDistinguisherMethod}
+    matchingPrecedence?: =Count
+    priorityLevelConfiguration:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1PriorityLevelConfigurationReference}
+    rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesFlowcontrolV1PolicyRulesWithSubjects}}}
+  KubernetesFlowcontrolV1FlowDistinguisherMethod:
+    type: =Text
+  KubernetesFlowcontrolV1PriorityLevelConfigurationReference:
+    name: =Text
+  KubernetesFlowcontrolV1PolicyRulesWithSubjects:
+    nonResourceRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesFlowcontrolV1NonResourcePolicyRule}}}
+    resourceRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesFlowcontrolV1ResourcePolicyRule}}}
+    subjects:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesFlowcontrolV1Subject}}}
+  KubernetesFlowcontrolV1NonResourcePolicyRule:
+    nonResourceURLs:
+      (of): =List
+      (either): {<0>: =Text}
+    verbs:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesFlowcontrolV1ResourcePolicyRule:
+    apiGroups:
+      (of): =List
+      (either): {<0>: =Text}
+    clusterScope?: =Flag
+    namespaces?:
+      (of): =List
+      (either): {<0>: =Text}
+    resources:
+      (of): =List
+      (either): {<0>: =Text}
+    verbs:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesFlowcontrolV1Subject:
+    group?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1GroupSubject}
+    kind: =Text
+    serviceAccount?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1ServiceAccountSubject}
+    user?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1UserSubject}
+  KubernetesFlowcontrolV1GroupSubject:
+    name: =Text
+  KubernetesFlowcontrolV1ServiceAccountSubject:
+    name: =Text
+    namespace: =Text
+  KubernetesFlowcontrolV1UserSubject:
+    name: =Text
+  KubernetesFlowcontrolV1FlowSchemaStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesFlowcontrolV1FlowSchemaCondition}}}
+  KubernetesFlowcontrolV1FlowSchemaCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status?: =Text
+    type?: =Text
+  KubernetesFlowcontrolV1PriorityLevelConfiguration:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1PriorityLevelConfigurationSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1PriorityLevelConfigurationStatus}
+  KubernetesFlowcontrolV1PriorityLevelConfigurationSpec:
+    exempt?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1ExemptPriorityLevelConfiguration}
+    limited?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1LimitedPriorityLevelConfiguration}
+    type: =Text
+  KubernetesFlowcontrolV1ExemptPriorityLevelConfiguration:
+    lendablePercent?: =Count
+    nominalConcurrencyShares?: =Count
+  KubernetesFlowcontrolV1LimitedPriorityLevelConfiguration:
+    borrowingLimitPercent?: =Count
+    lendablePercent?: =Count
+    limitResponse?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1LimitResponse}
+    nominalConcurrencyShares?: =Count
+  KubernetesFlowcontrolV1LimitResponse:
+    queuing?:
+      (of): =Or
+      (either): {<0>: =KubernetesFlowcontrolV1QueuingConfiguration}
+    type: =Text
+  KubernetesFlowcontrolV1QueuingConfiguration:
+    handSize?: =Count
+    queueLengthLimit?: =Count
+    queues?: =Count
+  KubernetesFlowcontrolV1PriorityLevelConfigurationStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesFlowcontrolV1PriorityLevelConfigurationCondition}}}
+  KubernetesFlowcontrolV1PriorityLevelConfigurationCondition:
+    lastTransitionTime?: =Text
+    message?: =Text
+    reason?: =Text
+    status?: =Text
+    type?: =Text
+  KubernetesNetworkingV1IPAddress:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IPAddressSpec}
+  KubernetesNetworkingV1IPAddressSpec:
+    parentRef:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1ParentReference}
+  KubernetesNetworkingV1ParentReference:
+    group?: =Text
+    name: =Text
+    namespace?: =Text
+    resource: =Text
+  KubernetesNetworkingV1Ingress:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressStatus}
+  KubernetesNetworkingV1IngressSpec:
+    defaultBackend?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressBackend}
+    ingressClassName?: =Text
+    rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1IngressRule}}}
+    tls?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1IngressTLS}}}
+  KubernetesNetworkingV1IngressBackend:
+    resource?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1TypedLocalObjectReference}
+    service?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressServiceBackend}
+  KubernetesNetworkingV1IngressServiceBackend:
+    name: =Text
+    port?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1ServiceBackendPort}
+  KubernetesNetworkingV1ServiceBackendPort:
+    name?: =Text
+    number?: =Count
+  KubernetesNetworkingV1IngressRule:
+    host?: =Text
+    http?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1HTTPIngressRuleValue}
+  KubernetesNetworkingV1HTTPIngressRuleValue:
+    paths:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1HTTPIngressPath}}}
+  KubernetesNetworkingV1HTTPIngressPath:
+    backend:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressBackend}
+    path?: =Text
+    pathType: =Text
+  KubernetesNetworkingV1IngressTLS:
+    hosts?:
+      (of): =List
+      (either): {<0>: =Text}
+    secretName?: =Text
+  KubernetesNetworkingV1IngressStatus:
+    loadBalancer?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressLoadBalancerStatus}
+  KubernetesNetworkingV1IngressLoadBalancerStatus:
+    ingress?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1IngressLoadBalancerIngress}}}
+  KubernetesNetworkingV1IngressLoadBalancerIngress:
+    hostname?: =Text
+    ip?: =Text
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1IngressPortStatus}}}
+  KubernetesNetworkingV1IngressPortStatus:
+    error?: =Text
+    port: =Count
+    protocol: =Text
+  KubernetesNetworkingV1IngressClass:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressClassSpec}
+  KubernetesNetworkingV1IngressClassSpec:
+    controller?: =Text
+    parameters?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IngressClassParametersReference}
+  KubernetesNetworkingV1IngressClassParametersReference:
+    apiGroup?: =Text
+    kind: =Text
+    name: =Text
+    namespace?: =Text
+    scope?: =Text
+  KubernetesNetworkingV1NetworkPolicy:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1NetworkPolicySpec}
+  KubernetesNetworkingV1NetworkPolicySpec:
+    egress?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1NetworkPolicyEgressRule}}}
+    ingress?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1NetworkPolicyIngressRule}}}
+    podSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    policyTypes?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesNetworkingV1NetworkPolicyEgressRule:
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1NetworkPolicyPort}}}
+    to?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1NetworkPolicyPeer}}}
+  KubernetesNetworkingV1NetworkPolicyPort:
+    endPort?: =Count
+    port?:
+      - =Text
+      - =Count
+    protocol?: =Text
+  KubernetesNetworkingV1NetworkPolicyPeer:
+    ipBlock?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1IPBlock}
+    namespaceSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    podSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+  KubernetesNetworkingV1IPBlock:
+    cidr: =Text
+    except?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesNetworkingV1NetworkPolicyIngressRule:
+    from?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1NetworkPolicyPeer}}}
+    ports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesNetworkingV1NetworkPolicyPort}}}
+  KubernetesNetworkingV1ServiceCIDR:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1ServiceCIDRSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesNetworkingV1ServiceCIDRStatus}
+  KubernetesNetworkingV1ServiceCIDRSpec:
+    cidrs?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesNetworkingV1ServiceCIDRStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1Condition}}}
+  KubernetesNodeV1RuntimeClass:
+    apiVersion?: =Text
+    handler: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    overhead?:
+      (of): =Or
+      (either): {<0>: =KubernetesNodeV1Overhead}
+    scheduling?:
+      (of): =Or
+      (either): {<0>: =KubernetesNodeV1Scheduling}
+  KubernetesNodeV1Overhead:
+    podFixed?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  KubernetesNodeV1Scheduling:
+    nodeSelector?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    tolerations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1Toleration}}}
+  KubernetesPolicyV1PodDisruptionBudget:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec?:
+      (of): =Or
+      (either): {<0>: =KubernetesPolicyV1PodDisruptionBudgetSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesPolicyV1PodDisruptionBudgetStatus}
+  KubernetesPolicyV1PodDisruptionBudgetSpec:
+    maxUnavailable?:
+      - =Text
+      - =Count
+    minAvailable?:
+      - =Text
+      - =Count
+    selector?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    unhealthyPodEvictionPolicy?: =Text
+  KubernetesPolicyV1PodDisruptionBudgetStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1Condition}}}
+    currentHealthy: =Count
+    desiredHealthy: =Count
+    disruptedPods?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    disruptionsAllowed: =Count
+    expectedPods: =Count
+    observedGeneration?: =Count
+  KubernetesRbacV1ClusterRole:
+    aggregationRule?:
+      (of): =Or
+      (either): {<0>: =KubernetesRbacV1AggregationRule}
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesRbacV1PolicyRule}}}
+  KubernetesRbacV1AggregationRule:
+    clusterRoleSelectors?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1LabelSelector}}}
+  KubernetesRbacV1PolicyRule:
+    apiGroups?:
+      (of): =List
+      (either): {<0>: =Text}
+    nonResourceURLs?:
+      (of): =List
+      (either): {<0>: =Text}
+    resourceNames?:
+      (of): =List
+      (either): {<0>: =Text}
+    resources?:
+      (of): =List
+      (either): {<0>: =Text}
+    verbs:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesRbacV1ClusterRoleBinding:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    roleRef:
+      (of): =Or
+      (either): {<0>: =KubernetesRbacV1RoleRef}
+    subjects?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesRbacV1Subject}}}
+  KubernetesRbacV1RoleRef:
+    apiGroup: =Text
+    kind: =Text
+    name: =Text
+  KubernetesRbacV1Subject:
+    apiGroup?: =Text
+    kind: =Text
+    name: =Text
+    namespace?: =Text
+  KubernetesRbacV1Role:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesRbacV1PolicyRule}}}
+  KubernetesRbacV1RoleBinding:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    roleRef:
+      (of): =Or
+      (either): {<0>: =KubernetesRbacV1RoleRef}
+    subjects?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesRbacV1Subject}}}
+  KubernetesResourceV1DeviceClass:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1DeviceClassSpec}
+  KubernetesResourceV1DeviceClassSpec:
+    config?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceClassConfiguration}}}
+    extendedResourceName?: =Text
+    selectors?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceSelector}}}
+  KubernetesResourceV1DeviceClassConfiguration:
+    opaque?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1OpaqueDeviceConfiguration}
+  KubernetesResourceV1OpaqueDeviceConfiguration:
+    driver: =Text
+    parameters: =Json
+  KubernetesResourceV1DeviceSelector:
+    cel?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1CELDeviceSelector}
+  KubernetesResourceV1CELDeviceSelector:
+    expression: =Text
+  KubernetesResourceV1ResourceClaim:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ResourceClaimSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ResourceClaimStatus}
+  KubernetesResourceV1ResourceClaimSpec:
+    devices?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1DeviceClaim}
+  KubernetesResourceV1DeviceClaim:
+    config?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceClaimConfiguration}}}
+    constraints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceConstraint}}}
+    requests?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceRequest}}}
+  KubernetesResourceV1DeviceClaimConfiguration:
+    opaque?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1OpaqueDeviceConfiguration}
+    requests?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesResourceV1DeviceConstraint:
+    distinctAttribute?: =Text
+    matchAttribute?: =Text
+    requests?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesResourceV1DeviceRequest:
+    exactly?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ExactDeviceRequest}
+    firstAvailable?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceSubRequest}}}
+    name: =Text
+  KubernetesResourceV1ExactDeviceRequest:
+    adminAccess?: =Flag
+    allocationMode?: =Text
+    capacity?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1CapacityRequirements}
+    count?: =Count
+    deviceClassName: =Text
+    selectors?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceSelector}}}
+    tolerations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceToleration}}}
+  KubernetesResourceV1CapacityRequirements:
+    requests?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  KubernetesResourceV1DeviceToleration:
+    effect?: =Text
+    key?: =Text
+    operator?: =Text
+    tolerationSeconds?: =Count
+    value?: =Text
+  KubernetesResourceV1DeviceSubRequest:
+    allocationMode?: =Text
+    capacity?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1CapacityRequirements}
+    count?: =Count
+    deviceClassName: =Text
+    name: =Text
+    selectors?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceSelector}}}
+    tolerations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceToleration}}}
+  KubernetesResourceV1ResourceClaimStatus:
+    allocation?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1AllocationResult}
+    devices?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1AllocatedDeviceStatus}}}
+    reservedFor?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1ResourceClaimConsumerReference}}}
+  KubernetesResourceV1AllocationResult:
+    allocationTimestamp?: =Text
+    devices?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1DeviceAllocationResult}
+    nodeSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSelector}
+  KubernetesResourceV1DeviceAllocationResult:
+    config?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceAllocationConfiguration}}}
+    results?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceRequestAllocationResult}}}
+  KubernetesResourceV1DeviceAllocationConfiguration:
+    opaque?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1OpaqueDeviceConfiguration}
+    requests?:
+      (of): =List
+      (either): {<0>: =Text}
+    source: =Text
+  KubernetesResourceV1DeviceRequestAllocationResult:
+    adminAccess?: =Flag
+    bindingConditions?:
+      (of): =List
+      (either): {<0>: =Text}
+    bindingFailureConditions?:
+      (of): =List
+      (either): {<0>: =Text}
+    consumedCapacity?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    device: =Text
+    driver: =Text
+    pool: =Text
+    request: =Text
+    shareID?: =Text
+    tolerations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceToleration}}}
+  KubernetesResourceV1AllocatedDeviceStatus:
+    conditions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesMetaV1Condition}}}
+    data?: =Json
+    device: =Text
+    driver: =Text
+    networkData?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1NetworkDeviceData}
+    pool: =Text
+    shareID?: =Text
+  KubernetesResourceV1NetworkDeviceData:
+    hardwareAddress?: =Text
+    interfaceName?: =Text
+    ips?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesResourceV1ResourceClaimConsumerReference:
+    apiGroup?: =Text
+    name: =Text
+    resource: =Text
+    uid: =Text
+  KubernetesResourceV1ResourceClaimTemplate:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ResourceClaimTemplateSpec}
+  KubernetesResourceV1ResourceClaimTemplateSpec:
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ResourceClaimSpec}
+  KubernetesResourceV1ResourceSlice:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ResourceSliceSpec}
+  KubernetesResourceV1ResourceSliceSpec:
+    allNodes?: =Flag
+    devices?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1Device}}}
+    driver: =Text
+    nodeName?: =Text
+    nodeSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSelector}
+    perDeviceNodeSelection?: =Flag
+    pool:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1ResourcePool}
+    sharedCounters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1CounterSet}}}
+  KubernetesResourceV1Device:
+    allNodes?: =Flag
+    allowMultipleAllocations?: =Flag
+    attributes?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceAttribute}}}
+    bindingConditions?:
+      (of): =List
+      (either): {<0>: =Text}
+    bindingFailureConditions?:
+      (of): =List
+      (either): {<0>: =Text}
+    bindsToNode?: =Flag
+    capacity?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceCapacity}}}
+    consumesCounters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceCounterConsumption}}}
+    name: =Text
+    nodeName?: =Text
+    nodeSelector?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1NodeSelector}
+    taints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1DeviceTaint}}}
+  KubernetesResourceV1DeviceAttribute:
+    bool?: =Flag
+    int?: =Count
+    string?: =Text
+    version?: =Text
+  KubernetesResourceV1DeviceCapacity:
+    requestPolicy?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1CapacityRequestPolicy}
+    value:
+      - =Text
+      - =Count
+  KubernetesResourceV1CapacityRequestPolicy:
+    default?:
+      - =Text
+      - =Count
+    validRange?:
+      (of): =Or
+      (either): {<0>: =KubernetesResourceV1CapacityRequestPolicyRange}
+    validValues?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  KubernetesResourceV1CapacityRequestPolicyRange:
+    max?:
+      - =Text
+      - =Count
+    min:
+      - =Text
+      - =Count
+    step?:
+      - =Text
+      - =Count
+  KubernetesResourceV1DeviceCounterConsumption:
+    counterSet: =Text
+    counters:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1Counter}}}
+  KubernetesResourceV1Counter:
+    value:
+      - =Text
+      - =Count
+  KubernetesResourceV1DeviceTaint:
+    effect: =Text
+    key: =Text
+    timeAdded?: =Text
+    value?: =Text
+  KubernetesResourceV1ResourcePool:
+    generation: =Count
+    name: =Text
+    resourceSliceCount: =Count
+  KubernetesResourceV1CounterSet:
+    counters:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesResourceV1Counter}}}
+    name: =Text
+  KubernetesSchedulingV1PriorityClass:
+    apiVersion?: =Text
+    description?: =Text
+    globalDefault?: =Flag
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    preemptionPolicy?: =Text
+    value: =Count
+  KubernetesStorageV1CSIDriver:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1CSIDriverSpec}
+  KubernetesStorageV1CSIDriverSpec:
+    attachRequired?: =Flag
+    fsGroupPolicy?: =Text
+    nodeAllocatableUpdatePeriodSeconds?: =Count
+    podInfoOnMount?: =Flag
+    requiresRepublish?: =Flag
+    seLinuxMount?: =Flag
+    storageCapacity?: =Flag
+    tokenRequests?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesStorageV1TokenRequest}}}
+    volumeLifecycleModes?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesStorageV1TokenRequest:
+    audience: =Text
+    expirationSeconds?: =Count
+  KubernetesStorageV1CSINode:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1CSINodeSpec}
+  KubernetesStorageV1CSINodeSpec:
+    drivers:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesStorageV1CSINodeDriver}}}
+  KubernetesStorageV1CSINodeDriver:
+    allocatable?:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1VolumeNodeResources}
+    name: =Text
+    nodeID: =Text
+    topologyKeys?:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesStorageV1VolumeNodeResources:
+    count?: =Count
+  KubernetesStorageV1CSIStorageCapacity:
+    apiVersion?: =Text
+    capacity?:
+      - =Text
+      - =Count
+    kind?: =Text
+    maximumVolumeSize?:
+      - =Text
+      - =Count
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    nodeTopology?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1LabelSelector}
+    storageClassName: =Text
+  KubernetesStorageV1StorageClass:
+    allowVolumeExpansion?: =Flag
+    allowedTopologies?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1TopologySelectorTerm}}}
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    mountOptions?:
+      (of): =List
+      (either): {<0>: =Text}
+    parameters?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    provisioner: =Text
+    reclaimPolicy?: =Text
+    volumeBindingMode?: =Text
+  KubernetesCoreV1TopologySelectorTerm:
+    matchLabelExpressions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =KubernetesCoreV1TopologySelectorLabelRequirement}}}
+  KubernetesCoreV1TopologySelectorLabelRequirement:
+    key: =Text
+    values:
+      (of): =List
+      (either): {<0>: =Text}
+  KubernetesStorageV1VolumeAttachment:
+    apiVersion?: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    spec:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1VolumeAttachmentSpec}
+    status?:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1VolumeAttachmentStatus}
+  KubernetesStorageV1VolumeAttachmentSpec:
+    attacher: =Text
+    nodeName: =Text
+    source:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1VolumeAttachmentSource}
+  KubernetesStorageV1VolumeAttachmentSource:
+    inlineVolumeSpec?:
+      (of): =Or
+      (either): {<0>: =KubernetesCoreV1PersistentVolumeSpec}
+    persistentVolumeName?: =Text
+  KubernetesStorageV1VolumeAttachmentStatus:
+    attachError?:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1VolumeError}
+    attached: =Flag
+    attachmentMetadata?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    detachError?:
+      (of): =Or
+      (either): {<0>: =KubernetesStorageV1VolumeError}
+  KubernetesStorageV1VolumeError:
+    errorCode?: =Count
+    message?: =Text
+    time?: =Text
+  KubernetesStorageV1VolumeAttributesClass:
+    apiVersion?: =Text
+    driverName: =Text
+    kind?: =Text
+    metadata?:
+      (of): =Or
+      (either): {<0>: =KubernetesMetaV1ObjectMeta}
+    parameters?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+  cpln:
+    org:
+      (of): =Constructor
+      (either): {<0>: =CplnOrgSpec, <1>: =CplnOrgOutputs}
+    agent:
+      (of): =Constructor
+      (either): {<0>: =CplnAgentSpec, <1>: =CplnAgentOutputs}
+    auditctx:
+      (of): =Constructor
+      (either): {<0>: =CplnAuditctxSpec, <1>: =CplnAuditctxOutputs}
+    secret:
+      (of): =Constructor
+      (either): {<0>: =CplnSecretSpec, <1>: =CplnSecretOutputs}
+    cloudaccount:
+      (of): =Constructor
+      (either): {<0>: =CplnCloudaccountSpec, <1>: =CplnCloudaccountOutputs}
+    location:
+      (of): =Constructor
+      (either): {<0>: =CplnLocationSpec, <1>: =CplnLocationOutputs}
+    mk8s:
+      (of): =Constructor
+      (either): {<0>: =CplnMk8sSpec, <1>: =CplnMk8sOutputs}
+    image:
+      (of): =Constructor
+      (either): {<0>: =CplnImageSpec, <1>: =CplnImageOutputs}
+    user:
+      (of): =Constructor
+      (either): {<0>: =CplnUserSpec, <1>: =CplnUserOutputs}
+    serviceaccount:
+      (of): =Constructor
+      (either): {<0>: =CplnServiceaccountSpec, <1>: =CplnServiceaccountOutputs}
+    group:
+      (of): =Constructor
+      (either): {<0>: =CplnGroupSpec, <1>: =CplnGroupOutputs}
+    gvc:
+      (of): =Constructor
+      (either): {<0>: =CplnGvcSpec, <1>: =CplnGvcOutputs}
+    identity:
+      (of): =Constructor
+      (either): {<0>: =CplnIdentitySpec, <1>: =CplnIdentityOutputs}
+    volumeset:
+      (of): =Constructor
+      (either): {<0>: =CplnVolumesetSpec, <1>: =CplnVolumesetOutputs}
+    dbcluster:
+      (of): =Constructor
+      (either): {<0>: =CplnDbclusterSpec, <1>: =CplnDbclusterOutputs}
+    workload:
+      (of): =Constructor
+      (either): {<0>: =CplnWorkloadSpec, <1>: =CplnWorkloadOutputs}
+    policy:
+      (of): =Constructor
+      (either): {<0>: =CplnPolicySpec, <1>: =CplnPolicyOutputs}
+    ipset:
+      (of): =Constructor
+      (either): {<0>: =CplnIpsetSpec, <1>: =CplnIpsetOutputs}
+    domain:
+      (of): =Constructor
+      (either): {<0>: =CplnDomainSpec, <1>: =CplnDomainOutputs}
+  CplnOrgSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"org"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnOrgOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnAgentSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    kind?:
+      - '"agent"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnAgentOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+    bootstrap: =Ref
+  CplnAuditctxSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    kind?:
+      - '"auditctx"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnAuditctxOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnSecretSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    type?:
+      - =Text
+      - 'null'
+    data?:
+      - =Text
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"secret"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnSecretOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnCloudaccountSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    provider?:
+      - =Text
+      - 'null'
+    data?:
+      - =Text
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"cloudaccount"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnCloudaccountOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnLocationSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    provider?:
+      - =Text
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"location"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnLocationOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnMk8sSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"mk8s"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnMk8sOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnImageSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    kind?:
+      - '"image"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnImageOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnUserSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    kind?:
+      - '"user"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnUserOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnServiceaccountSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    kind?:
+      - '"serviceaccount"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnServiceaccountOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnGroupSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    memberLinks?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    memberQuery?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    identityMatcher?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"group"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnGroupOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnGvcSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"gvc"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnGvcOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnIdentitySpec:
+    name?: =Text
+    gvc?:
+      - =Text
+      - {(of): =Or, (either): {<0>: {name: =Text}}}
+      - 'null'
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    aws?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    azure?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    gcp?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    ngs?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    networkResources?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    nativeNetworkResources?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    memcacheAccess?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    spicedbAccess?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"identity"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnIdentityOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnVolumesetSpec:
+    name?: =Text
+    gvc?:
+      - =Text
+      - {(of): =Or, (either): {<0>: {name: =Text}}}
+      - 'null'
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"volumeset"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnVolumesetOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnDbclusterSpec:
+    name?: =Text
+    gvc?:
+      - =Text
+      - {(of): =Or, (either): {<0>: {name: =Text}}}
+      - 'null'
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"dbcluster"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnDbclusterOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnWorkloadSpec:
+    name?: =Text
+    gvc?:
+      - =Text
+      - {(of): =Or, (either): {<0>: {name: =Text}}}
+      - 'null'
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"workload"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnWorkloadOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+    endpoint: =Ref
+  CplnPolicySpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    targetKind?:
+      - =Text
+      - 'null'
+    target?:
+      - =Text
+      - 'null'
+    targetLinks?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    targetQuery?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    bindings?:
+      - {(of): =List, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"policy"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnPolicyOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnIpsetSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"ipset"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnIpsetOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  CplnDomainSpec:
+    name?: =Text
+    description?:
+      - =Text
+      - 'null'
+    tags?:
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag, 'null']}}
+      - 'null'
+    spec?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    kind?:
+      - '"domain"'
+      - {(of): =Ref, (either): {<0>: string}}
+    org?: =Json
+    id?: =Json
+    version?: =Json
+    created?: =Json
+    lastModified?: =Json
+    links?: =Json
+    status?: =Json
+    health?: =Json
+    alias?: =Json
+    origin?: =Json
+    keys?: =Json
+    region?: =Json
+    repository?: =Json
+    tag?: =Json
+    manifest?: =Json
+    digest?: =Json
+    email?: =Json
+    idp?: =Json
+  CplnDomainOutputs:
+    name: =Ref
+    link: =Ref
+    id: =Ref
+    status: =Ref
+  github:
+    repository:
+      (of): =Constructor
+      (either): {<0>: =GithubRepositorySpec, <1>: =GithubRepositoryOutputs}
+    team:
+      (of): =Constructor
+      (either): {<0>: =GithubTeamSpec, <1>: =GithubTeamOutputs}
+    membership:
+      (of): =Constructor
+      (either): {<0>: =GithubMembershipSpec, <1>: =GithubMembershipOutputs}
+    organization:
+      (of): =Constructor
+      (either): {<0>: =GithubOrganizationSpec, <1>: =GithubOrganizationOutputs}
+    variable:
+      (of): =Constructor
+      (either): {<0>: =GithubVariableSpec, <1>: =GithubVariableOutputs}
+    webhook:
+      (of): =Constructor
+      (either): {<0>: =GithubWebhookSpec, <1>: =GithubWebhookOutputs}
+  GithubRepositorySpec:
+    name: =Text
+    description?: =Text
+    homepage?: =Text
+    visibility?:
+      - '"private"'
+      - '"public"'
+      - '"internal"'
+      - {(of): =Ref, (either): {<0>: string}}
+    topics?:
+      (of): =List
+      (either): {<0>: =Text}
+    allowMergeCommit?: =Flag
+    allowSquashMerge?: =Flag
+    allowRebaseMerge?: =Flag
+    allowAutoMerge?: =Flag
+    allowUpdateBranch?: =Flag
+    deleteBranchOnMerge?: =Flag
+    hasIssues?: =Flag
+    hasWiki?: =Flag
+    hasDiscussions?: =Flag
+    hasProjects?: =Flag
+    isTemplate?: =Flag
+    archived?: =Flag
+    autoInit?: =Flag
+    archiveOnDestroy?: =Flag
+    defaultBranch?: =Text
+    branches?:
+      (of): =Dictionary
+      (either): {<0>: ['"default"', '"orphan"', {(of): =Ref, (either): {<0>: string}}]}
+    protections?:
+      (of): =Dictionary
+      (either): {<0>: [{(of): =Or, (either): {<0>: {statusChecks?: {(of): =List, (either): {<0>: =Text}}, requiredReviewersCount?: =Count, requiredCodeownersReviewers?: =Flag, enforceAdmins?: =Flag, requireSignedCommits?: =Flag, requireConversationResolution?: =Flag}}}, 'null']}
+    teams?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    collaborators?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    exclusive?: =Flag
+    labels?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: {color: =Text, description?: =Text}}}}
+    pages?:
+      (of): =Or
+      (either): {<0>: {buildType?: ['"legacy"', '"workflow"', {(of): =Ref, (either): {<0>: string}}], cname?: =Text, source?: {(of): =Or, (either): {<0>: {branch: =Text, path?: ['"/"', '"/docs"', {(of): =Ref, (either): {<0>: string}}]}}}}}
+    variables?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    secrets?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    codespacesSecrets?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    dependabotSecrets?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count, =Flag]}
+    oidc?:
+      (of): =Or
+      (either): {<0>: {useDefault?: =Flag, includeClaimKeys?: {(of): =List, (either): {<0>: =Text}}}}
+    files?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    codeowners?: =Text
+  GithubRepositoryOutputs:
+    id: =Ref
+    fullName: =Ref
+    url: =Ref
+  GithubTeamSpec:
+    name: =Text
+    description?: =Text
+    privacy?:
+      - '"closed"'
+      - '"secret"'
+      - {(of): =Ref, (either): {<0>: string}}
+    parent?:
+      - =Text
+      - 'null'
+    members?:
+      (of): =Dictionary
+      (either): {<0>: ['"member"', '"maintainer"', {(of): =Ref, (either): {<0>: string}}]}
+    exclusive?: =Flag
+    ignoreRoles?: =Flag
+  GithubTeamOutputs:
+    id: =Ref
+    slug: =Ref
+  GithubMembershipSpec:
+    login: =Text
+    role?:
+      - '"member"'
+      - '"admin"'
+      - {(of): =Ref, (either): {<0>: string}}
+  GithubMembershipOutputs:
+    state: =Ref
+  GithubOrganizationSpec:
+    billing_email?: =Text
+    name?: =Text
+    description?: =Text
+    company?: =Text
+    email?: =Text
+    blog?: =Text
+    location?: =Text
+    twitter_username?: =Text
+    secret_scanning_push_protection_custom_link?: =Text
+    default_repository_permission?:
+      - '"none"'
+      - '"read"'
+      - '"write"'
+      - '"admin"'
+      - {(of): =Ref, (either): {<0>: string}}
+    has_organization_projects?: =Flag
+    has_repository_projects?: =Flag
+    members_can_create_repositories?: =Flag
+    members_can_create_public_repositories?: =Flag
+    members_can_create_private_repositories?: =Flag
+    members_can_create_internal_repositories?: =Flag
+    members_can_create_pages?: =Flag
+    members_can_create_public_pages?: =Flag
+    members_can_create_private_pages?: =Flag
+    members_can_fork_private_repositories?: =Flag
+    web_commit_signoff_required?: =Flag
+    deploy_keys_enabled_for_repositories?: =Flag
+    advanced_security_enabled_for_new_repositories?: =Flag
+    dependabot_alerts_enabled_for_new_repositories?: =Flag
+    dependabot_security_updates_enabled_for_new_repositories?: =Flag
+    dependency_graph_enabled_for_new_repositories?: =Flag
+    secret_scanning_enabled_for_new_repositories?: =Flag
+    secret_scanning_push_protection_enabled_for_new_repositories?: =Flag
+    secret_scanning_push_protection_custom_link_enabled?: =Flag
+  GithubOrganizationOutputs: {}
+  GithubVariableSpec:
+    name: =Text
+    value:
+      - =Text
+      - =Count
+      - =Flag
+    visibility:
+      - '"all"'
+      - '"private"'
+      - '"selected"'
+      - {(of): =Ref, (either): {<0>: string}}
+    repositories?:
+      (of): =List
+      (either): {<0>: =Text}
+  GithubVariableOutputs: {}
+  GithubWebhookSpec:
+    url: =Text
+    events:
+      (of): =List
+      (either): {<0>: =Text}
+    contentType?:
+      - '"json"'
+      - '"form"'
+      - {(of): =Ref, (either): {<0>: string}}
+    secret?: =Text
+    active?: =Flag
+    insecureSsl?: =Flag
+  GithubWebhookOutputs:
+    id: =Ref
+  terraform:
+    workspace:
+      (of): =Constructor
+      (either): {<0>: =TerraformWorkspaceSpec, <1>: =TerraformWorkspaceOutputs}
+  TerraformWorkspaceSpec:
+    inline?: =Text
+    module?: =Text
+    version?: =Text
+    root?: =Text
+    values?:
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+      - 'null'
+    varFiles?:
+      (of): =List
+      (either): {<0>: =Text}
+    files?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    providers?:
+      (of): =Dictionary
+      (either): {<0>: [{(of): =Or, (either): {<0>: {source?: =Text, version?: =Text, config?: {(of): =Dictionary, (either): {<0>: =Json}}}}}, 'null']}
+    backend?:
+      (of): =Or
+      (either): {<0>: {type?: =Text, config?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+    workspace?: =Text
+    stateKey?: =Text
+    env?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    gitTokens?:
+      (of): =Dictionary
+      (either): {<0>: =Text}
+    binary?: =Text
+  TerraformWorkspaceOutputs:
+    '*': =Ref
+  aws:
+    ApiGateway:
+      Account: {(of): =Constructor, (either): {<0>: =AwsApiGatewayAccountSpec, <1>: =AwsApiGatewayAccountOutputs}}
+      Deployment: {(of): =Constructor, (either): {<0>: =AwsApiGatewayDeploymentSpec, <1>: =AwsApiGatewayDeploymentOutputs}}
+      Method: {(of): =Constructor, (either): {<0>: =AwsApiGatewayMethodSpec, <1>: =AwsApiGatewayMethodOutputs}}
+      Resource: {(of): =Constructor, (either): {<0>: =AwsApiGatewayResourceSpec, <1>: =AwsApiGatewayResourceOutputs}}
+      RestApi: {(of): =Constructor, (either): {<0>: =AwsApiGatewayRestApiSpec, <1>: =AwsApiGatewayRestApiOutputs}}
+      Stage: {(of): =Constructor, (either): {<0>: =AwsApiGatewayStageSpec, <1>: =AwsApiGatewayStageOutputs}}
+      UsagePlan: {(of): =Constructor, (either): {<0>: =AwsApiGatewayUsagePlanSpec, <1>: =AwsApiGatewayUsagePlanOutputs}}
+    CloudWatch:
+      Alarm: {(of): =Constructor, (either): {<0>: =AwsCloudWatchAlarmSpec, <1>: =AwsCloudWatchAlarmOutputs}}
+    DLM:
+      LifecyclePolicy: {(of): =Constructor, (either): {<0>: =AwsDLMLifecyclePolicySpec, <1>: =AwsDLMLifecyclePolicyOutputs}}
+    DynamoDB:
+      Table: {(of): =Constructor, (either): {<0>: =AwsDynamoDBTableSpec, <1>: =AwsDynamoDBTableOutputs}}
+    EC2:
+      EIP: {(of): =Constructor, (either): {<0>: =AwsEC2EIPSpec, <1>: =AwsEC2EIPOutputs}}
+      FlowLog: {(of): =Constructor, (either): {<0>: =AwsEC2FlowLogSpec, <1>: =AwsEC2FlowLogOutputs}}
+      InternetGateway: {(of): =Constructor, (either): {<0>: =AwsEC2InternetGatewaySpec, <1>: =AwsEC2InternetGatewayOutputs}}
+      NatGateway: {(of): =Constructor, (either): {<0>: =AwsEC2NatGatewaySpec, <1>: =AwsEC2NatGatewayOutputs}}
+      NetworkAcl: {(of): =Constructor, (either): {<0>: =AwsEC2NetworkAclSpec, <1>: =AwsEC2NetworkAclOutputs}}
+      NetworkAclEntry: {(of): =Constructor, (either): {<0>: =AwsEC2NetworkAclEntrySpec, <1>: =AwsEC2NetworkAclEntryOutputs}}
+      Route: {(of): =Constructor, (either): {<0>: =AwsEC2RouteSpec, <1>: =AwsEC2RouteOutputs}}
+      RouteTable: {(of): =Constructor, (either): {<0>: =AwsEC2RouteTableSpec, <1>: =AwsEC2RouteTableOutputs}}
+      SecurityGroup: {(of): =Constructor, (either): {<0>: =AwsEC2SecurityGroupSpec, <1>: =AwsEC2SecurityGroupOutputs}}
+      SecurityGroupEgress: {(of): =Constructor, (either): {<0>: =AwsEC2SecurityGroupEgressSpec, <1>: =AwsEC2SecurityGroupEgressOutputs}}
+      SecurityGroupIngress: {(of): =Constructor, (either): {<0>: =AwsEC2SecurityGroupIngressSpec, <1>: =AwsEC2SecurityGroupIngressOutputs}}
+      Subnet: {(of): =Constructor, (either): {<0>: =AwsEC2SubnetSpec, <1>: =AwsEC2SubnetOutputs}}
+      SubnetNetworkAclAssociation: {(of): =Constructor, (either): {<0>: =AwsEC2SubnetNetworkAclAssociationSpec, <1>: =AwsEC2SubnetNetworkAclAssociationOutputs}}
+      SubnetRouteTableAssociation: {(of): =Constructor, (either): {<0>: =AwsEC2SubnetRouteTableAssociationSpec, <1>: =AwsEC2SubnetRouteTableAssociationOutputs}}
+      VPC: {(of): =Constructor, (either): {<0>: =AwsEC2VPCSpec, <1>: =AwsEC2VPCOutputs}}
+      VPCEndpoint: {(of): =Constructor, (either): {<0>: =AwsEC2VPCEndpointSpec, <1>: =AwsEC2VPCEndpointOutputs}}
+      VPCGatewayAttachment: {(of): =Constructor, (either): {<0>: =AwsEC2VPCGatewayAttachmentSpec, <1>: =AwsEC2VPCGatewayAttachmentOutputs}}
+    ECS:
+      Cluster: {(of): =Constructor, (either): {<0>: =AwsECSClusterSpec, <1>: =AwsECSClusterOutputs}}
+      Service: {(of): =Constructor, (either): {<0>: =AwsECSServiceSpec, <1>: =AwsECSServiceOutputs}}
+      TaskDefinition: {(of): =Constructor, (either): {<0>: =AwsECSTaskDefinitionSpec, <1>: =AwsECSTaskDefinitionOutputs}}
+    Events:
+      EventBus: {(of): =Constructor, (either): {<0>: =AwsEventsEventBusSpec, <1>: =AwsEventsEventBusOutputs}}
+      Rule: {(of): =Constructor, (either): {<0>: =AwsEventsRuleSpec, <1>: =AwsEventsRuleOutputs}}
+    FSx:
+      FileSystem: {(of): =Constructor, (either): {<0>: =AwsFSxFileSystemSpec, <1>: =AwsFSxFileSystemOutputs}}
+    IAM:
+      Policy: {(of): =Constructor, (either): {<0>: =AwsIAMPolicySpec, <1>: =AwsIAMPolicyOutputs}}
+      Role: {(of): =Constructor, (either): {<0>: =AwsIAMRoleSpec, <1>: =AwsIAMRoleOutputs}}
+      RolePolicy: {(of): =Constructor, (either): {<0>: =AwsIAMRolePolicySpec, <1>: =AwsIAMRolePolicyOutputs}}
+    KMS:
+      Key: {(of): =Constructor, (either): {<0>: =AwsKMSKeySpec, <1>: =AwsKMSKeyOutputs}}
+    Lambda:
+      EventSourceMapping: {(of): =Constructor, (either): {<0>: =AwsLambdaEventSourceMappingSpec, <1>: =AwsLambdaEventSourceMappingOutputs}}
+      Function: {(of): =Constructor, (either): {<0>: =AwsLambdaFunctionSpec, <1>: =AwsLambdaFunctionOutputs}}
+      Permission: {(of): =Constructor, (either): {<0>: =AwsLambdaPermissionSpec, <1>: =AwsLambdaPermissionOutputs}}
+    Logs:
+      LogGroup: {(of): =Constructor, (either): {<0>: =AwsLogsLogGroupSpec, <1>: =AwsLogsLogGroupOutputs}}
+    S3:
+      Bucket: {(of): =Constructor, (either): {<0>: =AwsS3BucketSpec, <1>: =AwsS3BucketOutputs}}
+      BucketPolicy: {(of): =Constructor, (either): {<0>: =AwsS3BucketPolicySpec, <1>: =AwsS3BucketPolicyOutputs}}
+    SecretsManager:
+      Secret: {(of): =Constructor, (either): {<0>: =AwsSecretsManagerSecretSpec, <1>: =AwsSecretsManagerSecretOutputs}}
+    SNS:
+      Subscription: {(of): =Constructor, (either): {<0>: =AwsSNSSubscriptionSpec, <1>: =AwsSNSSubscriptionOutputs}}
+      Topic: {(of): =Constructor, (either): {<0>: =AwsSNSTopicSpec, <1>: =AwsSNSTopicOutputs}}
+      TopicPolicy: {(of): =Constructor, (either): {<0>: =AwsSNSTopicPolicySpec, <1>: =AwsSNSTopicPolicyOutputs}}
+    SQS:
+      Queue: {(of): =Constructor, (either): {<0>: =AwsSQSQueueSpec, <1>: =AwsSQSQueueOutputs}}
+      QueuePolicy: {(of): =Constructor, (either): {<0>: =AwsSQSQueuePolicySpec, <1>: =AwsSQSQueuePolicyOutputs}}
+    SSM:
+      Parameter: {(of): =Constructor, (either): {<0>: =AwsSSMParameterSpec, <1>: =AwsSSMParameterOutputs}}
+    StepFunctions:
+      StateMachine: {(of): =Constructor, (either): {<0>: =AwsStepFunctionsStateMachineSpec, <1>: =AwsStepFunctionsStateMachineOutputs}}
+  AwsApiGatewayAccountSpec:
+    CloudWatchRoleArn?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayAccountOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsApiGatewayDeploymentSpec:
+    Description?:
+      - =Text
+      - =Count
+    StageDescription?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayDeploymentSpec1}
+    StageName?:
+      - =Text
+      - =Count
+    RestApiId:
+      - =Text
+      - =Count
+    DeploymentCanarySettings?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayDeploymentSpec6}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayDeploymentSpec1:
+    CacheTtlInSeconds?: =Count
+    Description?:
+      - =Text
+      - =Count
+    LoggingLevel?:
+      - =Text
+      - =Count
+    CanarySetting?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayDeploymentSpec2}
+    ThrottlingRateLimit?: =Count
+    ClientCertificateId?:
+      - =Text
+      - =Count
+    Variables?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    DocumentationVersion?:
+      - =Text
+      - =Count
+    CacheDataEncrypted?: =Flag
+    DataTraceEnabled?: =Flag
+    ThrottlingBurstLimit?: =Count
+    CachingEnabled?: =Flag
+    TracingEnabled?: =Flag
+    MethodSettings?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayDeploymentSpec3}}}
+    AccessLogSetting?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayDeploymentSpec4}
+    CacheClusterSize?:
+      - =Text
+      - =Count
+    MetricsEnabled?: =Flag
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayDeploymentSpec5}}}
+    CacheClusterEnabled?: =Flag
+  AwsApiGatewayDeploymentSpec2:
+    StageVariableOverrides?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    PercentTraffic?: =Count
+    UseStageCache?: =Flag
+  AwsApiGatewayDeploymentSpec3:
+    CacheTtlInSeconds?: =Count
+    LoggingLevel?:
+      - =Text
+      - =Count
+    ResourcePath?:
+      - =Text
+      - =Count
+    CacheDataEncrypted?: =Flag
+    DataTraceEnabled?: =Flag
+    ThrottlingBurstLimit?: =Count
+    CachingEnabled?: =Flag
+    MetricsEnabled?: =Flag
+    HttpMethod?:
+      - =Text
+      - =Count
+    ThrottlingRateLimit?: =Count
+  AwsApiGatewayDeploymentSpec4:
+    Format?:
+      - =Text
+      - =Count
+    DestinationArn?:
+      - =Text
+      - =Count
+  AwsApiGatewayDeploymentSpec5:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsApiGatewayDeploymentSpec6:
+    StageVariableOverrides?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    PercentTraffic?: =Count
+    UseStageCache?: =Flag
+  AwsApiGatewayDeploymentOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    DeploymentId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsApiGatewayMethodSpec:
+    ApiKeyRequired?: =Flag
+    AuthorizationScopes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    AuthorizationType?:
+      - =Text
+      - =Count
+    AuthorizerId?:
+      - =Text
+      - =Count
+    HttpMethod:
+      - =Text
+      - =Count
+    Integration?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayMethodSpec1}
+    MethodResponses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayMethodSpec3}}}
+    OperationName?:
+      - =Text
+      - =Count
+    RequestModels?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    RequestParameters?:
+      (of): =Dictionary
+      (either): {<0>: =Json}
+    RequestValidatorId?:
+      - =Text
+      - =Count
+    ResourceId:
+      - =Text
+      - =Count
+    RestApiId:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayMethodSpec1:
+    CacheKeyParameters?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    CacheNamespace?:
+      - =Text
+      - =Count
+    ConnectionId?:
+      - =Text
+      - =Count
+    ConnectionType?:
+      - =Text
+      - =Count
+    ContentHandling?:
+      - =Text
+      - =Count
+    Credentials?:
+      - =Text
+      - =Count
+    IntegrationHttpMethod?:
+      - =Text
+      - =Count
+    IntegrationResponses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayMethodSpec2}}}
+    PassthroughBehavior?:
+      - =Text
+      - =Count
+    RequestParameters?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    RequestTemplates?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    TimeoutInMillis?: =Count
+    Type?:
+      - =Text
+      - =Count
+    Uri?:
+      - =Text
+      - =Count
+    ResponseTransferMode?:
+      - =Text
+      - =Count
+    IntegrationTarget?:
+      - =Text
+      - =Count
+  AwsApiGatewayMethodSpec2:
+    ContentHandling?:
+      - =Text
+      - =Count
+    ResponseParameters?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    ResponseTemplates?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    SelectionPattern?:
+      - =Text
+      - =Count
+    StatusCode?:
+      - =Text
+      - =Count
+  AwsApiGatewayMethodSpec3:
+    ResponseModels?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    ResponseParameters?:
+      (of): =Dictionary
+      (either): {<0>: =Json}
+    StatusCode?:
+      - =Text
+      - =Count
+  AwsApiGatewayMethodOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsApiGatewayResourceSpec:
+    ParentId:
+      - =Text
+      - =Count
+    PathPart:
+      - =Text
+      - =Count
+    RestApiId:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayResourceOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    ResourceId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsApiGatewayRestApiSpec:
+    Policy?: =Json
+    BodyS3Location?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayRestApiSpec1}
+    Description?:
+      - =Text
+      - =Count
+    MinimumCompressionSize?: =Count
+    Parameters?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    CloneFrom?:
+      - =Text
+      - =Count
+    Mode?:
+      - =Text
+      - =Count
+    DisableExecuteApiEndpoint?: =Flag
+    FailOnWarnings?: =Flag
+    BinaryMediaTypes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Name?:
+      - =Text
+      - =Count
+    ApiKeySourceType?:
+      - =Text
+      - =Count
+    EndpointConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayRestApiSpec2}
+    Body?: =Json
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayRestApiSpec3}}}
+    Version?:
+      - =Text
+      - =Count
+    SecurityPolicy?:
+      - =Text
+      - =Count
+    EndpointAccessMode?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayRestApiSpec1:
+    Bucket?:
+      - =Text
+      - =Count
+    ETag?:
+      - =Text
+      - =Count
+    Version?:
+      - =Text
+      - =Count
+    Key?:
+      - =Text
+      - =Count
+  AwsApiGatewayRestApiSpec2:
+    Types?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    VpcEndpointIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    IpAddressType?:
+      - =Text
+      - =Count
+  AwsApiGatewayRestApiSpec3:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsApiGatewayRestApiOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    RootResourceId:
+      (of): =Ref
+      (either): {<0>: string}
+    RestApiId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsApiGatewayStageSpec:
+    DeploymentId?:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    StageName?:
+      - =Text
+      - =Count
+    RestApiId:
+      - =Text
+      - =Count
+    CanarySetting?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayStageSpec1}
+    ClientCertificateId?:
+      - =Text
+      - =Count
+    Variables?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    DocumentationVersion?:
+      - =Text
+      - =Count
+    TracingEnabled?: =Flag
+    MethodSettings?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayStageSpec2}}}
+    AccessLogSetting?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayStageSpec3}
+    CacheClusterSize?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayStageSpec4}}}
+    CacheClusterEnabled?: =Flag
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayStageSpec1:
+    DeploymentId?:
+      - =Text
+      - =Count
+    StageVariableOverrides?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    PercentTraffic?: =Count
+    UseStageCache?: =Flag
+  AwsApiGatewayStageSpec2:
+    CacheTtlInSeconds?: =Count
+    LoggingLevel?:
+      - =Text
+      - =Count
+    ResourcePath?:
+      - =Text
+      - =Count
+    CacheDataEncrypted?: =Flag
+    DataTraceEnabled?: =Flag
+    ThrottlingBurstLimit?: =Count
+    CachingEnabled?: =Flag
+    MetricsEnabled?: =Flag
+    HttpMethod?:
+      - =Text
+      - =Count
+    ThrottlingRateLimit?: =Count
+  AwsApiGatewayStageSpec3:
+    Format?:
+      - =Text
+      - =Count
+    DestinationArn?:
+      - =Text
+      - =Count
+  AwsApiGatewayStageSpec4:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsApiGatewayStageOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsApiGatewayUsagePlanSpec:
+    Description?:
+      - =Text
+      - =Count
+    Quota?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayUsagePlanSpec1}
+    ApiStages?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayUsagePlanSpec2}}}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayUsagePlanSpec4}}}
+    Throttle?:
+      (of): =Or
+      (either): {<0>: =AwsApiGatewayUsagePlanSpec3}
+    UsagePlanName?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsApiGatewayUsagePlanSpec1:
+    Period?:
+      - =Text
+      - =Count
+    Limit?: =Count
+    Offset?: =Count
+  AwsApiGatewayUsagePlanSpec2:
+    Stage?:
+      - =Text
+      - =Count
+    ApiId?:
+      - =Text
+      - =Count
+    Throttle?:
+      (of): =Dictionary
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsApiGatewayUsagePlanSpec3}}}
+  AwsApiGatewayUsagePlanSpec3:
+    BurstLimit?: =Count
+    RateLimit?: =Count
+  AwsApiGatewayUsagePlanSpec4:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsApiGatewayUsagePlanOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsCloudWatchAlarmSpec:
+    ThresholdMetricId?:
+      - =Text
+      - =Count
+    EvaluateLowSampleCountPercentile?:
+      - =Text
+      - =Count
+    ExtendedStatistic?:
+      - =Text
+      - =Count
+    ComparisonOperator?:
+      - =Text
+      - =Count
+    TreatMissingData?:
+      - =Text
+      - =Count
+    Dimensions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsCloudWatchAlarmSpec1}}}
+    Period?: =Count
+    EvaluationPeriods?: =Count
+    Unit?:
+      - =Text
+      - =Count
+    Namespace?:
+      - =Text
+      - =Count
+    OKActions?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    AlarmActions?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    MetricName?:
+      - =Text
+      - =Count
+    ActionsEnabled?: =Flag
+    Metrics?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsCloudWatchAlarmSpec2}}}
+    AlarmDescription?:
+      - =Text
+      - =Count
+    AlarmName?:
+      - =Text
+      - =Count
+    Statistic?:
+      - =Text
+      - =Count
+    InsufficientDataActions?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    DatapointsToAlarm?: =Count
+    Threshold?: =Count
+    WarmUpConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec5}
+    EvaluationWindow?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec6}
+    EvaluationInterval?: =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsCloudWatchAlarmSpec8}}}
+    EvaluationCriteria?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec9}
+    ActionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec11}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsCloudWatchAlarmSpec1:
+    Value?:
+      - =Text
+      - =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsCloudWatchAlarmSpec2:
+    AccountId?:
+      - =Text
+      - =Count
+    ReturnData?: =Flag
+    Expression?:
+      - =Text
+      - =Count
+    Label?:
+      - =Text
+      - =Count
+    MetricStat?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec3}
+    Period?: =Count
+    Id?:
+      - =Text
+      - =Count
+  AwsCloudWatchAlarmSpec3:
+    Stat?:
+      - =Text
+      - =Count
+    Period?: =Count
+    Metric?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec4}
+    Unit?:
+      - =Text
+      - =Count
+  AwsCloudWatchAlarmSpec4:
+    MetricName?:
+      - =Text
+      - =Count
+    Dimensions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsCloudWatchAlarmSpec1}}}
+    Namespace?:
+      - =Text
+      - =Count
+  AwsCloudWatchAlarmSpec5:
+    WarmUpPeriodDurationInMinutes?: =Count
+    OnlyStartEvaluatingAfterWarmUpPeriodEnds?: =Flag
+  AwsCloudWatchAlarmSpec6:
+    WallClockWindow?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec7}
+    SlidingWindow?: =Json
+  AwsCloudWatchAlarmSpec7:
+    Timezone?:
+      - =Text
+      - =Count
+  AwsCloudWatchAlarmSpec8:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsCloudWatchAlarmSpec9:
+    PromQLCriteria?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec10}
+  AwsCloudWatchAlarmSpec10:
+    PendingPeriod?: =Count
+    Query?:
+      - =Text
+      - =Count
+    RecoveryPeriod?: =Count
+  AwsCloudWatchAlarmSpec11:
+    AlarmTagsPropagation?:
+      (of): =Or
+      (either): {<0>: =AwsCloudWatchAlarmSpec12}
+  AwsCloudWatchAlarmSpec12:
+    IncludedTagKeys?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ExcludedTagKeys?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Enabled?: =Flag
+  AwsCloudWatchAlarmOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsDLMLifecyclePolicySpec:
+    ExecutionRoleArn?:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    State?:
+      - =Text
+      - =Count
+    PolicyDetails?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec1}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec5}}}
+    CreateInterval?: =Count
+    ExtendDeletion?: =Flag
+    Exclusions?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec22}
+    RetainInterval?: =Count
+    DefaultPolicy?:
+      - =Text
+      - =Count
+    CrossRegionCopyTargets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec23}}}
+    CopyTags?: =Flag
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsDLMLifecyclePolicySpec1:
+    ResourceTypes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Schedules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec2}}}
+    PolicyType?:
+      - =Text
+      - =Count
+    EventSource?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec16}
+    Parameters?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec18}
+    Actions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec19}}}
+    TargetTags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec5}}}
+    ResourceLocations?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    PolicyLanguage?:
+      - =Text
+      - =Count
+    CreateInterval?: =Count
+    ExtendDeletion?: =Flag
+    Exclusions?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec22}
+    ResourceType?:
+      - =Text
+      - =Count
+    RetainInterval?: =Count
+    CrossRegionCopyTargets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec23}}}
+    CopyTags?: =Flag
+  AwsDLMLifecyclePolicySpec2:
+    ShareRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec3}}}
+    DeprecateRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec4}
+    TagsToAdd?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec5}}}
+    CreateRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec6}
+    VariableTags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec5}}}
+    FastRestoreRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec8}
+    ArchiveRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec9}
+    RetainRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec12}
+    CrossRegionCopyRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec13}}}
+    Name?:
+      - =Text
+      - =Count
+    CopyTags?: =Flag
+  AwsDLMLifecyclePolicySpec3:
+    TargetAccounts?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    UnshareIntervalUnit?:
+      - =Text
+      - =Count
+    UnshareInterval?: =Count
+  AwsDLMLifecyclePolicySpec4:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    Count?: =Count
+    Interval?: =Count
+  AwsDLMLifecyclePolicySpec5:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsDLMLifecyclePolicySpec6:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    Times?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    CronExpression?:
+      - =Text
+      - =Count
+    Interval?: =Count
+    Location?:
+      - =Text
+      - =Count
+    Scripts?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec7}}}
+  AwsDLMLifecyclePolicySpec7:
+    ExecutionHandlerService?:
+      - =Text
+      - =Count
+    ExecutionTimeout?: =Count
+    Stages?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ExecutionHandler?:
+      - =Text
+      - =Count
+    MaximumRetryCount?: =Count
+    ExecuteOperationOnScriptFailure?: =Flag
+  AwsDLMLifecyclePolicySpec8:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    AvailabilityZones?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Count?: =Count
+    Interval?: =Count
+    AvailabilityZoneIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsDLMLifecyclePolicySpec9:
+    RetainRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec10}
+  AwsDLMLifecyclePolicySpec10:
+    RetentionArchiveTier?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec11}
+  AwsDLMLifecyclePolicySpec11:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    Count?: =Count
+    Interval?: =Count
+  AwsDLMLifecyclePolicySpec12:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    Count?: =Count
+    Interval?: =Count
+  AwsDLMLifecyclePolicySpec13:
+    TargetRegion?:
+      - =Text
+      - =Count
+    Target?:
+      - =Text
+      - =Count
+    DeprecateRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec14}
+    Encrypted?: =Flag
+    CmkArn?:
+      - =Text
+      - =Count
+    RetainRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec15}
+    CopyTags?: =Flag
+  AwsDLMLifecyclePolicySpec14:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    Interval?: =Count
+  AwsDLMLifecyclePolicySpec15:
+    IntervalUnit?:
+      - =Text
+      - =Count
+    Interval?: =Count
+  AwsDLMLifecyclePolicySpec16:
+    Type?:
+      - =Text
+      - =Count
+    Parameters?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec17}
+  AwsDLMLifecyclePolicySpec17:
+    EventType?:
+      - =Text
+      - =Count
+    SnapshotOwner?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    DescriptionRegex?:
+      - =Text
+      - =Count
+  AwsDLMLifecyclePolicySpec18:
+    ExcludeBootVolume?: =Flag
+    ExcludeDataVolumeTags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec5}}}
+    NoReboot?: =Flag
+  AwsDLMLifecyclePolicySpec19:
+    CrossRegionCopy?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec20}}}
+    Name?:
+      - =Text
+      - =Count
+  AwsDLMLifecyclePolicySpec20:
+    Target?:
+      - =Text
+      - =Count
+    EncryptionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec21}
+    RetainRule?:
+      (of): =Or
+      (either): {<0>: =AwsDLMLifecyclePolicySpec15}
+  AwsDLMLifecyclePolicySpec21:
+    Encrypted?: =Flag
+    CmkArn?:
+      - =Text
+      - =Count
+  AwsDLMLifecyclePolicySpec22:
+    ExcludeTags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDLMLifecyclePolicySpec5}}}
+    ExcludeVolumeTypes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ExcludeBootVolumes?: =Flag
+  AwsDLMLifecyclePolicySpec23:
+    TargetRegion?:
+      - =Text
+      - =Count
+  AwsDLMLifecyclePolicyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    PolicyId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsDynamoDBTableSpec:
+    SSESpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec1}
+    KinesisStreamSpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec2}
+    StreamSpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec3}
+    ContributorInsightsSpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec6}
+    ImportSourceSpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec7}
+    PointInTimeRecoverySpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec11}
+    ProvisionedThroughput?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec12}
+    TableName?:
+      - =Text
+      - =Count
+    AttributeDefinitions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec13}}}
+    BillingMode?:
+      - =Text
+      - =Count
+    GlobalSecondaryIndexes?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec14}}}
+    KeySchema: =Json
+    LocalSecondaryIndexes?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec19}}}
+    DeletionProtectionEnabled?: =Flag
+    TableClass?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec5}}}
+    TimeToLiveSpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec20}
+    OnDemandThroughput?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec17}
+    WarmThroughput?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec18}
+    VectorIndexes?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec21}}}
+    ResourcePolicy?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec4}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsDynamoDBTableSpec1:
+    SSEEnabled?: =Flag
+    SSEType?:
+      - =Text
+      - =Count
+    KMSMasterKeyId?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec2:
+    StreamArn?:
+      - =Text
+      - =Count
+    ApproximateCreationDateTimePrecision?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec3:
+    StreamViewType?:
+      - =Text
+      - =Count
+    ResourcePolicy?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec4}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec5}}}
+  AwsDynamoDBTableSpec4:
+    PolicyDocument?: =Json
+  AwsDynamoDBTableSpec5:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec6:
+    Enabled?: =Flag
+    Mode?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec7:
+    S3BucketSource?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec8}
+    InputFormat?:
+      - =Text
+      - =Count
+    InputFormatOptions?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec9}
+    InputCompressionType?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec8:
+    S3Bucket?:
+      - =Text
+      - =Count
+    S3KeyPrefix?:
+      - =Text
+      - =Count
+    S3BucketOwner?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec9:
+    Csv?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec10}
+  AwsDynamoDBTableSpec10:
+    Delimiter?:
+      - =Text
+      - =Count
+    HeaderList?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsDynamoDBTableSpec11:
+    PointInTimeRecoveryEnabled?: =Flag
+    RecoveryPeriodInDays?: =Count
+  AwsDynamoDBTableSpec12:
+    WriteCapacityUnits?: =Count
+    ReadCapacityUnits?: =Count
+  AwsDynamoDBTableSpec13:
+    AttributeType?:
+      - =Text
+      - =Count
+    AttributeName?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec14:
+    IndexName?:
+      - =Text
+      - =Count
+    ContributorInsightsSpecification?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec6}
+    Projection?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec15}
+    ProvisionedThroughput?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec12}
+    KeySchema?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec16}}}
+    OnDemandThroughput?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec17}
+    WarmThroughput?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec18}
+  AwsDynamoDBTableSpec15:
+    NonKeyAttributes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ProjectionType?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec16:
+    KeyType?:
+      - =Text
+      - =Count
+    AttributeName?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec17:
+    MaxReadRequestUnits?: =Count
+    MaxWriteRequestUnits?: =Count
+  AwsDynamoDBTableSpec18:
+    ReadUnitsPerSecond?: =Count
+    WriteUnitsPerSecond?: =Count
+  AwsDynamoDBTableSpec19:
+    IndexName?:
+      - =Text
+      - =Count
+    Projection?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec15}
+    KeySchema?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec16}}}
+  AwsDynamoDBTableSpec20:
+    Enabled?: =Flag
+    AttributeName?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec21:
+    IndexName?:
+      - =Text
+      - =Count
+    VectorAttribute?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec22}
+    Projection?:
+      (of): =Or
+      (either): {<0>: =AwsDynamoDBTableSpec15}
+    Dimensions?: =Count
+    SearchSchema?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsDynamoDBTableSpec23}}}
+    DistanceFunction?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec22:
+    AttributeName?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableSpec23:
+    AttributeName?:
+      - =Text
+      - =Count
+    SearchSchemaElementType?:
+      - =Text
+      - =Count
+  AwsDynamoDBTableOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    StreamArn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2EIPSpec:
+    InstanceId?:
+      - =Text
+      - =Count
+    PublicIpv4Pool?:
+      - =Text
+      - =Count
+    TransferAddress?:
+      - =Text
+      - =Count
+    Domain?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2EIPSpec1}}}
+    NetworkBorderGroup?:
+      - =Text
+      - =Count
+    IpamPoolId?:
+      - =Text
+      - =Count
+    Address?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2EIPSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2EIPOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    PublicIp:
+      (of): =Ref
+      (either): {<0>: string}
+    AllocationId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2FlowLogSpec:
+    LogFormat?:
+      - =Text
+      - =Count
+    ResourceId:
+      - =Text
+      - =Count
+    MaxAggregationInterval?: =Count
+    DestinationOptions?:
+      (of): =Or
+      (either): {<0>: =AwsEC2FlowLogSpec1}
+    ResourceType:
+      - =Text
+      - =Count
+    DeliverCrossAccountRole?:
+      - =Text
+      - =Count
+    LogDestination?:
+      - =Text
+      - =Count
+    LogGroupName?:
+      - =Text
+      - =Count
+    DeliverLogsPermissionArn?:
+      - =Text
+      - =Count
+    LogDestinationType?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2FlowLogSpec2}}}
+    TrafficType?:
+      - =Text
+      - =Count
+    TagFieldSpecifications?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2FlowLogSpec3}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2FlowLogSpec1:
+    PerHourPartition?: =Flag
+    HiveCompatiblePartitions?: =Flag
+    FileFormat?:
+      - =Text
+      - =Count
+  AwsEC2FlowLogSpec2:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2FlowLogSpec3:
+    ResourceType?:
+      - =Text
+      - =Count
+    TagKeys?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsEC2FlowLogOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2InternetGatewaySpec:
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2InternetGatewaySpec1}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2InternetGatewaySpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2InternetGatewayOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    InternetGatewayId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2NatGatewaySpec:
+    SecondaryAllocationIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    PrivateIpAddress?:
+      - =Text
+      - =Count
+    ConnectivityType?:
+      - =Text
+      - =Count
+    SecondaryPrivateIpAddresses?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    SecondaryPrivateIpAddressCount?: =Count
+    AllocationId?:
+      - =Text
+      - =Count
+    SubnetId?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2NatGatewaySpec1}}}
+    MaxDrainDurationSeconds?: =Count
+    VpcId?:
+      - =Text
+      - =Count
+    AvailabilityMode?:
+      - =Text
+      - =Count
+    AvailabilityZoneAddresses?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2NatGatewaySpec2}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2NatGatewaySpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2NatGatewaySpec2:
+    AvailabilityZone?:
+      - =Text
+      - =Count
+    AvailabilityZoneId?:
+      - =Text
+      - =Count
+    AllocationIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsEC2NatGatewayOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    NatGatewayId:
+      (of): =Ref
+      (either): {<0>: string}
+    EniId:
+      (of): =Ref
+      (either): {<0>: string}
+    AutoProvisionZones:
+      (of): =Ref
+      (either): {<0>: string}
+    AutoScalingIps:
+      (of): =Ref
+      (either): {<0>: string}
+    RouteTableId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2NetworkAclSpec:
+    VpcId:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2NetworkAclSpec1}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2NetworkAclSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2NetworkAclOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2NetworkAclEntrySpec:
+    CidrBlock?:
+      - =Text
+      - =Count
+    Egress?: =Flag
+    Icmp?:
+      (of): =Or
+      (either): {<0>: =AwsEC2NetworkAclEntrySpec1}
+    Ipv6CidrBlock?:
+      - =Text
+      - =Count
+    NetworkAclId:
+      - =Text
+      - =Count
+    PortRange?:
+      (of): =Or
+      (either): {<0>: =AwsEC2NetworkAclEntrySpec2}
+    Protocol: =Count
+    RuleAction:
+      - =Text
+      - =Count
+    RuleNumber: =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2NetworkAclEntrySpec1:
+    Code?: =Count
+    Type?: =Count
+  AwsEC2NetworkAclEntrySpec2:
+    From?: =Count
+    To?: =Count
+  AwsEC2NetworkAclEntryOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2RouteSpec:
+    DestinationIpv6CidrBlock?:
+      - =Text
+      - =Count
+    RouteTableId:
+      - =Text
+      - =Count
+    InstanceId?:
+      - =Text
+      - =Count
+    LocalGatewayId?:
+      - =Text
+      - =Count
+    CarrierGatewayId?:
+      - =Text
+      - =Count
+    DestinationCidrBlock?:
+      - =Text
+      - =Count
+    GatewayId?:
+      - =Text
+      - =Count
+    NetworkInterfaceId?:
+      - =Text
+      - =Count
+    VpcEndpointId?:
+      - =Text
+      - =Count
+    TransitGatewayId?:
+      - =Text
+      - =Count
+    VpcPeeringConnectionId?:
+      - =Text
+      - =Count
+    EgressOnlyInternetGatewayId?:
+      - =Text
+      - =Count
+    DestinationPrefixListId?:
+      - =Text
+      - =Count
+    NatGatewayId?:
+      - =Text
+      - =Count
+    CoreNetworkArn?:
+      - =Text
+      - =Count
+    OdbNetworkArn?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2RouteOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    CidrBlock:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2RouteTableSpec:
+    VpcId:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2RouteTableSpec1}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2RouteTableSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2RouteTableOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    RouteTableId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2SecurityGroupSpec:
+    GroupDescription:
+      - =Text
+      - =Count
+    GroupName?:
+      - =Text
+      - =Count
+    SecurityGroupEgress?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2SecurityGroupSpec1}}}
+    SecurityGroupIngress?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2SecurityGroupSpec2}}}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2SecurityGroupSpec3}}}
+    VpcId?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2SecurityGroupSpec1:
+    CidrIp?:
+      - =Text
+      - =Count
+    CidrIpv6?:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    DestinationPrefixListId?:
+      - =Text
+      - =Count
+    DestinationSecurityGroupId?:
+      - =Text
+      - =Count
+    FromPort?: =Count
+    IpProtocol?:
+      - =Text
+      - =Count
+    ToPort?: =Count
+  AwsEC2SecurityGroupSpec2:
+    CidrIp?:
+      - =Text
+      - =Count
+    CidrIpv6?:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    FromPort?: =Count
+    IpProtocol?:
+      - =Text
+      - =Count
+    SourcePrefixListId?:
+      - =Text
+      - =Count
+    SourceSecurityGroupId?:
+      - =Text
+      - =Count
+    SourceSecurityGroupName?:
+      - =Text
+      - =Count
+    SourceSecurityGroupOwnerId?:
+      - =Text
+      - =Count
+    ToPort?: =Count
+  AwsEC2SecurityGroupSpec3:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2SecurityGroupOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    GroupId:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcId:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2SecurityGroupEgressSpec:
+    CidrIp?:
+      - =Text
+      - =Count
+    CidrIpv6?:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    DestinationPrefixListId?:
+      - =Text
+      - =Count
+    DestinationSecurityGroupId?:
+      - =Text
+      - =Count
+    FromPort?: =Count
+    GroupId:
+      - =Text
+      - =Count
+    IpProtocol:
+      - =Text
+      - =Count
+    ToPort?: =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2SecurityGroupEgressOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2SecurityGroupIngressSpec:
+    CidrIp?:
+      - =Text
+      - =Count
+    CidrIpv6?:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    FromPort?: =Count
+    GroupId?:
+      - =Text
+      - =Count
+    GroupName?:
+      - =Text
+      - =Count
+    IpProtocol:
+      - =Text
+      - =Count
+    SourcePrefixListId?:
+      - =Text
+      - =Count
+    SourceSecurityGroupId?:
+      - =Text
+      - =Count
+    SourceSecurityGroupName?:
+      - =Text
+      - =Count
+    SourceSecurityGroupOwnerId?:
+      - =Text
+      - =Count
+    ToPort?: =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2SecurityGroupIngressOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2SubnetSpec:
+    AssignIpv6AddressOnCreation?: =Flag
+    MapPublicIpOnLaunch?: =Flag
+    EnableDns64?: =Flag
+    VpcId:
+      - =Text
+      - =Count
+    AvailabilityZoneId?:
+      - =Text
+      - =Count
+    OutpostArn?:
+      - =Text
+      - =Count
+    PrivateDnsNameOptionsOnLaunch?:
+      (of): =Or
+      (either): {<0>: =AwsEC2SubnetSpec1}
+    AvailabilityZone?:
+      - =Text
+      - =Count
+    CidrBlock?:
+      - =Text
+      - =Count
+    Ipv6Native?: =Flag
+    Ipv6CidrBlock?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2SubnetSpec2}}}
+    EnableLniAtDeviceIndex?: =Count
+    Ipv4IpamPoolId?:
+      - =Text
+      - =Count
+    Ipv4NetmaskLength?: =Count
+    Ipv6IpamPoolId?:
+      - =Text
+      - =Count
+    Ipv6NetmaskLength?: =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2SubnetSpec1:
+    EnableResourceNameDnsARecord?: =Flag
+    HostnameType?:
+      - =Text
+      - =Count
+    EnableResourceNameDnsAAAARecord?: =Flag
+  AwsEC2SubnetSpec2:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2SubnetOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcId:
+      (of): =Ref
+      (either): {<0>: string}
+    NetworkAclAssociationId:
+      (of): =Ref
+      (either): {<0>: string}
+    AvailabilityZoneId:
+      (of): =Ref
+      (either): {<0>: string}
+    OutpostArn:
+      (of): =Ref
+      (either): {<0>: string}
+    AvailabilityZone:
+      (of): =Ref
+      (either): {<0>: string}
+    CidrBlock:
+      (of): =Ref
+      (either): {<0>: string}
+    SubnetId:
+      (of): =Ref
+      (either): {<0>: string}
+    Ipv6CidrBlocks:
+      (of): =Ref
+      (either): {<0>: {'[]': string}}
+    BlockPublicAccessStates:
+      (of): =Ref
+      (either): {<0>: any}
+  AwsEC2SubnetNetworkAclAssociationSpec:
+    NetworkAclId:
+      - =Text
+      - =Count
+    SubnetId:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2SubnetNetworkAclAssociationOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    AssociationId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2SubnetRouteTableAssociationSpec:
+    RouteTableId:
+      - =Text
+      - =Count
+    SubnetId:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2SubnetRouteTableAssociationOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2VPCSpec:
+    InstanceTenancy?:
+      - =Text
+      - =Count
+    Ipv4NetmaskLength?: =Count
+    CidrBlock?:
+      - =Text
+      - =Count
+    Ipv4IpamPoolId?:
+      - =Text
+      - =Count
+    EnableDnsSupport?: =Flag
+    EnableDnsHostnames?: =Flag
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2VPCSpec1}}}
+    VpcEncryptionControl?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec2}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2VPCSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2VPCSpec2:
+    ElasticFileSystemExclusion?:
+      - =Text
+      - =Count
+    VirtualPrivateGatewayExclusion?:
+      - =Text
+      - =Count
+    Mode?:
+      - =Text
+      - =Count
+    VpcEncryptionControlId?:
+      - =Text
+      - =Count
+    VpcLatticeExclusion?:
+      - =Text
+      - =Count
+    VpcId?:
+      - =Text
+      - =Count
+    State?:
+      - =Text
+      - =Count
+    NatGatewayExclusion?:
+      - =Text
+      - =Count
+    EgressOnlyInternetGatewayExclusion?:
+      - =Text
+      - =Count
+    StateMessage?:
+      - =Text
+      - =Count
+    LambdaExclusion?:
+      - =Text
+      - =Count
+    ResourceExclusions?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec3}
+    InternetGatewayExclusion?:
+      - =Text
+      - =Count
+    VpcPeeringExclusion?:
+      - =Text
+      - =Count
+  AwsEC2VPCSpec3:
+    ElasticFileSystem?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    VpcLattice?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    VpcPeering?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    InternetGateway?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    EgressOnlyInternetGateway?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    VirtualPrivateGateway?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    NatGateway?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+    Lambda?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCSpec4}
+  AwsEC2VPCSpec4:
+    State?:
+      - =Text
+      - =Count
+    StateMessage?:
+      - =Text
+      - =Count
+  AwsEC2VPCOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcId:
+      (of): =Ref
+      (either): {<0>: string}
+    CidrBlockAssociations:
+      (of): =Ref
+      (either): {<0>: {'[]': string}}
+    CidrBlock:
+      (of): =Ref
+      (either): {<0>: string}
+    DefaultNetworkAcl:
+      (of): =Ref
+      (either): {<0>: string}
+    Ipv6CidrBlocks:
+      (of): =Ref
+      (either): {<0>: {'[]': string}}
+    DefaultSecurityGroup:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.VpcId:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.VpcEncryptionControlId:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.InternetGateway:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.InternetGateway.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.InternetGateway.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.EgressOnlyInternetGateway:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.EgressOnlyInternetGateway.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.EgressOnlyInternetGateway.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.NatGateway:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.NatGateway.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.NatGateway.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.VirtualPrivateGateway:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.VirtualPrivateGateway.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.VirtualPrivateGateway.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.VpcPeering:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.VpcPeering.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.VpcPeering.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.Lambda:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.Lambda.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.Lambda.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.VpcLattice:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.VpcLattice.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.VpcLattice.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.ElasticFileSystem:
+      (of): =Ref
+      (either): {<0>: any}
+    VpcEncryptionControl.ResourceExclusions.ElasticFileSystem.State:
+      (of): =Ref
+      (either): {<0>: string}
+    VpcEncryptionControl.ResourceExclusions.ElasticFileSystem.StateMessage:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEC2VPCEndpointSpec:
+    PrivateDnsEnabled?: =Flag
+    VpcId:
+      - =Text
+      - =Count
+    RouteTableIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ServiceName?:
+      - =Text
+      - =Count
+    PolicyDocument?: =Json
+    VpcEndpointType?:
+      - =Text
+      - =Count
+    SecurityGroupIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    SubnetIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ServiceNetworkArn?:
+      - =Text
+      - =Count
+    ResourceConfigurationArn?:
+      - =Text
+      - =Count
+    IpAddressType?:
+      - =Text
+      - =Count
+    DnsOptions?:
+      (of): =Or
+      (either): {<0>: =AwsEC2VPCEndpointSpec1}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEC2VPCEndpointSpec2}}}
+    ServiceRegion?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2VPCEndpointSpec1:
+    DnsRecordIpType?:
+      - =Text
+      - =Count
+    PrivateDnsOnlyForInboundResolverEndpoint?:
+      - =Text
+      - =Count
+    PrivateDnsPreference?:
+      - =Text
+      - =Count
+    PrivateDnsSpecifiedDomains?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsEC2VPCEndpointSpec2:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEC2VPCEndpointOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    CreationTimestamp:
+      (of): =Ref
+      (either): {<0>: string}
+    NetworkInterfaceIds:
+      (of): =Ref
+      (either): {<0>: {'[]': string}}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+    DnsEntries:
+      (of): =Ref
+      (either): {<0>: {'[]': string}}
+  AwsEC2VPCGatewayAttachmentSpec:
+    InternetGatewayId?:
+      - =Text
+      - =Count
+    VpcId:
+      - =Text
+      - =Count
+    VpnGatewayId?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEC2VPCGatewayAttachmentOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    AttachmentType:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsECSClusterSpec:
+    ClusterSettings?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSClusterSpec1}}}
+    DefaultCapacityProviderStrategy?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSClusterSpec2}}}
+    Configuration?:
+      (of): =Or
+      (either): {<0>: =AwsECSClusterSpec3}
+    ServiceConnectDefaults?:
+      (of): =Or
+      (either): {<0>: =AwsECSClusterSpec7}
+    CapacityProviders?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ClusterName?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSClusterSpec8}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsECSClusterSpec1:
+    Value?:
+      - =Text
+      - =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsECSClusterSpec2:
+    CapacityProvider?:
+      - =Text
+      - =Count
+    Weight?: =Count
+    Base?: =Count
+  AwsECSClusterSpec3:
+    ExecuteCommandConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSClusterSpec4}
+    ManagedStorageConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSClusterSpec6}
+  AwsECSClusterSpec4:
+    Logging?:
+      - =Text
+      - =Count
+    KmsKeyId?:
+      - =Text
+      - =Count
+    LogConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSClusterSpec5}
+  AwsECSClusterSpec5:
+    S3EncryptionEnabled?: =Flag
+    CloudWatchEncryptionEnabled?: =Flag
+    CloudWatchLogGroupName?:
+      - =Text
+      - =Count
+    S3KeyPrefix?:
+      - =Text
+      - =Count
+    S3BucketName?:
+      - =Text
+      - =Count
+  AwsECSClusterSpec6:
+    FargateEphemeralStorageKmsKeyId?:
+      - =Text
+      - =Count
+    KmsKeyId?:
+      - =Text
+      - =Count
+  AwsECSClusterSpec7:
+    Namespace?:
+      - =Text
+      - =Count
+  AwsECSClusterSpec8:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsECSClusterOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsECSServiceSpec:
+    PlatformVersion?:
+      - =Text
+      - =Count
+    HealthCheckGracePeriodSeconds?: =Count
+    EnableECSManagedTags?: =Flag
+    EnableExecuteCommand?: =Flag
+    PlacementConstraints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec1}}}
+    PropagateTags?:
+      - =Text
+      - =Count
+    Cluster?:
+      - =Text
+      - =Count
+    LoadBalancers?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec2}}}
+    ServiceConnectConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec4}
+    DesiredCount?: =Count
+    PlacementStrategies?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec17}}}
+    DeploymentController?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec18}
+    ServiceRegistries?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec19}}}
+    CapacityProviderStrategy?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec20}}}
+    LaunchType?:
+      - =Text
+      - =Count
+    Role?:
+      - =Text
+      - =Count
+    SchedulingStrategy?:
+      - =Text
+      - =Count
+    TaskDefinition?:
+      - =Text
+      - =Count
+    ServiceName?:
+      - =Text
+      - =Count
+    NetworkConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec21}
+    DeploymentConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec23}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec32}}}
+    VolumeConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec33}}}
+    AvailabilityZoneRebalancing?:
+      - =Text
+      - =Count
+    Monitoring?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec36}
+    ForceNewDeployment?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec38}
+    VpcLatticeConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec39}}}
+    GatewayConnectors?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec41}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsECSServiceSpec1:
+    Type?:
+      - =Text
+      - =Count
+    Expression?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec2:
+    TargetGroupArn?:
+      - =Text
+      - =Count
+    LoadBalancerName?:
+      - =Text
+      - =Count
+    ContainerName?:
+      - =Text
+      - =Count
+    ContainerPort?: =Count
+    AdvancedConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec3}
+  AwsECSServiceSpec3:
+    TestListenerRule?:
+      - =Text
+      - =Count
+    AlternateTargetGroupArn?:
+      - =Text
+      - =Count
+    ProductionListenerRule?:
+      - =Text
+      - =Count
+    RoleArn?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec4:
+    Services?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec5}}}
+    Enabled?: =Flag
+    LogConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec13}
+    Namespace?:
+      - =Text
+      - =Count
+    ContainerConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec15}}}
+    AccessLogConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec16}
+  AwsECSServiceSpec5:
+    IngressPortOverride?: =Count
+    ClientAliases?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec6}}}
+    DiscoveryName?:
+      - =Text
+      - =Count
+    PortName?:
+      - =Text
+      - =Count
+    Timeout?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec10}
+    Tls?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec11}
+  AwsECSServiceSpec6:
+    DnsName?:
+      - =Text
+      - =Count
+    Port?: =Count
+    TestTrafficRules?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec7}
+  AwsECSServiceSpec7:
+    Header?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec8}
+  AwsECSServiceSpec8:
+    Value?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec9}
+    Name?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec9:
+    Exact?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec10:
+    PerRequestTimeoutSeconds?: =Count
+    IdleTimeoutSeconds?: =Count
+  AwsECSServiceSpec11:
+    IssuerCertificateAuthority?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec12}
+    KmsKey?:
+      - =Text
+      - =Count
+    RoleArn?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec12:
+    AwsPcaAuthorityArn?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec13:
+    SecretOptions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec14}}}
+    Options?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    LogDriver?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec14:
+    ValueFrom?:
+      - =Text
+      - =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec15:
+    LogLevel?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec16:
+    Format?:
+      - =Text
+      - =Count
+    IncludeQueryParameters?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec17:
+    Field?:
+      - =Text
+      - =Count
+    Type?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec18:
+    Type?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec19:
+    ContainerName?:
+      - =Text
+      - =Count
+    Port?: =Count
+    ContainerPort?: =Count
+    RegistryArn?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec20:
+    CapacityProvider?:
+      - =Text
+      - =Count
+    Base?: =Count
+    Weight?: =Count
+  AwsECSServiceSpec21:
+    AwsvpcConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec22}
+  AwsECSServiceSpec22:
+    SecurityGroups?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Subnets?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    AssignPublicIp?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec23:
+    Alarms?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec24}
+    DeploymentCircuitBreaker?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec25}
+    MaximumPercent?: =Count
+    MinimumHealthyPercent?: =Count
+    CanaryConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec27}
+    BakeTimeInMinutes?: =Count
+    LifecycleHooks?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec28}}}
+    EarlySuccessCriteria?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec30}
+    Strategy?:
+      - =Text
+      - =Count
+    LinearConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec31}
+  AwsECSServiceSpec24:
+    AlarmNames?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Enable?: =Flag
+    Rollback?: =Flag
+  AwsECSServiceSpec25:
+    Enable?: =Flag
+    Rollback?: =Flag
+    ThresholdConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec26}
+    ResetOnHealthyTask?: =Flag
+  AwsECSServiceSpec26:
+    Type?:
+      - =Text
+      - =Count
+    Value?: =Count
+  AwsECSServiceSpec27:
+    CanaryPercent?: =Count
+    CanaryBakeTimeInMinutes?: =Count
+  AwsECSServiceSpec28:
+    TimeoutConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec29}
+    LifecycleStages?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    TargetType?:
+      - =Text
+      - =Count
+    HookTargetArn?:
+      - =Text
+      - =Count
+    HookDetails?: =Json
+    RoleArn?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec29:
+    Action?:
+      - =Text
+      - =Count
+    TimeoutInMinutes?: =Count
+  AwsECSServiceSpec30:
+    SourceServiceRevisionCleanup?:
+      - =Text
+      - =Count
+    HealthyPercent?: =Count
+    Enable?: =Flag
+  AwsECSServiceSpec31:
+    StepBakeTimeInMinutes?: =Count
+    StepPercent?: =Count
+  AwsECSServiceSpec32:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec33:
+    ManagedEBSVolume?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec34}
+    Name?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec34:
+    SnapshotId?:
+      - =Text
+      - =Count
+    VolumeType?:
+      - =Text
+      - =Count
+    KmsKeyId?:
+      - =Text
+      - =Count
+    TagSpecifications?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec35}}}
+    FilesystemType?:
+      - =Text
+      - =Count
+    Encrypted?: =Flag
+    Throughput?: =Count
+    VolumeInitializationRate?: =Count
+    Iops?: =Count
+    SizeInGiB?: =Count
+    RoleArn?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec35:
+    PropagateTags?:
+      - =Text
+      - =Count
+    ResourceType?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec32}}}
+  AwsECSServiceSpec36:
+    MetricConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSServiceSpec37}}}
+  AwsECSServiceSpec37:
+    ResolutionSeconds?: =Count
+    MetricNames?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsECSServiceSpec38:
+    EnableForceNewDeployment?: =Flag
+    ForceNewDeploymentNonce?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec39:
+    TargetGroupArn?:
+      - =Text
+      - =Count
+    PortName?:
+      - =Text
+      - =Count
+    RoleArn?:
+      - =Text
+      - =Count
+    AdvancedConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec40}
+  AwsECSServiceSpec40:
+    TestListenerRule?:
+      - =Text
+      - =Count
+    AlternateTargetGroupArn?:
+      - =Text
+      - =Count
+    ProductionListenerRule?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec41:
+    Filters?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec42}
+    DeregistrationDelay?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec43}
+    HealthCheck?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec44}
+    PortName?:
+      - =Text
+      - =Count
+  AwsECSServiceSpec42:
+    AccessTypes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsECSServiceSpec43:
+    TimeoutSeconds?: =Count
+  AwsECSServiceSpec44:
+    HealthCheckIntervalSeconds?: =Count
+    Matcher?:
+      (of): =Or
+      (either): {<0>: =AwsECSServiceSpec45}
+    HealthyThresholdCount?: =Count
+    HealthCheckPath?:
+      - =Text
+      - =Count
+    HealthCheckProtocol?:
+      - =Text
+      - =Count
+    HealthCheckPort?: =Count
+    UnhealthyThresholdCount?: =Count
+    HealthCheckTimeoutSeconds?: =Count
+  AwsECSServiceSpec45:
+    GrpcCode?:
+      - =Text
+      - =Count
+    HttpCode?:
+      - =Text
+      - =Count
+  AwsECSServiceOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    ServiceArn:
+      (of): =Ref
+      (either): {<0>: string}
+    Name:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsECSTaskDefinitionSpec:
+    TaskRoleArn?:
+      - =Text
+      - =Count
+    IpcMode?:
+      - =Text
+      - =Count
+    InferenceAccelerators?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec1}}}
+    Memory?:
+      - =Text
+      - =Count
+    PlacementConstraints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec2}}}
+    Cpu?:
+      - =Text
+      - =Count
+    RequiresCompatibilities?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    NetworkMode?:
+      - =Text
+      - =Count
+    PidMode?:
+      - =Text
+      - =Count
+    ExecutionRoleArn?:
+      - =Text
+      - =Count
+    RuntimePlatform?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec3}
+    ProxyConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec4}
+    Volumes?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec6}}}
+    ContainerDefinitions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec14}}}
+    Family?:
+      - =Text
+      - =Count
+    EphemeralStorage?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec36}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec37}}}
+    TrustedExecutionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec38}
+    EnableFaultInjection?: =Flag
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsECSTaskDefinitionSpec1:
+    DeviceType?:
+      - =Text
+      - =Count
+    DeviceName?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec2:
+    Type?:
+      - =Text
+      - =Count
+    Expression?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec3:
+    OperatingSystemFamily?:
+      - =Text
+      - =Count
+    CpuArchitecture?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec4:
+    ProxyConfigurationProperties?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec5}}}
+    Type?:
+      - =Text
+      - =Count
+    ContainerName?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec5:
+    Value?:
+      - =Text
+      - =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec6:
+    EFSVolumeConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec7}
+    Host?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec9}
+    DockerVolumeConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec10}
+    Name?:
+      - =Text
+      - =Count
+    S3FilesVolumeConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec11}
+    ConfiguredAtLaunch?: =Flag
+    FSxWindowsFileServerVolumeConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec12}
+  AwsECSTaskDefinitionSpec7:
+    FilesystemId?:
+      - =Text
+      - =Count
+    TransitEncryption?:
+      - =Text
+      - =Count
+    AuthorizationConfig?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec8}
+    RootDirectory?:
+      - =Text
+      - =Count
+    TransitEncryptionPort?: =Count
+  AwsECSTaskDefinitionSpec8:
+    IAM?:
+      - =Text
+      - =Count
+    AccessPointId?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec9:
+    SourcePath?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec10:
+    DriverOpts?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    Scope?:
+      - =Text
+      - =Count
+    Autoprovision?: =Flag
+    Driver?:
+      - =Text
+      - =Count
+    Labels?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  AwsECSTaskDefinitionSpec11:
+    FileSystemArn?:
+      - =Text
+      - =Count
+    AccessPointArn?:
+      - =Text
+      - =Count
+    RootDirectory?:
+      - =Text
+      - =Count
+    TransitEncryptionPort?: =Count
+  AwsECSTaskDefinitionSpec12:
+    AuthorizationConfig?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec13}
+    FileSystemId?:
+      - =Text
+      - =Count
+    RootDirectory?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec13:
+    CredentialsParameter?:
+      - =Text
+      - =Count
+    Domain?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec14:
+    User?:
+      - =Text
+      - =Count
+    Secrets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec15}}}
+    Memory?: =Count
+    Privileged?: =Flag
+    HealthCheck?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec16}
+    StartTimeout?: =Count
+    VolumesFrom?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec17}}}
+    Cpu?: =Count
+    EntryPoint?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    DnsServers?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ReadonlyRootFilesystem?: =Flag
+    Image?:
+      - =Text
+      - =Count
+    Essential?: =Flag
+    LogConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec18}
+    ResourceRequirements?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec19}}}
+    EnvironmentFiles?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec22}}}
+    Name?:
+      - =Text
+      - =Count
+    FirelensConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec23}
+    DockerSecurityOptions?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    SystemControls?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec24}}}
+    Interactive?: =Flag
+    DnsSearchDomains?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Ulimits?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec25}}}
+    StopTimeout?: =Count
+    WorkingDirectory?:
+      - =Text
+      - =Count
+    MemoryReservation?: =Count
+    RepositoryCredentials?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec26}
+    ExtraHosts?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec27}}}
+    Hostname?:
+      - =Text
+      - =Count
+    LinuxParameters?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec28}
+    DisableNetworking?: =Flag
+    PseudoTerminal?: =Flag
+    MountPoints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec32}}}
+    DependsOn?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec33}}}
+    DockerLabels?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    PortMappings?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec34}}}
+    Command?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Environment?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec5}}}
+    Links?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    CredentialSpecs?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    VersionConsistency?:
+      - =Text
+      - =Count
+    RestartPolicy?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec35}
+  AwsECSTaskDefinitionSpec15:
+    ValueFrom?:
+      - =Text
+      - =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec16:
+    Command?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Timeout?: =Count
+    Retries?: =Count
+    Interval?: =Count
+    StartPeriod?: =Count
+  AwsECSTaskDefinitionSpec17:
+    ReadOnly?: =Flag
+    SourceContainer?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec18:
+    SecretOptions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec15}}}
+    Options?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    LogDriver?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec19:
+    Type?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+    SharingStrategy?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec20}
+  AwsECSTaskDefinitionSpec20:
+    NvidiaMps?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec21}
+  AwsECSTaskDefinitionSpec21:
+    Memory?: =Count
+    MaxComputePercent?: =Count
+  AwsECSTaskDefinitionSpec22:
+    Type?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec23:
+    Options?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    Type?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec24:
+    Value?:
+      - =Text
+      - =Count
+    Namespace?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec25:
+    SoftLimit?: =Count
+    HardLimit?: =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec26:
+    CredentialsParameter?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec27:
+    Hostname?:
+      - =Text
+      - =Count
+    IpAddress?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec28:
+    Capabilities?:
+      (of): =Or
+      (either): {<0>: =AwsECSTaskDefinitionSpec29}
+    Swappiness?: =Count
+    Tmpfs?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec30}}}
+    SharedMemorySize?: =Count
+    Devices?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsECSTaskDefinitionSpec31}}}
+    InitProcessEnabled?: =Flag
+    MaxSwap?: =Count
+  AwsECSTaskDefinitionSpec29:
+    Add?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Drop?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsECSTaskDefinitionSpec30:
+    Size?: =Count
+    ContainerPath?:
+      - =Text
+      - =Count
+    MountOptions?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsECSTaskDefinitionSpec31:
+    HostPath?:
+      - =Text
+      - =Count
+    Permissions?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ContainerPath?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec32:
+    ReadOnly?: =Flag
+    SourceVolume?:
+      - =Text
+      - =Count
+    ContainerPath?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec33:
+    Condition?:
+      - =Text
+      - =Count
+    ContainerName?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec34:
+    AppProtocol?:
+      - =Text
+      - =Count
+    ContainerPortRange?:
+      - =Text
+      - =Count
+    HostPort?: =Count
+    ContainerPort?: =Count
+    Protocol?:
+      - =Text
+      - =Count
+    Name?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec35:
+    IgnoredExitCodes?:
+      (of): =List
+      (either): {<0>: =Count}
+    RestartAttemptPeriod?: =Count
+    Enabled?: =Flag
+  AwsECSTaskDefinitionSpec36:
+    SizeInGiB?: =Count
+  AwsECSTaskDefinitionSpec37:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionSpec38:
+    IsolationMode?:
+      - =Text
+      - =Count
+    AttestationPolicy?:
+      - =Text
+      - =Count
+  AwsECSTaskDefinitionOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    TaskDefinitionArn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEventsEventBusSpec:
+    EventSourceName?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsEventBusSpec1}}}
+    Name:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    KmsKeyIdentifier?:
+      - =Text
+      - =Count
+    Policy?: =Json
+    DeadLetterConfig?:
+      (of): =Or
+      (either): {<0>: =AwsEventsEventBusSpec2}
+    LogConfig?:
+      (of): =Or
+      (either): {<0>: =AwsEventsEventBusSpec3}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEventsEventBusSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEventsEventBusSpec2:
+    Arn?:
+      - =Text
+      - =Count
+  AwsEventsEventBusSpec3:
+    IncludeDetail?:
+      - =Text
+      - =Count
+    Level?:
+      - =Text
+      - =Count
+  AwsEventsEventBusOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Policy:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    Name:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsEventsRuleSpec:
+    Description?:
+      - =Text
+      - =Count
+    EventBusName?:
+      - =Text
+      - =Count
+    EventPattern?: =Json
+    Name?:
+      - =Text
+      - =Count
+    RoleArn?:
+      - =Text
+      - =Count
+    ScheduleExpression?:
+      - =Text
+      - =Count
+    State?:
+      - =Text
+      - =Count
+    Targets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec1}}}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec12}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsEventsRuleSpec1:
+    Arn?:
+      - =Text
+      - =Count
+    BatchParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec2}
+    DeadLetterConfig?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec5}
+    EcsParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec6}
+    HttpParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec13}
+    Id?:
+      - =Text
+      - =Count
+    Input?:
+      - =Text
+      - =Count
+    InputPath?:
+      - =Text
+      - =Count
+    InputTransformer?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec14}
+    KinesisParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec15}
+    RedshiftDataParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec16}
+    RetryPolicy?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec17}
+    RoleArn?:
+      - =Text
+      - =Count
+    RunCommandParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec18}
+    SageMakerPipelineParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec20}
+    SqsParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec22}
+    AppSyncParameters?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec23}
+  AwsEventsRuleSpec2:
+    ArrayProperties?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec3}
+    JobDefinition?:
+      - =Text
+      - =Count
+    JobName?:
+      - =Text
+      - =Count
+    RetryStrategy?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec4}
+  AwsEventsRuleSpec3:
+    Size?: =Count
+  AwsEventsRuleSpec4:
+    Attempts?: =Count
+  AwsEventsRuleSpec5:
+    Arn?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec6:
+    CapacityProviderStrategy?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec7}}}
+    EnableECSManagedTags?: =Flag
+    EnableExecuteCommand?: =Flag
+    Group?:
+      - =Text
+      - =Count
+    LaunchType?:
+      - =Text
+      - =Count
+    NetworkConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec8}
+    PlacementConstraints?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec10}}}
+    PlacementStrategies?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec11}}}
+    PlatformVersion?:
+      - =Text
+      - =Count
+    PropagateTags?:
+      - =Text
+      - =Count
+    ReferenceId?:
+      - =Text
+      - =Count
+    TagList?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec12}}}
+    TaskCount?: =Count
+    TaskDefinitionArn?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec7:
+    Base?: =Count
+    CapacityProvider?:
+      - =Text
+      - =Count
+    Weight?: =Count
+  AwsEventsRuleSpec8:
+    AwsVpcConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsEventsRuleSpec9}
+  AwsEventsRuleSpec9:
+    AssignPublicIp?:
+      - =Text
+      - =Count
+    SecurityGroups?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Subnets?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsEventsRuleSpec10:
+    Expression?:
+      - =Text
+      - =Count
+    Type?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec11:
+    Field?:
+      - =Text
+      - =Count
+    Type?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec12:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec13:
+    HeaderParameters?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    PathParameterValues?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    QueryStringParameters?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  AwsEventsRuleSpec14:
+    InputPathsMap?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    InputTemplate?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec15:
+    PartitionKeyPath?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec16:
+    Database?:
+      - =Text
+      - =Count
+    DbUser?:
+      - =Text
+      - =Count
+    SecretManagerArn?:
+      - =Text
+      - =Count
+    Sql?:
+      - =Text
+      - =Count
+    StatementName?:
+      - =Text
+      - =Count
+    WithEvent?: =Flag
+    Sqls?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsEventsRuleSpec17:
+    MaximumEventAgeInSeconds?: =Count
+    MaximumRetryAttempts?: =Count
+  AwsEventsRuleSpec18:
+    RunCommandTargets?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec19}}}
+  AwsEventsRuleSpec19:
+    Key?:
+      - =Text
+      - =Count
+    Values?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsEventsRuleSpec20:
+    PipelineParameterList?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsEventsRuleSpec21}}}
+  AwsEventsRuleSpec21:
+    Name?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec22:
+    MessageGroupId?:
+      - =Text
+      - =Count
+  AwsEventsRuleSpec23:
+    GraphQLOperation?:
+      - =Text
+      - =Count
+  AwsEventsRuleOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    RuleName:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsFSxFileSystemSpec:
+    StorageType?:
+      - =Text
+      - =Count
+    KmsKeyId?:
+      - =Text
+      - =Count
+    StorageCapacity?: =Count
+    LustreConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec1}
+    BackupId?:
+      - =Text
+      - =Count
+    OntapConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec5}
+    SubnetIds:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    SecurityGroupIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    WindowsConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec7}
+    FileSystemTypeVersion?:
+      - =Text
+      - =Count
+    OpenZFSConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec11}
+    FileSystemType:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsFSxFileSystemSpec17}}}
+    NetworkType?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsFSxFileSystemSpec1:
+    DataCompressionType?:
+      - =Text
+      - =Count
+    DriveCacheType?:
+      - =Text
+      - =Count
+    ImportPath?:
+      - =Text
+      - =Count
+    WeeklyMaintenanceStartTime?:
+      - =Text
+      - =Count
+    AutoImportPolicy?:
+      - =Text
+      - =Count
+    ImportedFileChunkSize?: =Count
+    DeploymentType?:
+      - =Text
+      - =Count
+    DailyAutomaticBackupStartTime?:
+      - =Text
+      - =Count
+    CopyTagsToBackups?: =Flag
+    ExportPath?:
+      - =Text
+      - =Count
+    PerUnitStorageThroughput?: =Count
+    AutomaticBackupRetentionDays?: =Count
+    EfaEnabled?: =Flag
+    ThroughputCapacity?: =Count
+    LogConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec2}
+    DataReadCacheConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec3}
+    MetadataConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec4}
+  AwsFSxFileSystemSpec2:
+    Destination?:
+      - =Text
+      - =Count
+    Level?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec3:
+    SizingMode?:
+      - =Text
+      - =Count
+    SizeGiB?: =Count
+  AwsFSxFileSystemSpec4:
+    Mode?:
+      - =Text
+      - =Count
+    Iops?: =Count
+  AwsFSxFileSystemSpec5:
+    FsxAdminPassword?:
+      - =Text
+      - =Count
+    RouteTableIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    WeeklyMaintenanceStartTime?:
+      - =Text
+      - =Count
+    DiskIopsConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec6}
+    DeploymentType?:
+      - =Text
+      - =Count
+    DailyAutomaticBackupStartTime?:
+      - =Text
+      - =Count
+    ThroughputCapacity?: =Count
+    AutomaticBackupRetentionDays?: =Count
+    EndpointIpAddressRange?:
+      - =Text
+      - =Count
+    PreferredSubnetId?:
+      - =Text
+      - =Count
+    HAPairs?: =Count
+    ThroughputCapacityPerHAPair?: =Count
+    EndpointIpv6AddressRange?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec6:
+    Mode?:
+      - =Text
+      - =Count
+    Iops?: =Count
+  AwsFSxFileSystemSpec7:
+    SelfManagedActiveDirectoryConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec8}
+    AuditLogConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec9}
+    WeeklyMaintenanceStartTime?:
+      - =Text
+      - =Count
+    ActiveDirectoryId?:
+      - =Text
+      - =Count
+    DiskIopsConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec6}
+    DeploymentType?:
+      - =Text
+      - =Count
+    Aliases?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ThroughputCapacity?: =Count
+    CopyTagsToBackups?: =Flag
+    DailyAutomaticBackupStartTime?:
+      - =Text
+      - =Count
+    AutomaticBackupRetentionDays?: =Count
+    PreferredSubnetId?:
+      - =Text
+      - =Count
+    FsrmConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec10}
+  AwsFSxFileSystemSpec8:
+    FileSystemAdministratorsGroup?:
+      - =Text
+      - =Count
+    UserName?:
+      - =Text
+      - =Count
+    DomainName?:
+      - =Text
+      - =Count
+    OrganizationalUnitDistinguishedName?:
+      - =Text
+      - =Count
+    DnsIps?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Password?:
+      - =Text
+      - =Count
+    DomainJoinServiceAccountSecret?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec9:
+    FileAccessAuditLogLevel?:
+      - =Text
+      - =Count
+    FileShareAccessAuditLogLevel?:
+      - =Text
+      - =Count
+    AuditLogDestination?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec10:
+    FsrmServiceEnabled?: =Flag
+    EventLogDestination?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec11:
+    Options?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    CopyTagsToVolumes?: =Flag
+    DeploymentType?:
+      - =Text
+      - =Count
+    ThroughputCapacity?: =Count
+    RootVolumeConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec12}
+    EndpointIpAddressRange?:
+      - =Text
+      - =Count
+    RouteTableIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    WeeklyMaintenanceStartTime?:
+      - =Text
+      - =Count
+    DiskIopsConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec6}
+    DailyAutomaticBackupStartTime?:
+      - =Text
+      - =Count
+    CopyTagsToBackups?: =Flag
+    AutomaticBackupRetentionDays?: =Count
+    PreferredSubnetId?:
+      - =Text
+      - =Count
+    ReadCacheConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsFSxFileSystemSpec16}
+    EndpointIpv6AddressRange?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec12:
+    ReadOnly?: =Flag
+    DataCompressionType?:
+      - =Text
+      - =Count
+    NfsExports?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsFSxFileSystemSpec13}}}
+    CopyTagsToSnapshots?: =Flag
+    RecordSizeKiB?: =Count
+    UserAndGroupQuotas?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsFSxFileSystemSpec15}}}
+  AwsFSxFileSystemSpec13:
+    ClientConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsFSxFileSystemSpec14}}}
+  AwsFSxFileSystemSpec14:
+    Options?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Clients?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemSpec15:
+    Type?:
+      - =Text
+      - =Count
+    Id?: =Count
+    StorageCapacityQuotaGiB?: =Count
+  AwsFSxFileSystemSpec16:
+    SizingMode?:
+      - =Text
+      - =Count
+    SizeGiB?: =Count
+  AwsFSxFileSystemSpec17:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsFSxFileSystemOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    ResourceARN:
+      (of): =Ref
+      (either): {<0>: string}
+    RootVolumeId:
+      (of): =Ref
+      (either): {<0>: string}
+    DNSName:
+      (of): =Ref
+      (either): {<0>: string}
+    LustreMountName:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsIAMPolicySpec:
+    Groups?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    PolicyName:
+      - =Text
+      - =Count
+    PolicyDocument: =Json
+    Roles?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Users?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsIAMPolicyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsIAMRoleSpec:
+    AssumeRolePolicyDocument: =Json
+    Description?:
+      - =Text
+      - =Count
+    ManagedPolicyArns?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    MaxSessionDuration?: =Count
+    Path?:
+      - =Text
+      - =Count
+    PermissionsBoundary?:
+      - =Text
+      - =Count
+    Policies?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsIAMRoleSpec1}}}
+    RoleName?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsIAMRoleSpec2}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsIAMRoleSpec1:
+    PolicyDocument?: =Json
+    PolicyName?:
+      - =Text
+      - =Count
+  AwsIAMRoleSpec2:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsIAMRoleOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    RoleId:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsIAMRolePolicySpec:
+    RoleName:
+      - =Text
+      - =Count
+    PolicyName:
+      - =Text
+      - =Count
+    PolicyDocument?: =Json
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsIAMRolePolicyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsKMSKeySpec:
+    Origin?:
+      - =Text
+      - =Count
+    MultiRegion?: =Flag
+    Description?:
+      - =Text
+      - =Count
+    PendingWindowInDays?: =Count
+    BypassPolicyLockoutSafetyCheck?: =Flag
+    KeyPolicy?: =Json
+    KeySpec?:
+      - =Text
+      - =Count
+    Enabled?: =Flag
+    KeyUsage?:
+      - =Text
+      - =Count
+    EnableKeyRotation?: =Flag
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsKMSKeySpec1}}}
+    RotationPeriodInDays?: =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsKMSKeySpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsKMSKeyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    KeyId:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsLambdaEventSourceMappingSpec:
+    StartingPosition?:
+      - =Text
+      - =Count
+    BatchSize?: =Count
+    MaximumRetryAttempts?: =Count
+    Topics?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ScalingConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec1}
+    SelfManagedEventSource?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec2}
+    ParallelizationFactor?: =Count
+    Enabled?: =Flag
+    FilterCriteria?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec4}
+    EventSourceArn?:
+      - =Text
+      - =Count
+    SelfManagedKafkaEventSourceConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec6}
+    DocumentDBEventSourceConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec10}
+    FunctionName:
+      - =Text
+      - =Count
+    TumblingWindowInSeconds?: =Count
+    BisectBatchOnFunctionError?: =Flag
+    DestinationConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec11}
+    AmazonManagedKafkaEventSourceConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec13}
+    MaximumRecordAgeInSeconds?: =Count
+    StartingPositionTimestamp?: =Count
+    Queues?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    SourceAccessConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaEventSourceMappingSpec14}}}
+    FunctionResponseTypes?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    MaximumBatchingWindowInSeconds?: =Count
+    ProvisionedPollerConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec15}
+    MetricsConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec16}
+    KmsKeyArn?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaEventSourceMappingSpec17}}}
+    LoggingConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec18}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsLambdaEventSourceMappingSpec1:
+    MaximumConcurrency?: =Count
+  AwsLambdaEventSourceMappingSpec2:
+    Endpoints?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec3}
+  AwsLambdaEventSourceMappingSpec3:
+    KafkaBootstrapServers?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsLambdaEventSourceMappingSpec4:
+    Filters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaEventSourceMappingSpec5}}}
+  AwsLambdaEventSourceMappingSpec5:
+    Pattern?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec6:
+    ConsumerGroupId?:
+      - =Text
+      - =Count
+    SchemaRegistryConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec7}
+    ConsumptionMode?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec7:
+    SchemaValidationConfigs?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaEventSourceMappingSpec8}}}
+    SchemaRegistryURI?:
+      - =Text
+      - =Count
+    EventRecordFormat?:
+      - =Text
+      - =Count
+    AccessConfigs?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaEventSourceMappingSpec9}}}
+  AwsLambdaEventSourceMappingSpec8:
+    Attribute?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec9:
+    Type?:
+      - =Text
+      - =Count
+    URI?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec10:
+    FullDocument?:
+      - =Text
+      - =Count
+    CollectionName?:
+      - =Text
+      - =Count
+    DatabaseName?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec11:
+    OnFailure?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec12}
+  AwsLambdaEventSourceMappingSpec12:
+    Destination?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec13:
+    ConsumerGroupId?:
+      - =Text
+      - =Count
+    SchemaRegistryConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaEventSourceMappingSpec7}
+  AwsLambdaEventSourceMappingSpec14:
+    Type?:
+      - =Text
+      - =Count
+    URI?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec15:
+    PollerGroupName?:
+      - =Text
+      - =Count
+    MinimumPollers?: =Count
+    MaximumPollers?: =Count
+  AwsLambdaEventSourceMappingSpec16:
+    Metrics?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsLambdaEventSourceMappingSpec17:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingSpec18:
+    SystemLogLevel?:
+      - =Text
+      - =Count
+  AwsLambdaEventSourceMappingOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+    EventSourceMappingArn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsLambdaFunctionSpec:
+    ImageConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec1}
+    MemorySize?: =Count
+    Description?:
+      - =Text
+      - =Count
+    TracingConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec2}
+    VpcConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec3}
+    DeadLetterConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec4}
+    Timeout?: =Count
+    RuntimeManagementConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec5}
+    Handler?:
+      - =Text
+      - =Count
+    ReservedConcurrentExecutions?: =Count
+    SnapStart?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec6}
+    Code:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec7}
+    Role:
+      - =Text
+      - =Count
+    FileSystemConfigs?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaFunctionSpec8}}}
+    FunctionName?:
+      - =Text
+      - =Count
+    Runtime?:
+      - =Text
+      - =Count
+    KmsKeyArn?:
+      - =Text
+      - =Count
+    PackageType?:
+      - =Text
+      - =Count
+    CodeSigningConfigArn?:
+      - =Text
+      - =Count
+    Environment?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec10}
+    EphemeralStorage?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec11}
+    Layers?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLambdaFunctionSpec12}}}
+    Architectures?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    FunctionScalingConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec13}
+    DurableConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec14}
+    AcceleratorConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec15}
+    PublishToLatestPublished?: =Flag
+    TenancyConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec16}
+    CapacityProviderConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec17}
+    LoggingConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec19}
+    RecursiveLoop?:
+      - =Text
+      - =Count
+    RuntimeConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec20}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsLambdaFunctionSpec1:
+    WorkingDirectory?:
+      - =Text
+      - =Count
+    Command?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    EntryPoint?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsLambdaFunctionSpec2:
+    Mode?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec3:
+    Ipv6AllowedForDualStack?: =Flag
+    SecurityGroupIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    SubnetIds?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsLambdaFunctionSpec4:
+    TargetArn?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec5:
+    UpdateRuntimeOn?:
+      - =Text
+      - =Count
+    RuntimeVersionArn?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec6:
+    ApplyOn?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec7:
+    S3ObjectVersion?:
+      - =Text
+      - =Count
+    S3Bucket?:
+      - =Text
+      - =Count
+    ZipFile?:
+      - =Text
+      - =Count
+    S3Key?:
+      - =Text
+      - =Count
+    ImageUri?:
+      - =Text
+      - =Count
+    SourceKMSKeyArn?:
+      - =Text
+      - =Count
+    S3ObjectStorageMode?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec8:
+    Arn?:
+      - =Text
+      - =Count
+    LocalMountPath?:
+      - =Text
+      - =Count
+    S3FilesConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec9}
+  AwsLambdaFunctionSpec9:
+    DirectS3Read?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec10:
+    Variables?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+  AwsLambdaFunctionSpec11:
+    Size?: =Count
+  AwsLambdaFunctionSpec12:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec13:
+    MinExecutionEnvironments?: =Count
+    MaxExecutionEnvironments?: =Count
+  AwsLambdaFunctionSpec14:
+    KMSKeyArn?:
+      - =Text
+      - =Count
+    ExecutionTimeout?: =Count
+    RetentionPeriodInDays?: =Count
+  AwsLambdaFunctionSpec15:
+    AcceleratorMemorySize?: =Count
+  AwsLambdaFunctionSpec16:
+    TenantIsolationMode?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec17:
+    LambdaManagedInstancesCapacityProviderConfig?:
+      (of): =Or
+      (either): {<0>: =AwsLambdaFunctionSpec18}
+  AwsLambdaFunctionSpec18:
+    ExecutionEnvironmentMemoryGiBPerVCpu?: =Count
+    CapacityProviderArn?:
+      - =Text
+      - =Count
+    PerExecutionEnvironmentMaxConcurrency?: =Count
+  AwsLambdaFunctionSpec19:
+    LogFormat?:
+      - =Text
+      - =Count
+    ApplicationLogLevel?:
+      - =Text
+      - =Count
+    LogGroup?:
+      - =Text
+      - =Count
+    SystemLogLevel?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionSpec20:
+    RuntimeAlias?:
+      - =Text
+      - =Count
+    RuntimeArn?:
+      - =Text
+      - =Count
+  AwsLambdaFunctionOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    SnapStartResponse.OptimizationStatus:
+      (of): =Ref
+      (either): {<0>: string}
+    SnapStartResponse.ApplyOn:
+      (of): =Ref
+      (either): {<0>: string}
+    SnapStartResponse:
+      (of): =Ref
+      (either): {<0>: any}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsLambdaPermissionSpec:
+    FunctionName:
+      - =Text
+      - =Count
+    Action:
+      - =Text
+      - =Count
+    EventSourceToken?:
+      - =Text
+      - =Count
+    FunctionUrlAuthType?:
+      - =Text
+      - =Count
+    SourceArn?:
+      - =Text
+      - =Count
+    SourceAccount?:
+      - =Text
+      - =Count
+    PrincipalOrgID?:
+      - =Text
+      - =Count
+    Principal:
+      - =Text
+      - =Count
+    InvokedViaFunctionUrl?: =Flag
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsLambdaPermissionOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsLogsLogGroupSpec:
+    RetentionInDays?: =Count
+    KmsKeyId?:
+      - =Text
+      - =Count
+    LogGroupName?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsLogsLogGroupSpec1}}}
+    DataProtectionPolicy?: =Json
+    FieldIndexPolicies?:
+      (of): =List
+      (either): {<0>: =Json}
+    LogGroupClass?:
+      - =Text
+      - =Count
+    ResourcePolicyDocument?: =Json
+    DeletionProtectionEnabled?: =Flag
+    BearerTokenAuthenticationEnabled?: =Flag
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsLogsLogGroupSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsLogsLogGroupOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsS3BucketSpec:
+    AccelerateConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec1}
+    AccessControl?:
+      - =Text
+      - =Count
+    AnalyticsConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec2}}}
+    BucketEncryption?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec7}
+    BucketName?:
+      - =Text
+      - =Count
+    CorsConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec11}
+    IntelligentTieringConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec13}}}
+    InventoryConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec15}}}
+    LifecycleConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec16}
+    LoggingConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec22}
+    MetricsConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec25}}}
+    NotificationConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec26}
+    ObjectLockConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec34}
+    ObjectLockEnabled?: =Flag
+    OwnershipControls?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec38}
+    PublicAccessBlockConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec40}
+    ReplicationConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec41}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec55}}}
+    VersioningConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec56}
+    WebsiteConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec57}
+    BucketNamespace?:
+      - =Text
+      - =Count
+    BucketNamePrefix?:
+      - =Text
+      - =Count
+    DefaultStorageClass?:
+      - =Text
+      - =Count
+    MetadataTableConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec62}
+    AbacStatus?:
+      - =Text
+      - =Count
+    MetadataConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec64}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsS3BucketSpec1:
+    AccelerationStatus?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec2:
+    Id?:
+      - =Text
+      - =Count
+    Prefix?:
+      - =Text
+      - =Count
+    StorageClassAnalysis?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec3}
+    TagFilters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec6}}}
+  AwsS3BucketSpec3:
+    DataExport?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec4}
+  AwsS3BucketSpec4:
+    Destination?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec5}
+    OutputSchemaVersion?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec5:
+    BucketAccountId?:
+      - =Text
+      - =Count
+    BucketArn?:
+      - =Text
+      - =Count
+    Format?:
+      - =Text
+      - =Count
+    Prefix?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec6:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec7:
+    ServerSideEncryptionConfiguration?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec8}}}
+  AwsS3BucketSpec8:
+    BucketKeyEnabled?: =Flag
+    ServerSideEncryptionByDefault?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec9}
+    BlockedEncryptionTypes?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec10}
+  AwsS3BucketSpec9:
+    KMSMasterKeyID?:
+      - =Text
+      - =Count
+    SSEAlgorithm?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec10:
+    EncryptionType?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+  AwsS3BucketSpec11:
+    CorsRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec12}}}
+  AwsS3BucketSpec12:
+    AllowedHeaders?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    AllowedMethods?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    AllowedOrigins?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    ExposedHeaders?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Id?:
+      - =Text
+      - =Count
+    MaxAge?: =Count
+  AwsS3BucketSpec13:
+    Id?:
+      - =Text
+      - =Count
+    Prefix?:
+      - =Text
+      - =Count
+    Status?:
+      - =Text
+      - =Count
+    TagFilters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec6}}}
+    Tierings?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec14}}}
+  AwsS3BucketSpec14:
+    AccessTier?:
+      - =Text
+      - =Count
+    Days?: =Count
+  AwsS3BucketSpec15:
+    Destination?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec5}
+    Enabled?: =Flag
+    Id?:
+      - =Text
+      - =Count
+    IncludedObjectVersions?:
+      - =Text
+      - =Count
+    OptionalFields?:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    Prefix?:
+      - =Text
+      - =Count
+    ScheduleFrequency?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec16:
+    Rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec17}}}
+    TransitionDefaultMinimumObjectSize?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec17:
+    AbortIncompleteMultipartUpload?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec18}
+    ExpirationDate?:
+      - =Text
+      - =Count
+    ExpirationInDays?: =Count
+    ExpiredObjectDeleteMarker?: =Flag
+    Id?:
+      - =Text
+      - =Count
+    NoncurrentVersionExpiration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec19}
+    NoncurrentVersionExpirationInDays?: =Count
+    NoncurrentVersionTransition?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec20}
+    NoncurrentVersionTransitions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec20}}}
+    ObjectSizeGreaterThan?: =Count
+    ObjectSizeLessThan?: =Count
+    Prefix?:
+      - =Text
+      - =Count
+    Status?:
+      - =Text
+      - =Count
+    TagFilters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec6}}}
+    Transition?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec21}
+    Transitions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec21}}}
+  AwsS3BucketSpec18:
+    DaysAfterInitiation?: =Count
+  AwsS3BucketSpec19:
+    NewerNoncurrentVersions?: =Count
+    NoncurrentDays?: =Count
+  AwsS3BucketSpec20:
+    NewerNoncurrentVersions?: =Count
+    StorageClass?:
+      - =Text
+      - =Count
+    TransitionInDays?: =Count
+  AwsS3BucketSpec21:
+    StorageClass?:
+      - =Text
+      - =Count
+    TransitionDate?:
+      - =Text
+      - =Count
+    TransitionInDays?: =Count
+  AwsS3BucketSpec22:
+    DestinationBucketName?:
+      - =Text
+      - =Count
+    LogFilePrefix?:
+      - =Text
+      - =Count
+    TargetObjectKeyFormat?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec23}
+  AwsS3BucketSpec23:
+    SimplePrefix?: =Json
+    PartitionedPrefix?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec24}
+  AwsS3BucketSpec24:
+    PartitionDateSource?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec25:
+    AccessPointArn?:
+      - =Text
+      - =Count
+    Id?:
+      - =Text
+      - =Count
+    Prefix?:
+      - =Text
+      - =Count
+    TagFilters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec6}}}
+  AwsS3BucketSpec26:
+    EventBridgeConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec27}
+    LambdaConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec28}}}
+    QueueConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec32}}}
+    TopicConfigurations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec33}}}
+  AwsS3BucketSpec27:
+    EventBridgeEnabled?: =Flag
+  AwsS3BucketSpec28:
+    Event?:
+      - =Text
+      - =Count
+    Filter?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec29}
+    Function?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec29:
+    S3Key?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec30}
+  AwsS3BucketSpec30:
+    Rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec31}}}
+  AwsS3BucketSpec31:
+    Name?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec32:
+    Event?:
+      - =Text
+      - =Count
+    Filter?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec29}
+    Queue?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec33:
+    Event?:
+      - =Text
+      - =Count
+    Filter?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec29}
+    Topic?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec34:
+    ObjectLockEnabled?:
+      - =Text
+      - =Count
+    Rule?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec35}
+  AwsS3BucketSpec35:
+    DefaultRetention?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec36}
+  AwsS3BucketSpec36:
+    Days?: =Count
+    Mode?:
+      - =Text
+      - =Count
+    Years?: =Count
+    DefaultEventHold?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec37}
+  AwsS3BucketSpec37:
+    Years?: =Count
+    Days?: =Count
+  AwsS3BucketSpec38:
+    Rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec39}}}
+  AwsS3BucketSpec39:
+    ObjectOwnership?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec40:
+    BlockPublicAcls?: =Flag
+    BlockPublicPolicy?: =Flag
+    IgnorePublicAcls?: =Flag
+    RestrictPublicBuckets?: =Flag
+  AwsS3BucketSpec41:
+    Role?:
+      - =Text
+      - =Count
+    Rules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec42}}}
+  AwsS3BucketSpec42:
+    DeleteMarkerReplication?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec43}
+    Destination?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec44}
+    Filter?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec50}
+    Id?:
+      - =Text
+      - =Count
+    Prefix?:
+      - =Text
+      - =Count
+    Priority?: =Count
+    SourceSelectionCriteria?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec52}
+    Status?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec43:
+    Status?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec44:
+    AccessControlTranslation?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec45}
+    Account?:
+      - =Text
+      - =Count
+    Bucket?:
+      - =Text
+      - =Count
+    EncryptionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec46}
+    Metrics?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec47}
+    ReplicationTime?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec49}
+    StorageClass?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec45:
+    Owner?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec46:
+    ReplicaKmsKeyID?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec47:
+    EventThreshold?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec48}
+    Status?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec48:
+    Minutes?: =Count
+  AwsS3BucketSpec49:
+    Status?:
+      - =Text
+      - =Count
+    Time?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec48}
+  AwsS3BucketSpec50:
+    And?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec51}
+    Prefix?:
+      - =Text
+      - =Count
+    TagFilter?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec6}
+  AwsS3BucketSpec51:
+    Prefix?:
+      - =Text
+      - =Count
+    TagFilters?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec6}}}
+  AwsS3BucketSpec52:
+    ReplicaModifications?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec53}
+    SseKmsEncryptedObjects?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec54}
+  AwsS3BucketSpec53:
+    Status?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec54:
+    Status?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec55:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec56:
+    Status?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec57:
+    ErrorDocument?:
+      - =Text
+      - =Count
+    IndexDocument?:
+      - =Text
+      - =Count
+    RedirectAllRequestsTo?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec58}
+    RoutingRules?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsS3BucketSpec59}}}
+  AwsS3BucketSpec58:
+    HostName?:
+      - =Text
+      - =Count
+    Protocol?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec59:
+    RedirectRule?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec60}
+    RoutingRuleCondition?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec61}
+  AwsS3BucketSpec60:
+    HostName?:
+      - =Text
+      - =Count
+    HttpRedirectCode?:
+      - =Text
+      - =Count
+    Protocol?:
+      - =Text
+      - =Count
+    ReplaceKeyPrefixWith?:
+      - =Text
+      - =Count
+    ReplaceKeyWith?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec61:
+    HttpErrorCodeReturnedEquals?:
+      - =Text
+      - =Count
+    KeyPrefixEquals?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec62:
+    S3TablesDestination?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec63}
+  AwsS3BucketSpec63:
+    TableBucketArn?:
+      - =Text
+      - =Count
+    TableName?:
+      - =Text
+      - =Count
+    TableArn?:
+      - =Text
+      - =Count
+    TableNamespace?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec64:
+    Destination?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec65}
+    JournalTableConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec66}
+    InventoryTableConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec69}
+    AnnotationTableConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec70}
+  AwsS3BucketSpec65:
+    TableBucketArn?:
+      - =Text
+      - =Count
+    TableBucketType?:
+      - =Text
+      - =Count
+    TableNamespace?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec66:
+    TableName?:
+      - =Text
+      - =Count
+    TableArn?:
+      - =Text
+      - =Count
+    EncryptionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec67}
+    RecordExpiration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec68}
+  AwsS3BucketSpec67:
+    KmsKeyArn?:
+      - =Text
+      - =Count
+    SseAlgorithm?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec68:
+    Days?: =Count
+    Expiration?:
+      - =Text
+      - =Count
+  AwsS3BucketSpec69:
+    TableName?:
+      - =Text
+      - =Count
+    ConfigurationState?:
+      - =Text
+      - =Count
+    TableArn?:
+      - =Text
+      - =Count
+    EncryptionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec67}
+  AwsS3BucketSpec70:
+    Role?:
+      - =Text
+      - =Count
+    TableName?:
+      - =Text
+      - =Count
+    ConfigurationState?:
+      - =Text
+      - =Count
+    TableArn?:
+      - =Text
+      - =Count
+    EncryptionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsS3BucketSpec67}
+  AwsS3BucketOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    DomainName:
+      (of): =Ref
+      (either): {<0>: string}
+    DualStackDomainName:
+      (of): =Ref
+      (either): {<0>: string}
+    RegionalDomainName:
+      (of): =Ref
+      (either): {<0>: string}
+    WebsiteURL:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataTableConfiguration.S3TablesDestination.TableNamespace:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataTableConfiguration.S3TablesDestination.TableArn:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataConfiguration.Destination:
+      (of): =Ref
+      (either): {<0>: any}
+    MetadataConfiguration.JournalTableConfiguration.TableName:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataConfiguration.JournalTableConfiguration.TableArn:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataConfiguration.InventoryTableConfiguration.TableName:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataConfiguration.InventoryTableConfiguration.TableArn:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataConfiguration.AnnotationTableConfiguration.TableName:
+      (of): =Ref
+      (either): {<0>: string}
+    MetadataConfiguration.AnnotationTableConfiguration.TableArn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsS3BucketPolicySpec:
+    Bucket:
+      - =Text
+      - =Count
+    PolicyDocument: =Json
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsS3BucketPolicyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSecretsManagerSecretSpec:
+    Description?:
+      - =Text
+      - =Count
+    KmsKeyId?:
+      - =Text
+      - =Count
+    SecretString?:
+      - =Text
+      - =Count
+    GenerateSecretString?:
+      (of): =Or
+      (either): {<0>: =AwsSecretsManagerSecretSpec1}
+    ReplicaRegions?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsSecretsManagerSecretSpec2}}}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsSecretsManagerSecretSpec3}}}
+    Name?:
+      - =Text
+      - =Count
+    Type?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSecretsManagerSecretSpec1:
+    ExcludeUppercase?: =Flag
+    RequireEachIncludedType?: =Flag
+    IncludeSpace?: =Flag
+    ExcludeCharacters?:
+      - =Text
+      - =Count
+    GenerateStringKey?:
+      - =Text
+      - =Count
+    PasswordLength?: =Count
+    ExcludePunctuation?: =Flag
+    ExcludeLowercase?: =Flag
+    SecretStringTemplate?:
+      - =Text
+      - =Count
+    ExcludeNumbers?: =Flag
+  AwsSecretsManagerSecretSpec2:
+    KmsKeyId?:
+      - =Text
+      - =Count
+    Region?:
+      - =Text
+      - =Count
+  AwsSecretsManagerSecretSpec3:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsSecretsManagerSecretOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSNSSubscriptionSpec:
+    DeliveryPolicy?: =Json
+    Endpoint?:
+      - =Text
+      - =Count
+    FilterPolicy?: =Json
+    FilterPolicyScope?:
+      - =Text
+      - =Count
+    Protocol:
+      - =Text
+      - =Count
+    RawMessageDelivery?: =Flag
+    RedrivePolicy?: =Json
+    Region?:
+      - =Text
+      - =Count
+    SubscriptionRoleArn?:
+      - =Text
+      - =Count
+    TopicArn:
+      - =Text
+      - =Count
+    ReplayPolicy?: =Json
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSNSSubscriptionOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSNSTopicSpec:
+    SignatureVersion?:
+      - =Text
+      - =Count
+    KmsMasterKeyId?:
+      - =Text
+      - =Count
+    TracingConfig?:
+      - =Text
+      - =Count
+    DisplayName?:
+      - =Text
+      - =Count
+    FifoTopic?: =Flag
+    ContentBasedDeduplication?: =Flag
+    Subscription?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsSNSTopicSpec1}}}
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsSNSTopicSpec2}}}
+    DataProtectionPolicy?: =Json
+    TopicName?:
+      - =Text
+      - =Count
+    ArchivePolicy?: =Json
+    FifoThroughputScope?:
+      - =Text
+      - =Count
+    MaximumMessageSize?: =Count
+    DeliveryStatusLogging?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsSNSTopicSpec3}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSNSTopicSpec1:
+    Endpoint?:
+      - =Text
+      - =Count
+    Protocol?:
+      - =Text
+      - =Count
+  AwsSNSTopicSpec2:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsSNSTopicSpec3:
+    Protocol?:
+      - =Text
+      - =Count
+    SuccessFeedbackRoleArn?:
+      - =Text
+      - =Count
+    SuccessFeedbackSampleRate?:
+      - =Text
+      - =Count
+    FailureFeedbackRoleArn?:
+      - =Text
+      - =Count
+  AwsSNSTopicOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    TopicArn:
+      (of): =Ref
+      (either): {<0>: string}
+    TopicName:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSNSTopicPolicySpec:
+    Topics:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    PolicyDocument: =Json
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSNSTopicPolicyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSQSQueueSpec:
+    ReceiveMessageWaitTimeSeconds?: =Count
+    FifoThroughputLimit?:
+      - =Text
+      - =Count
+    KmsMasterKeyId?:
+      - =Text
+      - =Count
+    FifoQueue?: =Flag
+    MaximumMessageSize?: =Count
+    VisibilityTimeout?: =Count
+    KmsDataKeyReusePeriodSeconds?: =Count
+    RedriveAllowPolicy?: =Json
+    SqsManagedSseEnabled?: =Flag
+    DelaySeconds?: =Count
+    RedrivePolicy?: =Json
+    MessageRetentionPeriod?: =Count
+    DeduplicationScope?:
+      - =Text
+      - =Count
+    ContentBasedDeduplication?: =Flag
+    QueueName?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsSQSQueueSpec1}}}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSQSQueueSpec1:
+    Key?:
+      - =Text
+      - =Count
+    Value?:
+      - =Text
+      - =Count
+  AwsSQSQueueOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    QueueName:
+      (of): =Ref
+      (either): {<0>: string}
+    QueueUrl:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSQSQueuePolicySpec:
+    PolicyDocument: =Json
+    Queues:
+      (of): =List
+      (either): {<0>: [=Text, =Count]}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSQSQueuePolicyOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Id:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsSSMParameterSpec:
+    Type:
+      - =Text
+      - =Count
+    Description?:
+      - =Text
+      - =Count
+    Policies?:
+      - =Text
+      - =Count
+    AllowedPattern?:
+      - =Text
+      - =Count
+    Tier?:
+      - =Text
+      - =Count
+    Value:
+      - =Text
+      - =Count
+    DataType?:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =Dictionary
+      (either): {<0>: [=Text, =Count]}
+    Name?:
+      - =Text
+      - =Count
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsSSMParameterOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    Type:
+      (of): =Ref
+      (either): {<0>: string}
+    Value:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+  AwsStepFunctionsStateMachineSpec:
+    DefinitionString?:
+      - =Text
+      - =Count
+    LoggingConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsStepFunctionsStateMachineSpec1}
+    DefinitionSubstitutions?:
+      (of): =Dictionary
+      (either): {<0>: =Json}
+    Definition?: =Json
+    DefinitionS3Location?:
+      (of): =Or
+      (either): {<0>: =AwsStepFunctionsStateMachineSpec4}
+    StateMachineName?:
+      - =Text
+      - =Count
+    RoleArn:
+      - =Text
+      - =Count
+    Tags?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsStepFunctionsStateMachineSpec5}}}
+    StateMachineType?:
+      - =Text
+      - =Count
+    TracingConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsStepFunctionsStateMachineSpec6}
+    EncryptionConfiguration?:
+      (of): =Or
+      (either): {<0>: =AwsStepFunctionsStateMachineSpec7}
+    trueup?:
+      (of): =Or
+      (either): {<0>: {deletionPolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], updateReplacePolicy?: ['"Delete"', '"Snapshot"', {(of): =Ref, (either): {<0>: string}}], stackName?: =Text, logicalId?: =Text, source?: {(of): =Dictionary, (either): {<0>: =Json}}}}
+  AwsStepFunctionsStateMachineSpec1:
+    IncludeExecutionData?: =Flag
+    Destinations?:
+      (of): =List
+      (either): {<0>: {(of): =Or, (either): {<0>: =AwsStepFunctionsStateMachineSpec2}}}
+    Level?:
+      - =Text
+      - =Count
+  AwsStepFunctionsStateMachineSpec2:
+    CloudWatchLogsLogGroup?:
+      (of): =Or
+      (either): {<0>: =AwsStepFunctionsStateMachineSpec3}
+  AwsStepFunctionsStateMachineSpec3:
+    LogGroupArn?:
+      - =Text
+      - =Count
+  AwsStepFunctionsStateMachineSpec4:
+    Bucket?:
+      - =Text
+      - =Count
+    Version?:
+      - =Text
+      - =Count
+    Key?:
+      - =Text
+      - =Count
+  AwsStepFunctionsStateMachineSpec5:
+    Value?:
+      - =Text
+      - =Count
+    Key?:
+      - =Text
+      - =Count
+  AwsStepFunctionsStateMachineSpec6:
+    Enabled?: =Flag
+  AwsStepFunctionsStateMachineSpec7:
+    KmsKeyId?:
+      - =Text
+      - =Count
+    KmsDataKeyReusePeriodSeconds?: =Count
+    Type?:
+      - =Text
+      - =Count
+  AwsStepFunctionsStateMachineOutputs:
+    Ref:
+      (of): =Ref
+      (either): {<0>: string}
+    StateMachineRevisionId:
+      (of): =Ref
+      (either): {<0>: string}
+    Arn:
+      (of): =Ref
+      (either): {<0>: string}
+    Name:
+      (of): =Ref
+      (either): {<0>: string}
+  ResourceKeys:
+    description?: =Text
+    target?: =Placement
+    when?: =Flag
+    forEach?:
+      - =Count
+      - {(of): =List, (either): {<0>: =Json}}
+      - {(of): =Dictionary, (either): {<0>: =Json}}
+    dependsOn?: =Order
+    triggers?: =Order
+    absent?: =Flag
+    protect?: =Flag
+    ignore?:
+      - =Text
+      - {(of): =List, (either): {<0>: =Text}}
+      - 'null'
+    onDrift?:
+      - '"revert"'
+      - '"capture"'
+      - '"report"'
+      - {(of): =Ref, (either): {<0>: string}}
+    onRemove?:
+      - '"delete"'
+      - '"keep"'
+      - {(of): =Ref, (either): {<0>: string}}
+    policy?:
+      - '"full-control"'
+      - '"apply"'
+      - '"create-only"'
+      - '"observe"'
+      - {(of): =Ref, (either): {<0>: string}}
+    tags?:
+      - {(of): =List, (either): {<0>: [=Text, =Count]}}
+      - {(of): =Dictionary, (either): {<0>: [=Text, =Count, =Flag]}}
+      - 'null'
+    sync?:
+      (of): =Or
+      (either): {<0>: {period?: =Text, schedule?: =Text, timezone?: =Text, policy?: ['"full-control"', '"apply"', '"create-only"', '"observe"', {(of): =Ref, (either): {<0>: string}}], enabled?: =Flag}}
