@@ -5,15 +5,13 @@ import { join } from 'node:path';
 import { installClusterBed } from '../scripts/cluster-bed.js';
 import { temporaryFolder, WITH_CLUSTER } from '../scripts/project.js';
 import { configFiles, edited } from './files.js';
-import { check, execute, once, timed } from './measure.js';
+import { check, execute, freePort, once, timed } from './measure.js';
 import * as trueup from './trueup.js';
 
-const APPLY = [...trueup.APPLY, '-f', 'k8s/'];
+export const APPLY = [...trueup.APPLY, '-f', 'k8s/'];
 const PLAN = [...trueup.PLAN, '-f', 'k8s/'];
 const KUBECTL_APPLY = ['kubectl', 'apply', '--server-side', '--validate=false', '-f', 'k8s/'];
 const KUBECTL_DIFF = ['kubectl', 'diff', '--server-side', '-f', 'k8s/'];
-
-const PRINT_FREE_PORT = 'const s = net.createServer().listen(0, () => { console.log(s.address().port); s.close(); })';
 
 export const CLUSTER_BED = { name: 'Kubernetes, which micromamba installs', install: installClusterBed };
 
@@ -22,7 +20,7 @@ export function compareInNewCluster(row, runs) {
   const program = join(import.meta.dirname, 'in-cluster.js');
   const env = {
     ...process.env,
-    ...(row.isAudited && { KUBE_UP_AUDIT_PORT: execute([process.execPath, '-e', PRINT_FREE_PORT]).trim() }),
+    ...(row.isAudited && { KUBE_UP_AUDIT_PORT: freePort() }),
   };
   return JSON.parse(execute([WITH_CLUSTER, process.execPath, program, row.id, String(runs)], { env }));
 }
@@ -38,7 +36,7 @@ export function newNamespace() {
 }
 
 /** A folder whose `k8s/` has a ConfigMap for each file. */
-function newSource(files, namespace = newNamespace()) {
+export function newSource(files, namespace = newNamespace()) {
   const cwd = temporaryFolder('bench');
   mkdirSync(join(cwd, 'k8s'));
   for (const { id, name, content } of files) {
@@ -112,6 +110,15 @@ function trueupWithNothingToDo(command, count, others = 0) {
 
 export const emptyPlan = (count, { others = 0 } = {}) => trueupWithNothingToDo(PLAN, count, others);
 export const emptyApply = (count) => trueupWithNothingToDo(APPLY, count);
+
+/** A stack of local files, with its state in a new namespace. */
+function withStateInCluster(files) {
+  const state = `state: { type: kubernetes, namespace: ${newNamespace()}, name: bench }\n`;
+  return ['trueup.yaml', state + trueup.stackText(files)];
+}
+
+export const stateFirstApply = (count) => trueup.firstApply(count, withStateInCluster);
+export const stateEmptyPlan = (count) => trueup.emptyPlan(count, withStateInCluster);
 
 export function kubectlFirstApply(count) {
   return () => {

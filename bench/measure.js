@@ -67,6 +67,18 @@ function median(numbers) {
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
+const PRINT_FREE_PORT = 'const s = net.createServer().listen(0, () => { console.log(s.address().port); s.close(); })';
+
+export function freePort() {
+  return execute([process.execPath, '-e', PRINT_FREE_PORT]).trim();
+}
+
+/** A size from the status of a running process, such as `VmRSS`. */
+export function megabytesOf({ pid }, field) {
+  const [, kibibytes] = new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  return (Number(kibibytes) * 1024) / 1e6;
+}
+
 export function check(condition, failure) {
   if (!condition) throw new Error(failure);
 }

@@ -8,13 +8,13 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TRUEUP, temporaryFolder } from '../scripts/project.js';
 import { newNamespace } from './kubernetes.js';
-import { check, execute } from './measure.js';
+import { check, execute, megabytesOf } from './measure.js';
 
 const bedFile = (name) => join(process.env.KUBE_BED, name);
 const AT_ONCE = 16;
 const PATIENCE_MS = 120_000;
 
-/** Gives a function that sends one request as a user of the bed. */
+/** Gives a function that sends one request as a user of the bed, and gives the answer's text. */
 export function clientOf(user) {
   const config = readFileSync(bedFile(`${user}.kubeconfig`), 'utf8');
   const [server, token] = [/server: (\S+)/, /token: "(\w+)"/].map((pattern) => pattern.exec(config)[1]);
@@ -28,6 +28,7 @@ export function clientOf(user) {
     );
     const answer = await text(response);
     check(response.statusCode < 300, answer);
+    return answer;
   };
 }
 
@@ -77,11 +78,9 @@ export async function startMirror(namespace) {
   const child = spawn(process.execPath, [TRUEUP, 'mirror', '--config', file], { stdio: 'ignore' });
   process.on('exit', () => child.kill('SIGKILL'));
   await until(remote.tip, 20);
-  const megabytes = (field) =>
-    (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1]) * 1024) / 1e6;
   const stop = () => {
     child.kill();
     return once(child, 'exit');
   };
-  return { ...remote, resident: () => megabytes('VmRSS'), peak: () => megabytes('VmHWM'), stop };
+  return { ...remote, resident: () => megabytesOf(child, 'VmRSS'), peak: () => megabytesOf(child, 'VmHWM'), stop };
 }

@@ -17,7 +17,8 @@ export function measuredLine(row, own, peer) {
   const isLean = own.megabytes < megabytes && (growth === undefined || own.megabytes <= growth * peer.megabytes);
   const { calls = Infinity, callGrowth } = row.target;
   const isThrifty = (own.calls ?? 0) <= calls && (callGrowth === undefined || own.calls <= callGrowth * peer.calls);
-  const isMet = (faster ? ratio >= faster : ratio <= within) && own.seconds <= seconds && isLean && isThrifty;
+  const isEven = (own.unevenness ?? 0) <= (row.target.unevenness ?? Infinity);
+  const isMet = (faster ? ratio >= faster : ratio <= within) && own.seconds <= seconds && isLean && isThrifty && isEven;
   const figures = [
     cost(own),
     `${row.peer.name}: ${cost(peer)}`,
@@ -39,13 +40,14 @@ export function table(lines) {
     .join('\n');
 }
 
-function cost({ seconds, megabytes, calls }) {
-  return [`${seconds.toPrecision(3)} s`, megabytes && `${Math.round(megabytes)} MB`, calls && `${calls} calls`]
+function cost({ seconds, megabytes, calls, unevenness }) {
+  const gap = unevenness !== undefined && `${Math.round(unevenness * 100)}% from the mean`;
+  return [`${seconds.toPrecision(3)} s`, megabytes && `${Math.round(megabytes)} MB`, calls && `${calls} calls`, gap]
     .filter(Boolean)
     .join(', ');
 }
 
-function describeTarget({ faster, within, seconds, megabytes, growth, calls, callGrowth }) {
+function describeTarget({ faster, within, seconds, megabytes, growth, calls, callGrowth, unevenness }) {
   return [
     faster && `${faster}x faster`,
     within && `within ${within}x`,
@@ -54,6 +56,7 @@ function describeTarget({ faster, within, seconds, megabytes, growth, calls, cal
     growth && `memory within ${growth}x`,
     calls && `at most ${calls} calls`,
     callGrowth && `calls within ${callGrowth}x`,
+    unevenness && `even within ${unevenness * 100}%`,
   ]
     .filter(Boolean)
     .join(', ');

@@ -7,7 +7,10 @@ import * as kube from './kubernetes.js';
 import { timed } from './measure.js';
 import * as mirror from './mirror.js';
 import * as mixed from './mixed.js';
+import * as operator from './operator.js';
 import * as tofu from './opentofu.js';
+import * as page from './page.js';
+import * as serve from './serve.js';
 import { HOST_BED, jobsOverSsh } from './ssh.js';
 import * as trueup from './trueup.js';
 import * as typed from './typed.js';
@@ -171,12 +174,46 @@ export const ROWS = [
     needs: kube.CLUSTER_BED,
   },
   {
+    id: 'kube-state-plan',
+    work: '10,000 files with their state in Kubernetes, plan with nothing to do',
+    job: kube.stateEmptyPlan(10_000),
+    peer: { name: 'a local state', job: trueup.emptyPlan(10_000) },
+    target: { within: 1.5 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'kube-state-apply',
+    work: '10,000 files with their state in Kubernetes, first apply',
+    job: kube.stateFirstApply(10_000),
+    peer: { name: 'a local state', job: trueup.firstApply(10_000) },
+    target: { within: 3 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
     id: 'kube-few',
     work: '10 ConfigMaps in a namespace of 10,000, plan with nothing to do',
     job: kube.emptyPlan(10, { others: 9990 }),
     peer: { name: 'the 10 alone', job: kube.emptyPlan(10) },
     target: { within: 1.25 },
     extraRuns: 10,
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'operator-even',
+    work: '40 stacks, from one replica to three',
+    measure: operator.evenness,
+    peer: { name: 'their first apply' },
+    target: { unevenness: 0.2 },
+    runs: 2,
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'operator-failover',
+    work: 'From the kill of a replica in an apply until its stacks are applied',
+    measure: operator.failover,
+    peer: { name: 'the lease period' },
+    target: { within: 2 },
+    runs: 2,
     needs: kube.CLUSTER_BED,
   },
   {
@@ -212,6 +249,37 @@ export const ROWS = [
     target: { within: 1.1, growth: 1.1 },
     isAudited: true,
     needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'serve-many',
+    work: '1,000 stacks from Git, a routine pass, CPU time',
+    measure: serve.manyStacks,
+    peer: { name: 'trueup sync on each' },
+    target: { faster: 10, megabytes: 1000 },
+  },
+  {
+    id: 'serve-watch',
+    work: 'From an edit of a watched ConfigMap until it is reverted',
+    measure: serve.watchedEdit,
+    peer: { name: 'one apply' },
+    target: { within: 2 },
+    needs: kube.CLUSTER_BED,
+  },
+  {
+    id: 'serve-memory',
+    work: 'The memory in use after 10,000 more syncs',
+    measure: serve.manySyncs,
+    peer: { name: 'before them' },
+    target: { growth: 1.1 },
+  },
+  {
+    id: 'page',
+    work: 'The web page of 10,000 files: open it, find one and show it',
+    measure: page.largeStack,
+    peer: { name: '100 files' },
+    target: { within: 3 },
+    extraRuns: 10,
+    needs: page.CHROMIUM,
   },
   {
     id: 'aws-deploy',

@@ -35,10 +35,10 @@ function appliedStack(files, source = ['trueup.yaml', stackText(files)]) {
   return cwd;
 }
 
-export function firstApply(count) {
+export function firstApply(count, sourceOf = (files) => ['trueup.yaml', stackText(files)]) {
   return () => {
     const files = configFiles(count);
-    const cwd = folderWith('trueup.yaml', stackText(files));
+    const cwd = folderWith(...sourceOf(files));
     const sample = timed(APPLY, { cwd });
     checkLive(cwd, files);
     execute(PLAN, { cwd });
