@@ -6,18 +6,18 @@ import { systemClock } from '../support/clock.ts';
 import { createContext } from '../support/context.ts';
 import { Limiter } from '../support/limiter.ts';
 import { createRegistry } from '../workflows/registry.ts';
-import { previewCapture } from './captures.ts';
+import { previewCapture } from './run/captures.ts';
 import type { Controller, ControllerSettings, Gate } from './contract.ts';
 import { DataFolder } from './data-folder.ts';
-import { fileMemories } from './memory.ts';
-import { MemoryStore } from './memory-store.ts';
+import { fileMemories } from './steward/memory.ts';
+import { MemoryStore } from './steward/memory-store.ts';
 import { Queue } from './queue.ts';
-import type { Run } from './run.ts';
-import { Sources } from './sources.ts';
+import type { Run } from './run/run.ts';
+import { Sources } from './source/sources.ts';
 import type { ControllerEvent, Diagnostics } from './status.ts';
-import { type Household, Steward } from './steward.ts';
-import { retryOf } from './view.ts';
-import { Watches } from './watches.ts';
+import { type Household, Steward } from './steward/steward.ts';
+import { retryOf } from './steward/view.ts';
+import { Watches } from './watch/watches.ts';
 
 const GRACE_MS = 600_000;
 /** Previews and history, which take no slot. */

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, onTestFinished } from 'vitest';
-import { Watches } from '../../src/controller/watches.ts';
+import { Watches } from '../../src/controller/watch/watches.ts';
 import { localStore } from '../../src/state/local-store.ts';
 import { systemClock } from '../../src/support/clock.ts';
 import { createContext } from '../../src/support/context.ts';

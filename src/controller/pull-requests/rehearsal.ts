@@ -12,10 +12,10 @@ import { confine } from '../../workflows/confine.ts';
 import type { StackRequest } from '../../workflows/locate.ts';
 import { optionsOfPlan, upholdRules } from '../../workflows/plan.ts';
 import type { Workbench } from '../../workflows/workbench.ts';
-import { reasonToWait } from '../approval.ts';
+import { reasonToWait } from '../run/approval.ts';
 import type { GitSource, StackDefinition } from '../definition.ts';
-import { Run, type Surroundings } from '../run.ts';
-import type { Feed } from '../sources.ts';
+import { Run, type Surroundings } from '../run/run.ts';
+import type { Feed } from '../source/sources.ts';
 import { outputScreen, withoutSecretDigests, withoutUnknownSettings } from './blindfold.ts';
 import { Footprint } from './footprint.ts';
 

@@ -1,18 +1,18 @@
 /** Where stacks' files come from. Stacks of one branch or one folder share its polling. */
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { git } from '../git/git.ts';
-import type { Context } from '../model/context.ts';
-import { fail } from '../model/diagnostic.ts';
-import { LockTaken } from '../model/store.ts';
-import type { Clock } from '../support/clock.ts';
-import { cached } from '../support/collections.ts';
-import { homeOf } from '../support/home.ts';
-import { Limiter } from '../support/limiter.ts';
-import { realPath } from '../support/source-files.ts';
+import { git } from '../../git/git.ts';
+import type { Context } from '../../model/context.ts';
+import { fail } from '../../model/diagnostic.ts';
+import { LockTaken } from '../../model/store.ts';
+import type { Clock } from '../../support/clock.ts';
+import { cached } from '../../support/collections.ts';
+import { homeOf } from '../../support/home.ts';
+import { Limiter } from '../../support/limiter.ts';
+import { realPath } from '../../support/source-files.ts';
 import { Clone } from './checkouts.ts';
-import type { DataFolder } from './data-folder.ts';
-import type { FolderSource, GitSource } from './definition.ts';
+import type { DataFolder } from '../data-folder.ts';
+import type { FolderSource, GitSource } from '../definition.ts';
 
 type Source = FolderSource | GitSource;
 

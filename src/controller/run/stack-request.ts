@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
-import type { Context } from '../model/context.ts';
-import type { Registry } from '../model/format.ts';
-import { localStore } from '../state/local-store.ts';
-import { type ContextOptions, createContext } from '../support/context.ts';
-import type { StackRequest } from '../workflows/locate.ts';
-import type { DataPaths } from './data-folder.ts';
-import type { StackDefinition } from './definition.ts';
-import type { Files } from './sources.ts';
+import type { Context } from '../../model/context.ts';
+import type { Registry } from '../../model/format.ts';
+import { localStore } from '../../state/local-store.ts';
+import { type ContextOptions, createContext } from '../../support/context.ts';
+import type { StackRequest } from '../../workflows/locate.ts';
+import type { DataPaths } from '../data-folder.ts';
+import type { StackDefinition } from '../definition.ts';
+import type { Files } from '../source/sources.ts';
 
 export interface RequestMeans extends Pick<ContextOptions, 'signal' | 'now' | 'notice'> {
   readonly data: DataPaths;

@@ -1,18 +1,18 @@
 /** What somebody asks of single resources. None of it is retried, as they are there to see how it ends. */
-import { isSourceChanged } from '../engine/compare.ts';
-import type { Change, Plan } from '../engine/plan.ts';
-import { fail, problem, UserError } from '../model/diagnostic.ts';
-import type { Reason } from '../model/verdict.ts';
-import { changeDocument } from '../report/plan-document.ts';
-import { count } from '../report/text.ts';
-import type { Entry } from '../state/entries.ts';
-import type { Workbench } from '../workflows/workbench.ts';
+import { isSourceChanged } from '../../engine/compare.ts';
+import type { Change, Plan } from '../../engine/plan.ts';
+import { fail, problem, UserError } from '../../model/diagnostic.ts';
+import type { Reason } from '../../model/verdict.ts';
+import { changeDocument } from '../../report/plan-document.ts';
+import { count } from '../../report/text.ts';
+import type { Entry } from '../../state/entries.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
 import { deletionsIn } from './approval.ts';
-import type { Request, Seen } from './contract.ts';
+import type { Request, Seen } from '../contract.ts';
 import type { Choices, Knowledge, Pass } from './pass.ts';
 import type { Run } from './run.ts';
 import { withDependants } from './task.ts';
-import { seenOf } from './view.ts';
+import { seenOf } from '../steward/view.ts';
 
 export type Errand = Exclude<Request, { kind: 'sync' | 'approve' }>;
 

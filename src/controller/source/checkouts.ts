@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Credentials } from '../git/credentials.ts';
-import { committerOf } from '../git/identity.ts';
-import { Repository, type Tip } from '../git/repository.ts';
-import type { Context } from '../model/context.ts';
-import { fail } from '../model/diagnostic.ts';
-import { Limiter } from '../support/limiter.ts';
-import { signalProgram } from '../support/process.ts';
-import type { GitSource } from './definition.ts';
+import type { Credentials } from '../../git/credentials.ts';
+import { committerOf } from '../../git/identity.ts';
+import { Repository, type Tip } from '../../git/repository.ts';
+import type { Context } from '../../model/context.ts';
+import { fail } from '../../model/diagnostic.ts';
+import { Limiter } from '../../support/limiter.ts';
+import { signalProgram } from '../../support/process.ts';
+import type { GitSource } from '../definition.ts';
 
 export interface Checkout {
   readonly root: string;

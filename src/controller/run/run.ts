@@ -1,23 +1,23 @@
 import { once } from 'node:events';
 import { relative } from 'node:path';
-import type { Context } from '../model/context.ts';
-import { type Diagnostic, messageOf, problem, UserError } from '../model/diagnostic.ts';
-import type { Registry } from '../model/format.ts';
-import { KnownSecrets } from '../model/secrets.ts';
-import { shownDiagnostics } from '../report/diagnostics.ts';
-import { showText } from '../report/shown.ts';
-import type { Ledger } from '../state/ledger.ts';
-import type { Clock } from '../support/clock.ts';
-import { signalProgram } from '../support/process.ts';
-import { closeSpawner } from '../support/spawner.ts';
-import { locate, type StackRequest } from '../workflows/locate.ts';
-import type { Listener } from '../workflows/run-hooks.ts';
-import { type Opening, Workbench, withLedger } from '../workflows/workbench.ts';
-import type { DataPaths } from './data-folder.ts';
-import type { StackDefinition } from './definition.ts';
-import type { Feed, Files, Revision } from './sources.ts';
+import type { Context } from '../../model/context.ts';
+import { type Diagnostic, messageOf, problem, UserError } from '../../model/diagnostic.ts';
+import type { Registry } from '../../model/format.ts';
+import { KnownSecrets } from '../../model/secrets.ts';
+import { shownDiagnostics } from '../../report/diagnostics.ts';
+import { showText } from '../../report/shown.ts';
+import type { Ledger } from '../../state/ledger.ts';
+import type { Clock } from '../../support/clock.ts';
+import { signalProgram } from '../../support/process.ts';
+import { closeSpawner } from '../../support/spawner.ts';
+import { locate, type StackRequest } from '../../workflows/locate.ts';
+import type { Listener } from '../../workflows/run-hooks.ts';
+import { type Opening, Workbench, withLedger } from '../../workflows/workbench.ts';
+import type { DataPaths } from '../data-folder.ts';
+import type { StackDefinition } from '../definition.ts';
+import type { Feed, Files, Revision } from '../source/sources.ts';
 import { requestOf } from './stack-request.ts';
-import type { ControllerEvent } from './status.ts';
+import type { ControllerEvent } from '../status.ts';
 
 /** What all runs of a controller share. */
 export interface Surroundings {

@@ -1,12 +1,12 @@
-import { type Change, isWrite, type Plan } from '../engine/plan.ts';
-import type { Place } from '../engine/survey.ts';
-import type { Context } from '../model/context.ts';
-import type { Sighting, WatchedObject, Watching } from '../model/platform.ts';
-import type { Clock } from '../support/clock.ts';
-import { cached } from '../support/collections.ts';
-import type { Workbench } from '../workflows/workbench.ts';
-import { Damper } from './watch/damper.ts';
-import { Line } from './watch/line.ts';
+import { type Change, isWrite, type Plan } from '../../engine/plan.ts';
+import type { Place } from '../../engine/survey.ts';
+import type { Context } from '../../model/context.ts';
+import type { Sighting, WatchedObject, Watching } from '../../model/platform.ts';
+import type { Clock } from '../../support/clock.ts';
+import { cached } from '../../support/collections.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
+import { Damper } from './damper.ts';
+import { Line } from './line.ts';
 
 export interface WatchesOptions {
   readonly clock: Clock;

@@ -1,17 +1,17 @@
-import { fail, messageOf, problem, UserError } from '../model/diagnostic.ts';
-import type { Plan } from '../engine/plan.ts';
-import type { Workbench } from '../workflows/workbench.ts';
+import { fail, messageOf, problem, UserError } from '../../model/diagnostic.ts';
+import type { Plan } from '../../engine/plan.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
 import { type Agenda, together, type Work } from './agenda.ts';
-import type { Gate, Request } from './contract.ts';
-import type { StackDefinition } from './definition.ts';
+import type { Gate, Request } from '../contract.ts';
+import type { StackDefinition } from '../definition.ts';
 import { type Ended, type Job, Keeper } from './keeper.ts';
 import { parseMemory } from './memory.ts';
 import type { MemoryStore } from './memory-store.ts';
-import type { Queue } from './queue.ts';
-import { Run, type Surroundings } from './run.ts';
-import type { Feed, Follower, Revision, Sources } from './sources.ts';
+import type { Queue } from '../queue.ts';
+import { Run, type Surroundings } from '../run/run.ts';
+import type { Feed, Follower, Revision, Sources } from '../source/sources.ts';
 import { statusOf, type Tally, tallyOf } from './stack-status.ts';
-import type { Operation, ResourceStatus, RunSummary, StackStatus } from './status.ts';
+import type { Operation, ResourceStatus, RunSummary, StackStatus } from '../status.ts';
 
 export interface Household extends Surroundings {
   readonly queue: Queue;

@@ -1,8 +1,8 @@
 /** Shows a run's plans to its gate, which may want some resources left alone. */
-import { isWrite, type Plan } from '../engine/plan.ts';
-import { fail } from '../model/diagnostic.ts';
-import type { Workbench } from '../workflows/workbench.ts';
-import type { Gate } from './contract.ts';
+import { isWrite, type Plan } from '../../engine/plan.ts';
+import { fail } from '../../model/diagnostic.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
+import type { Gate } from '../contract.ts';
 
 async function objectionsTo(
   { stack, changes }: Plan,

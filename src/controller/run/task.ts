@@ -1,9 +1,9 @@
 /** What one run is to look at, and what it may do there. */
-import { candidatesOf } from '../engine/selection.ts';
-import { DEFAULT_LIFECYCLE, type Lifecycle, permitsMore, type Policy, stricter } from '../model/lifecycle.ts';
-import type { Workbench } from '../workflows/workbench.ts';
-import { groupOf, STACK_WIDE } from './schedule.ts';
-import type { Retry } from './status.ts';
+import { candidatesOf } from '../../engine/selection.ts';
+import { DEFAULT_LIFECYCLE, type Lifecycle, permitsMore, type Policy, stricter } from '../../model/lifecycle.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
+import { groupOf, STACK_WIDE } from '../steward/schedule.ts';
+import type { Retry } from '../status.ts';
 
 /** Each part grants rights of its own, so tasks that wait together can be joined and gain none. */
 export interface Task {

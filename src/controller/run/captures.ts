@@ -1,13 +1,13 @@
 /** Brings drift into the source, by the way that the stack's definition names. */
-import type { Plan } from '../engine/plan.ts';
-import { isForgeKnown } from '../git/forges/choose.ts';
-import { fail } from '../model/diagnostic.ts';
-import type { CaptureDocument } from '../model/documents.ts';
-import { captureDocument } from '../report/capture-report.ts';
-import { prepareCapture, writeCapture } from '../workflows/capture.ts';
-import type { Workbench } from '../workflows/workbench.ts';
-import { credentialsOf } from './checkouts.ts';
-import type { StackSettings } from './definition.ts';
+import type { Plan } from '../../engine/plan.ts';
+import { isForgeKnown } from '../../git/forges/choose.ts';
+import { fail } from '../../model/diagnostic.ts';
+import type { CaptureDocument } from '../../model/documents.ts';
+import { captureDocument } from '../../report/capture-report.ts';
+import { prepareCapture, writeCapture } from '../../workflows/capture.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
+import { credentialsOf } from '../source/checkouts.ts';
+import type { StackSettings } from '../definition.ts';
 import type { Run } from './run.ts';
 
 export interface Captured {
@@ -62,7 +62,7 @@ export async function deliverCapture(
     return { edits, refusals: capture.refusals, hasMoved: edits > 0 };
   }
 
-  const { withDelivery } = await import('../workflows/review/delivery.ts');
+  const { withDelivery } = await import('../../workflows/review/delivery.ts');
   const options = {
     ...forge,
     signingKey,

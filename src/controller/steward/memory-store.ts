@@ -1,7 +1,7 @@
-import { sha256 } from '../model/bytes.ts';
-import { Limiter } from '../support/limiter.ts';
-import type { Memories } from './contract.ts';
-import type { StackDefinition } from './definition.ts';
+import { sha256 } from '../../model/bytes.ts';
+import { Limiter } from '../../support/limiter.ts';
+import type { Memories } from '../contract.ts';
+import type { StackDefinition } from '../definition.ts';
 import type { Keeper } from './keeper.ts';
 import { memoryText } from './memory.ts';
 

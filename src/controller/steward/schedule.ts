@@ -1,6 +1,6 @@
 import { Cron } from 'croner';
-import type { Stack } from '../engine/stack.ts';
-import type { Lifecycle, Timing } from '../model/lifecycle.ts';
+import type { Stack } from '../../engine/stack.ts';
+import type { Lifecycle, Timing } from '../../model/lifecycle.ts';
 
 /** Resources that are synced together have one key. This is that of those which go by their stack's timing. */
 export const STACK_WIDE = 'stack';

@@ -1,12 +1,12 @@
-import { isFine } from '../engine/outcome.ts';
-import { type Diagnostic, isError } from '../model/diagnostic.ts';
-import type { Action } from '../model/verdict.ts';
-import { tallyText } from '../report/outcomes.ts';
-import { count } from '../report/text.ts';
+import { isFine } from '../../engine/outcome.ts';
+import { type Diagnostic, isError } from '../../model/diagnostic.ts';
+import type { Action } from '../../model/verdict.ts';
+import { tallyText } from '../../report/outcomes.ts';
+import { count } from '../../report/text.ts';
 import { Outdated } from './errands.ts';
 import type { Pass } from './pass.ts';
 import type { Run } from './run.ts';
-import type { RunSummary } from './status.ts';
+import type { RunSummary } from '../status.ts';
 
 export interface Ending extends Pick<RunSummary, 'operation' | 'cause'> {
   readonly error?: unknown;

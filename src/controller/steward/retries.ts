@@ -1,9 +1,9 @@
 /** What a run's end means for the retries of a stack and of its resources. */
-import { type Change, isUnobserved } from '../engine/plan.ts';
-import type { Diagnostic } from '../model/diagnostic.ts';
-import type { StackSettings } from './definition.ts';
+import { type Change, isUnobserved } from '../../engine/plan.ts';
+import type { Diagnostic } from '../../model/diagnostic.ts';
+import type { StackSettings } from '../definition.ts';
 import type { Memory } from './memory.ts';
-import type { Backoff, Rights, Task } from './task.ts';
+import type { Backoff, Rights, Task } from '../run/task.ts';
 
 /** How a resource came out of a run that selected it. `waiting`: it has work that the run was not to do. */
 export type Fate =

@@ -1,10 +1,10 @@
-import { sha256 } from '../model/bytes.ts';
-import { isError } from '../model/diagnostic.ts';
-import { stringifyJson } from '../support/json.ts';
+import { sha256 } from '../../model/bytes.ts';
+import { isError } from '../../model/diagnostic.ts';
+import { stringifyJson } from '../../support/json.ts';
 import type { Agenda } from './agenda.ts';
-import type { StackDefinition } from './definition.ts';
+import type { StackDefinition } from '../definition.ts';
 import type { Keeper } from './keeper.ts';
-import { type Health, RESOURCE_HEALTHS, type ResourceHealth, type ResourceStatus, type StackStatus } from './status.ts';
+import { type Health, RESOURCE_HEALTHS, type ResourceHealth, type ResourceStatus, type StackStatus } from '../status.ts';
 import { isoOf } from './view.ts';
 
 /** What a stack's resources add up to. */

@@ -1,9 +1,9 @@
 /** What is due for a stack, and when. */
-import type { Timing } from '../model/lifecycle.ts';
+import type { Timing } from '../../model/lifecycle.ts';
 import type { Memory } from './memory.ts';
 import { nextAfter } from './schedule.ts';
-import { OPERATIONS, type Operation } from './status.ts';
-import { joined, type Task } from './task.ts';
+import { OPERATIONS, type Operation } from '../status.ts';
+import { joined, type Task } from '../run/task.ts';
 
 export interface Work {
   readonly operation: Operation;

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { sourceFingerprint, workFingerprints } from '../engine/fingerprints.ts';
-import { type Change, isWork, isWrite, type Plan, type Reason } from '../engine/plan.ts';
-import { count } from '../report/text.ts';
-import type { Cipher } from '../support/cipher.ts';
-import type { StackDefinition } from './definition.ts';
-import { isUnread } from './retries.ts';
+import { sourceFingerprint, workFingerprints } from '../../engine/fingerprints.ts';
+import { type Change, isWork, isWrite, type Plan, type Reason } from '../../engine/plan.ts';
+import { count } from '../../report/text.ts';
+import type { Cipher } from '../../support/cipher.ts';
+import type { StackDefinition } from '../definition.ts';
+import { isUnread } from '../steward/retries.ts';
 
 /** Blocks that end by themselves. */
 const PASSING: readonly Reason[] = ['held', 'dependency', 'waiting'];

@@ -1,12 +1,12 @@
 /** What the controller knows of a stack after a restart. */
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { type Diagnostic, fail } from '../model/diagnostic.ts';
-import { readIfPresent } from '../state/local/durable-files.ts';
-import type { Memories } from './contract.ts';
-import type { DataFolder } from './data-folder.ts';
-import type { Approval, LastResult, RunSummary } from './status.ts';
-import type { Backoff, Failure, Task } from './task.ts';
+import { type Diagnostic, fail } from '../../model/diagnostic.ts';
+import { readIfPresent } from '../../state/local/durable-files.ts';
+import type { Memories } from '../contract.ts';
+import type { DataFolder } from '../data-folder.ts';
+import type { Approval, LastResult, RunSummary } from '../status.ts';
+import type { Backoff, Failure, Task } from '../run/task.ts';
 
 const FORMAT_VERSION = 1;
 

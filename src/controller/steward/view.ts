@@ -1,17 +1,17 @@
 /** What the last plans have shown of a stack's resources. */
-import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
-import { lifecycleOf } from '../engine/records.ts';
-import { sha256 } from '../model/bytes.ts';
-import type { ChangeDocument } from '../model/documents.ts';
-import { DEFAULT_LIFECYCLE } from '../model/lifecycle.ts';
-import { changeDocument } from '../report/plan-document.ts';
-import type { Hold } from '../state/entries.ts';
-import { stringifyJson } from '../support/json.ts';
-import type { Workbench } from '../workflows/workbench.ts';
+import { type Change, isUnobserved, type Plan } from '../../engine/plan.ts';
+import { lifecycleOf } from '../../engine/records.ts';
+import { sha256 } from '../../model/bytes.ts';
+import type { ChangeDocument } from '../../model/documents.ts';
+import { DEFAULT_LIFECYCLE } from '../../model/lifecycle.ts';
+import { changeDocument } from '../../report/plan-document.ts';
+import type { Hold } from '../../state/entries.ts';
+import { stringifyJson } from '../../support/json.ts';
+import type { Workbench } from '../../workflows/workbench.ts';
 import type { Memory } from './memory.ts';
-import type { Run } from './run.ts';
-import type { ResourceHealth, ResourceStatus, Retry } from './status.ts';
-import type { Backoff } from './task.ts';
+import type { Run } from '../run/run.ts';
+import type { ResourceHealth, ResourceStatus, Retry } from '../status.ts';
+import type { Backoff } from '../run/task.ts';
 
 type Sighted = Omit<ResourceStatus, 'health' | 'hold' | 'refusal' | 'last' | 'retry'>;
 
