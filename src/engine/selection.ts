@@ -1,7 +1,7 @@
 import { Address } from '../model/address.ts';
 import { type Diagnostic, didYouMean, problem, UserError } from '../model/diagnostic.ts';
 import type { TargetDeclaration } from '../model/format.ts';
-import { isList, isMap } from '../model/value.ts';
+import { asMap, isList } from '../model/value.ts';
 import type { State } from '../state/state.ts';
 import { addTo } from '../support/collections.ts';
 import { currentAddresses } from './matching.ts';
@@ -51,7 +51,7 @@ export function candidatesOf(stack: Stack | undefined, state: State | undefined)
 }
 
 function labelsOf({ settings: { labels } }: TargetDeclaration): string[] {
-  return Object.entries(isMap(labels) ? labels : {}).flatMap(([key, value]) =>
+  return Object.entries(asMap(labels)).flatMap(([key, value]) =>
     (isList(value) ? value : [value]).flatMap((one) => (typeof one === 'object' ? [] : `${key}=${one}`)),
   );
 }

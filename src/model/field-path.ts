@@ -1,4 +1,4 @@
-import { isList, isMap, member, type Value } from './value.ts';
+import { asMap, isList, isMap, member, type Value } from './value.ts';
 
 /** Picks the list item whose fields read as these texts, such as `{ name: 'app' }`. */
 export type ItemKey = Readonly<Record<string, string>>;
@@ -95,7 +95,7 @@ export function withValueAt(root: Value | undefined, path: FieldPath, value: Val
   if (segment === undefined) return value;
   if (value === undefined && valueAt(root, path) === undefined) return root;
   if (typeof segment === 'string') {
-    const map = isMap(root) ? root : {};
+    const map = asMap(root);
     const child = withValueAt(member(map, segment), rest, value);
     if (child !== undefined) return { ...map, [segment]: child };
     return Object.fromEntries(Object.entries(map).filter(([key]) => key !== segment));

@@ -72,6 +72,12 @@ export function isMap(value: Value | undefined): boolean {
   return prototype === Object.prototype || prototype === null;
 }
 
+/** What is missing, or of another type, reads as empty. */
+export function asMap<T extends Value>(value: T | undefined): [T] extends [Plain] ? PlainMap : ValueMap;
+export function asMap(value: Value | undefined): ValueMap {
+  return isMap(value) ? value : {};
+}
+
 /** Reads a key that may be any text, `constructor` and `__proto__` included. */
 export function member<T>(map: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(map, key) ? map[key] : undefined;

@@ -1,5 +1,5 @@
 import { type FieldPath, valueAt } from '../model/field-path.ts';
-import { isList, isMap, type Plain, type PlainMap, type Value } from '../model/value.ts';
+import { asMap, isList, type Plain, type PlainMap, type Value } from '../model/value.ts';
 
 // An object may have anything anywhere, so what is missing or of another type reads as empty.
 
@@ -14,8 +14,7 @@ export function numberAt(root: Value | undefined, ...path: FieldPath): number | 
 }
 
 export function mapAt(root: Value | undefined, ...path: FieldPath): PlainMap {
-  const value = valueAt(root, path);
-  return isMap(value) ? (value as PlainMap) : {};
+  return asMap(valueAt(root, path)) as PlainMap;
 }
 
 export function listAt(root: Value | undefined, ...path: FieldPath): readonly Plain[] {

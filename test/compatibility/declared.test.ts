@@ -104,6 +104,10 @@ it('keeps the types of what its servers send and of what it stores', () => {
     ...each('mirror/status.ts', 'MirrorStatus'),
     ...each('mirror/server/requests.ts', 'RequestAnswer'),
   };
-  const roots = { sent: gives(sent), ...each('state/entries.ts', 'Entry'), ...each('controller/steward/memory.ts', 'Memory') };
+  const roots = {
+    sent: gives(sent),
+    ...each('state/entries.ts', 'Entry'),
+    ...each('controller/steward/memory.ts', 'Memory'),
+  };
   expectKept('documents', { roots, named: reader.named });
 });

@@ -4,7 +4,13 @@ import { stringifyJson } from '../../support/json.ts';
 import type { Agenda } from './agenda.ts';
 import type { StackDefinition } from '../definition.ts';
 import type { Keeper } from './keeper.ts';
-import { type Health, RESOURCE_HEALTHS, type ResourceHealth, type ResourceStatus, type StackStatus } from '../status.ts';
+import {
+  type Health,
+  RESOURCE_HEALTHS,
+  type ResourceHealth,
+  type ResourceStatus,
+  type StackStatus,
+} from '../status.ts';
 import { isoOf } from './view.ts';
 
 /** What a stack's resources add up to. */

@@ -3,13 +3,12 @@ import type { SourceFiles } from '../../model/context.ts';
 import { fail } from '../../model/diagnostic.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../model/field-path.ts';
 import type { Addition, WholeFile } from '../../model/format.ts';
-import { mapValues, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, mapValues, type Plain, type PlainMap } from '../../model/value.ts';
 import { slugOf } from '../../platforms/github/names.ts';
 import { rulesText } from '../../platforms/github/repository/codeowners.ts';
 import { FLAGS } from '../../platforms/github/repository/spec.ts';
 import { newDocument } from '../../support/yaml/new-document.ts';
 import { Collection } from './collection.ts';
-import { mapAt } from './defaults.ts';
 import { defined } from './drafting.ts';
 import { LISTS, OVERRIDES, PERMISSIONS, permissionOf } from './github/access.ts';
 import { type Account, indexKey, referencesIn, referenceTo } from './github/accounts.ts';
@@ -28,7 +27,7 @@ const group: Writer = (collection, org, { name, description, privacy, parent, me
   defined<Plain>({
     description,
     parent: typeof parent === 'string' ? referenceTo(collection, org, { field: 'teams', name: parent }) : undefined,
-    members: Object.keys(mapAt(members)).flatMap(
+    members: Object.keys(asMap(members)).flatMap(
       (login) => referencesIn(collection).get(indexKey('UserClaim', org, login)) ?? [],
     ),
     providers: { github: defined({ name, org, privacy }) },
@@ -37,13 +36,13 @@ const group: Writer = (collection, org, { name, description, privacy, parent, me
 const component: Writer = (collection, org, spec) => {
   const { name, visibility, description, topics, defaultBranch, archived, pages, codeowners = '' } = spec;
   const grants = (['teams', 'collaborators'] as const).flatMap((field) =>
-    Object.entries(mapAt(spec[field])).map(([each, role]) => {
+    Object.entries(asMap(spec[field])).map(([each, role]) => {
       const account: Account = { field, name: each };
       return { account, role: role as string, reference: referenceTo(collection, org, account) };
     }),
   );
   const owner = grants.find(({ role, reference = '' }) => role === 'admin' && /^(?:group|user):/.test(reference));
-  const protections = Object.entries(mapAt(spec.protections)).map(([branch, rules]) => ({ branch, ...mapAt(rules) }));
+  const protections = Object.entries(asMap(spec.protections)).map(([branch, rules]) => ({ branch, ...asMap(rules) }));
   const branchStrategy = defined({ name: protections.length > 0 ? 'custom' : 'none', defaultBranch });
   const github = defined<Plain>({
     name,

@@ -1,8 +1,7 @@
 import type { CatalogEntry } from '../../model/format.ts';
-import { contains, isList, mapValues, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, contains, isList, mapValues, type Plain, type PlainMap } from '../../model/value.ts';
 import type { Claim } from './claim.ts';
 import type { Collection } from './collection.ts';
-import { mapAt } from './defaults.ts';
 import { defined } from './drafting.ts';
 import { orgOf, parentsIn, referredTo } from './references.ts';
 import { OUTPUT } from './values.ts';
@@ -11,8 +10,8 @@ type Spec = Readonly<Record<string, Plain | undefined>>;
 
 function apisOf({ data: { providesApis } }: Claim): PlainMap[] {
   return isList(providesApis)
-    ? providesApis.map(mapAt)
-    : Object.entries(mapAt(providesApis)).map(([name, api]) => ({ name, ...mapAt(api) }));
+    ? providesApis.map(asMap)
+    : Object.entries(asMap(providesApis)).map(([name, api]) => ({ name, ...asMap(api) }));
 }
 
 function workspacesUsedBy({ block }: Claim): string[] {
@@ -105,7 +104,7 @@ function describe(collection: Collection, claim: Claim): [kind: string, spec: Sp
 function entryOf(claim: Claim, kind: string, name: string, spec: Spec): CatalogEntry {
   const { data, block, variantOf } = claim;
   const annotations = defined<Plain>({
-    ...mapValues(mapAt(data.annotations), (value) => String(value as string | number | boolean)),
+    ...mapValues(asMap(data.annotations), (value) => String(value as string | number | boolean)),
     'firestartr.dev/claim-ref': `${claim.kind}/${(variantOf?.parent ?? claim).name}`,
     'firestartr.dev/variant-of': variantOf?.parent.block?.name,
     'github.com/project-slug': kind === 'Component' && block ? `${orgOf(claim)}/${block.name as string}` : undefined,

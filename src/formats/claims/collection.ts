@@ -3,13 +3,13 @@ import type { Context } from '../../model/context.ts';
 import { type Diagnostic, didYouMean, problem, warning } from '../../model/diagnostic.ts';
 import { valueAt } from '../../model/field-path.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { contains, isMap, type Value } from '../../model/value.ts';
+import { asMap, contains, isMap, type Value } from '../../model/value.ts';
 import { addTo } from '../../support/collections.ts';
 import { Problems } from '../../support/problems.ts';
 import { leaveOutHint, listManifests } from '../manifests/folder.ts';
 import { checkClaim } from './check.ts';
 import { Claim } from './claim.ts';
-import { checkReach, filledIn, isDefaultsFile, mapAt, readShared, type Shared } from './defaults.ts';
+import { checkReach, filledIn, isDefaultsFile, readShared, type Shared } from './defaults.ts';
 import { type Document, readDocuments } from './document.ts';
 import { CLAIMS } from './schema.ts';
 import { variantsOf } from './variants.ts';
@@ -124,7 +124,7 @@ export class Collection {
     const defaults = this.shared.claims;
     const own = defaults && valueAt(defaults.data, [kind]);
     const claim = new Claim(
-      own ? filledIn(document.data, mapAt(defaults.at([kind]))) : document.data,
+      own ? filledIn(document.data, asMap(defaults.at([kind]))) : document.data,
       document,
       defaults,
       this.problems,

@@ -2,7 +2,7 @@ import { basename, dirname, join, sep } from 'node:path';
 import type { ZodType } from 'zod';
 import type { SourceFiles } from '../../model/context.ts';
 import { type Diagnostic, didYouMean, problem, warning } from '../../model/diagnostic.ts';
-import { isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { homeOf } from '../../support/home.ts';
 import type { Problems } from '../../support/problems.ts';
 import { type Document, readDocuments } from './document.ts';
@@ -83,7 +83,7 @@ export async function readShared(
     claims,
     repository: filledIn(valuesIn(await nearest(FILES.repository), SHARED.repository, problems), { repo: STARTER }),
     strategies: new Map(
-      (isList(strategies) ? strategies : []).map(mapAt).map(({ name, values }) => [name as string, mapAt(values)]),
+      (isList(strategies) ? strategies : []).map(asMap).map(({ name, values }) => [name as string, asMap(values)]),
     ),
   };
 }
@@ -102,7 +102,7 @@ function valuesIn(document: Document | undefined, schema: ZodType, problems: Pro
     if (suggestion) problems.add([problem(`there is no key "${key}"`, suggestion, origin)]);
     else if (!isEmpty) problems.add([warning(`"${key}" is not applied`, 'Say it in the claims.', origin)]);
   }
-  return mapAt(document.data[section]);
+  return asMap(document.data[section]);
 }
 
 /** A shared file holds for all claims, which one that lies beside only some of them does not seem to. */
@@ -112,8 +112,6 @@ export function checkReach(file: string, claimFiles: readonly string[]): Diagnos
   const hint = 'Move it up, or give -f each folder by itself.';
   return [problem('it would hold for the claims outside its folder too', hint, { file, line: 1, column: 1 })];
 }
-
-export const mapAt = (value: Plain | undefined): PlainMap => (isMap(value) ? value : {});
 
 /** What is written stays. A `sync` is taken whole from one side. */
 export function filledIn(written: PlainMap, defaults: PlainMap, depth = 0): PlainMap {

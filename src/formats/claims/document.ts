@@ -3,7 +3,7 @@ import { type Diagnostic, isError, type Origin, UserError } from '../../model/di
 import type { SourceFiles } from '../../model/context.ts';
 import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import type { Edit, Proposal } from '../../model/format.ts';
-import { isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, type Plain, type PlainMap } from '../../model/value.ts';
 import { YamlFile } from '../../support/yaml/document.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { ManifestFile } from '../manifests/manifest-file.ts';
@@ -19,7 +19,7 @@ export class Document {
   #yaml: YamlFile | undefined;
 
   constructor(file: ManifestFile, part: Part, whole: Plain) {
-    this.data = isMap(whole) ? whole : {};
+    this.data = asMap(whole);
     this.whole = whole;
     this.#file = file;
     this.#part = part;

@@ -1,16 +1,15 @@
 import { type FieldPath, formatPath } from '../../model/field-path.ts';
-import { isList, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, isList, type Plain, type PlainMap } from '../../model/value.ts';
 import { asText } from '../../platforms/github/spec.ts';
 import { OBJECT_TYPE } from '../../platforms/kubernetes/names.ts';
 import { type Claim, normalised } from './claim.ts';
-import { mapAt } from './defaults.ts';
 import { defined, type Drafting } from './drafting.ts';
 import { type Change, placing } from './site.ts';
 
 export function declareSecrets(drafting: Drafting, claim: Claim, block: PlainMap): void {
   const at = (...inner: FieldPath): FieldPath => [...claim.blockPath, ...inner];
   const [target, name] = [drafting.cluster(claim), normalised(claim.name)];
-  const { name: storeName, kind = 'SecretStore' } = mapAt(block.secretStore);
+  const { name: storeName, kind = 'SecretStore' } = asMap(block.secretStore);
   const store = { name: storeName as string, kind };
   const pushed = claim.maps(at('pushSecrets'));
 
@@ -19,7 +18,7 @@ export function declareSecrets(drafting: Drafting, claim: Claim, block: PlainMap
       secretKey: secretName as string,
       remoteRef: { key: remoteRef as string },
     }));
-    const { refreshInterval = '8760h' } = mapAt(block.externalSecrets);
+    const { refreshInterval = '8760h' } = asMap(block.externalSecrets);
     const spec = {
       refreshInterval: inHours(refreshInterval),
       secretStoreRef: store,
@@ -38,8 +37,8 @@ export function declareSecrets(drafting: Drafting, claim: Claim, block: PlainMap
       rewrite(path, value) {
         if (formatPath(path) !== 'spec.data' || !isList(value)) return undefined;
         const secrets = value
-          .map(mapAt)
-          .map(({ secretKey, remoteRef }) => defined({ secretName: secretKey, remoteRef: mapAt(remoteRef).key }));
+          .map(asMap)
+          .map(({ secretKey, remoteRef }) => defined({ secretName: secretKey, remoteRef: asMap(remoteRef).key }));
         return [[[at('externalSecrets', 'secrets'), secrets]]];
       },
     });
@@ -53,7 +52,7 @@ export function declareSecrets(drafting: Drafting, claim: Claim, block: PlainMap
       apiVersion = 'generators.external-secrets.io/v1alpha1',
       outputKey = 'password',
       conversionStrategy = entry.conversionStrategy ?? 'None',
-    } = mapAt(entry.generator);
+    } = asMap(entry.generator);
     const spec = defined<Plain>({
       refreshInterval: inHours(refreshInterval),
       updatePolicy,
@@ -102,7 +101,7 @@ export function declareApplication(drafting: Drafting, claim: Claim, block: Plai
   const valueFiles = values.flatMap(({ paths }, index) =>
     (paths as string[]).map((path) => `$${refOf(index)}/${path.replace(/^\/+/, '')}`),
   );
-  const { name: chart, version, source, oci } = mapAt(block.chart);
+  const { name: chart, version, source, oci } = asMap(block.chart);
   const helm = defined<Plain>({
     valueFiles: valueFiles.length > 0 ? valueFiles : undefined,
     passCredentials: oci || undefined,
@@ -147,7 +146,7 @@ export function declareApplication(drafting: Drafting, claim: Claim, block: Plai
         ...values.map((_, index) => [at('values', index), 'revision'] as const),
       ];
       const changes = places.flatMap(([place, revision], index): Change[] => {
-        const [now, was] = [mapAt(live[index]), mapAt(sources[index])];
+        const [now, was] = [asMap(live[index]), asMap(sources[index])];
         const keys = Object.entries({ chart: 'name', repoURL: 'source', targetRevision: revision });
         return keys.filter(([key]) => now[key] !== was[key]).map(([key, own]) => [[...place, own], now[key]]);
       });

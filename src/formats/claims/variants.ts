@@ -1,7 +1,6 @@
-import { isList, isMap, member, type Plain } from '../../model/value.ts';
+import { asMap, isList, isMap, member, type Plain } from '../../model/value.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import type { Claim } from './claim.ts';
-import { mapAt } from './defaults.ts';
 import { WORKSPACE } from './schema.ts';
 
 const FORBIDDEN = ['source', 'module', 'name'];
@@ -21,14 +20,14 @@ function laidOver(base: Plain | undefined, over: Plain): Plain {
 export function variantsOf(parent: Claim): Claim[] {
   if (parent.kind !== 'TFWorkspaceClaim') return [];
   // Two workspaces never share a state.
-  const { variants, tfStateKey, ...inherited } = mapAt(parent.at(parent.blockPath));
+  const { variants, tfStateKey, ...inherited } = asMap(parent.at(parent.blockPath));
   return (isList(variants) ? variants : []).flatMap((entry, index) => {
-    const { name: suffix, overrides: written } = mapAt(entry);
+    const { name: suffix, overrides: written } = asMap(entry);
     if (typeof suffix !== 'string' || typeof inherited.name !== 'string') return [];
-    const [overrides, name] = [mapAt(written), `${inherited.name}-${suffix}`];
+    const [overrides, name] = [asMap(written), `${inherited.name}-${suffix}`];
     const path = [...parent.blockPath, 'variants', index];
     const terraform = {
-      ...mapAt(laidOver(inherited, overrides)),
+      ...asMap(laidOver(inherited, overrides)),
       ...(overrides.sync && { sync: overrides.sync }),
       name,
     };

@@ -1,6 +1,6 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import { isList, isMap, type Plain, UNKNOWN } from '../../model/value.ts';
+import { asMap, isList, isMap, type Plain, UNKNOWN } from '../../model/value.ts';
 import { unviable } from '../../platforms/aws/lifecycle/route.ts';
 import { words } from '../../platforms/aws/schemas/schema.ts';
 import { refuseTransform, truthOf } from './evaluate.ts';
@@ -74,7 +74,7 @@ function checkRule(scope: Scope, name: string, rule: Plain): void {
   if (!isMap(rule) || !isList(rule.Assertions)) fail('a rule needs a list of Assertions', 'Add it.');
   if (rule.RuleCondition !== undefined && holds(rule.RuleCondition, 'RuleCondition') !== true) return;
   for (const [index, assertion] of rule.Assertions.entries()) {
-    const { Assert = null, AssertDescription } = isMap(assertion) ? assertion : {};
+    const { Assert = null, AssertDescription } = asMap(assertion);
     if (holds(Assert, 'Assertions', index, 'Assert') === false)
       fail(
         `the parameters break this rule${typeof AssertDescription === 'string' ? `: ${AssertDescription}` : ''}`,

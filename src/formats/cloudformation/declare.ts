@@ -2,7 +2,7 @@ import type { AddressParts } from '../../model/address.ts';
 import { didYouMean, fail } from '../../model/diagnostic.ts';
 import type { Declaration, Guard } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { isList, isMap, type PlainMap, referencesOf, Unknown } from '../../model/value.ts';
+import { asMap, isList, isMap, type PlainMap, referencesOf, Unknown } from '../../model/value.ts';
 import { holdsData } from '../../platforms/aws/schemas/kinds.ts';
 import { OPEN_SCHEMA, schemaOf } from '../../platforms/aws/schemas/schema.ts';
 import { checkNestedProperties, checkTemplate } from './checks.ts';
@@ -117,7 +117,7 @@ function nestedDrafts(
   }
   outline.includes.push(child.prefix.join('/'));
   const given = scope.nodeAt([...path, 'Parameters']);
-  child.parameters.refuseStrangers(Object.keys(isMap(given) ? given : {}), [...path, 'Parameters'], scope);
+  child.parameters.refuseStrangers(Object.keys(asMap(given)), [...path, 'Parameters'], scope);
   const own = scope.valueAt([...path, 'Tags']);
   const pairs = (isList(own) ? own : []).flatMap((tag) =>
     isMap(tag) && typeof tag.Key === 'string' ? [[tag.Key, tag.Value]] : [],

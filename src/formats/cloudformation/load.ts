@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { didYouMean, fail, problem } from '../../model/diagnostic.ts';
 import type { LoadRequest, Source, TargetDeclaration } from '../../model/format.ts';
 import { defaultStackName, STACK_NAME } from '../../model/stack-name.ts';
-import { isMap, type ValueMap } from '../../model/value.ts';
+import { asMap, type ValueMap } from '../../model/value.ts';
 import { diagnosticsOf } from '../../support/problems.ts';
 import { Account } from './account.ts';
 import { type Gathered, sourceOf } from './source.ts';
@@ -28,7 +28,7 @@ export async function inheritedTargets({ parent }: LoadRequest): Promise<TargetD
 }
 
 export function parameterNames({ data: { Parameters } }: Template): string[] {
-  return Object.keys(isMap(Parameters) ? Parameters : {});
+  return Object.keys(asMap(Parameters));
 }
 
 export function strangeParameters(given: readonly string[], known: readonly string[]): Gathered['diagnostics'] {

@@ -1,7 +1,7 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
 import {
+  asMap,
   isList,
-  isMap,
   member,
   type Plain,
   type PlainMap,
@@ -102,7 +102,7 @@ export function stackOutput(request: Plain, spot: Spot): Value {
     OutputName,
     Region: region = scope.account.region,
     RoleArn: roleArn,
-  } = (isMap(request) ? request : {}) as Record<string, string | undefined>;
+  } = asMap(request) as Record<string, string | undefined>;
   if (typeof StackName !== 'string' || typeof OutputName !== 'string')
     fail('Fn::GetStackOutput needs StackName and OutputName', 'Add them.');
   const accountId = roleArn?.split(':')[4] ?? scope.account.id;

@@ -1,6 +1,7 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
 import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import {
+  asMap,
   hasUnknown,
   isList,
   isMap,
@@ -43,7 +44,7 @@ export class Parameters {
   constructor(scope: Scope) {
     const section = scope.template.data.Parameters;
     this.#scope = scope;
-    this.#declared = isMap(section) ? section : {};
+    this.#declared = asMap(section);
   }
 
   get names(): string[] {

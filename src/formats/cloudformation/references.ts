@@ -1,5 +1,5 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
-import { contains, isMap, type Plain, Secret, UNKNOWN, Unknown, type Value } from '../../model/value.ts';
+import { asMap, contains, isMap, type Plain, Secret, UNKNOWN, Unknown, type Value } from '../../model/value.ts';
 import { partitionOf } from '../../platforms/aws/client/settings.ts';
 import { NO_ECHO } from '../../platforms/aws/own/types.ts';
 import { isCustom } from '../../platforms/aws/schemas/kinds.ts';
@@ -63,7 +63,7 @@ export function attributeOf(id: string, attribute: string, spot: Spot): Value {
 /** A VPC gets these after it has been made, so what it said of itself then does not have them. */
 function ipv6BlocksOf(vpc: string, scope: Scope): string[] {
   const isItsBlock = ([, entry]: [string, Plain]): boolean => {
-    const { Type, Properties } = isMap(entry) ? entry : {};
+    const { Type, Properties } = asMap(entry);
     if (Type !== 'AWS::EC2::VPCCidrBlock' || !isMap(Properties) || scope.holds(entry) === false) return false;
     const isIpv6 = Object.keys(Properties).some((key) => key.includes('Ipv6'));
     return isIpv6 && contains(Properties.VpcId, (part) => part === vpc || part === `${vpc}.VpcId`);

@@ -3,7 +3,17 @@ import { type Diagnostic, didYouMean, fail, problem, warning } from '../../model
 import { type FieldPath, formatPath, valueAt } from '../../model/field-path.ts';
 import type { LoadRequest, Obstacle } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { contains, isMap, member, type Plain, type PlainMap, UNKNOWN, Unknown, type Value } from '../../model/value.ts';
+import {
+  asMap,
+  contains,
+  isMap,
+  member,
+  type Plain,
+  type PlainMap,
+  UNKNOWN,
+  Unknown,
+  type Value,
+} from '../../model/value.ts';
 import type { Aws } from '../../platforms/aws/client/aws.ts';
 import { stackIdOf } from '../../platforms/aws/stack-id.ts';
 import { cached } from '../../support/collections.ts';
@@ -120,7 +130,7 @@ export class Scope {
   expansion(name: string): Expansion {
     return cached(this.#sections, name, () => {
       const written = this.template.data[name];
-      const entries = isMap(written) ? written : {};
+      const entries = asMap(written);
       const hasLoops = contains(
         entries,
         (part) => isMap(part) && Object.keys(part).some((key) => key.startsWith('Fn::ForEach')),

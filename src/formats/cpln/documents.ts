@@ -3,7 +3,7 @@ import { type Diagnostic, didYouMean, isError, problem } from '../../model/diagn
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Site } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { isList, isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, isList, type Plain, type PlainMap } from '../../model/value.ts';
 import { KINDS, type Kind, kindNamed } from '../../platforms/cpln/kinds.ts';
 import { diagnosticsOf } from '../../support/problems.ts';
 import type { EditOptions } from '../../support/yaml/document.ts';
@@ -53,7 +53,7 @@ function take(value: Plain, place: Place, contents: Contents, leaveOut: () => st
       take(item, { ...place, path: [...place.path, ...inside, index] }, contents, leaveOut),
     );
   if (isList(value)) return takeEach(value);
-  const manifest = isMap(value) ? value : {};
+  const manifest = asMap(value);
   if ((manifest.kind === 'list' || manifest.kind === 'queryresult') && isList(manifest.items))
     return takeEach(manifest.items, 'items');
   const mistake = mistakeIn(manifest, leaveOut);

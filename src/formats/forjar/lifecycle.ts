@@ -2,7 +2,7 @@ import type { FieldPath } from '../../model/field-path.ts';
 import type { Declaration } from '../../model/format.ts';
 import { DEFAULT_LIFECYCLE, type Lifecycle } from '../../model/lifecycle.ts';
 import type { Hook } from '../../model/procedure.ts';
-import { isMap, type Value } from '../../model/value.ts';
+import { asMap, type Value } from '../../model/value.ts';
 import { Fields } from './fields.ts';
 import { choose } from './report.ts';
 import { concatenate } from './templates/render.ts';
@@ -31,7 +31,7 @@ export function lifecycleOf(subject: Subject, draft: Draft, tags: readonly strin
 
 function lifecycleFields({ fields }: Subject): Fields {
   const values = fields.get('lifecycle');
-  return new Fields(fields.entry.at('lifecycle'), isMap(values) ? values : {});
+  return new Fields(fields.entry.at('lifecycle'), asMap(values));
 }
 
 /** A field goes by forjar's key as well as by its own name. */

@@ -3,7 +3,7 @@ import { type Diagnostic, isError, type Origin, problem, warning } from '../../m
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Site } from '../../model/format.ts';
 import { LIMITS } from '../../model/limits.ts';
-import { canonical, isList, isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, canonical, isList, isMap, type Plain, type PlainMap } from '../../model/value.ts';
 import { metadataOf } from '../../support/sops/metadata.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { type Decrypted, type Decryption, holdsCiphertext } from './decryption.ts';
@@ -46,7 +46,7 @@ export function readManifests(
 }
 
 function hidesName({ apiVersion = null, kind = null, metadata }: PlainMap): boolean {
-  const { name = null, namespace = null } = isMap(metadata) ? metadata : {};
+  const { name = null, namespace = null } = asMap(metadata);
   return holdsCiphertext(canonical([apiVersion, kind, name, namespace]));
 }
 

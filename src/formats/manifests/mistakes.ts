@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../model/field-path.ts';
-import { isMap, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, type Plain, type PlainMap } from '../../model/value.ts';
 
 /** Its message never quotes a value. */
 export interface Mistake {
@@ -31,7 +31,7 @@ export function mistakesIn({ apiVersion, kind, metadata }: PlainMap): Mistake[] 
     const hint = 'Name it kustomization.yaml and give trueup its folder, or leave it out.';
     return [{ path: ['apiVersion'], message: 'this is for kustomize, and no object of a cluster', hint }];
   }
-  const { name, namespace, generateName } = isMap(metadata) ? metadata : {};
+  const { name, namespace, generateName } = asMap(metadata);
   const generated = {
     path: ['metadata', 'generateName'],
     message: '"generateName" would make a new object on every apply',

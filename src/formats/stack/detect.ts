@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
 import { UserError } from '../../model/diagnostic.ts';
-import { isMap, type Plain } from '../../model/value.ts';
+import { asMap, isMap, type Plain } from '../../model/value.ts';
 import { mentionsManifest } from './cpln-text.ts';
 
 /** What a folder's stack file may be called, in the order of looking. */
@@ -52,7 +52,7 @@ function isForeign(document: Plain): boolean {
   const has = (key: string): boolean => Object.hasOwn(document, key);
   const isTemplate = has('AWSTemplateFormatVersion') || (has('Resources') && !has('version'));
   const isManifest = has('kind') && ['apiVersion', 'metadata', 'providers'].some(has);
-  const resources = Object.values(isMap(document.resources) ? document.resources : {});
+  const resources = Object.values(asMap(document.resources));
   const hasSpec = resources.some((resource) => isMap(resource) && Object.hasOwn(resource, 'spec'));
   return (
     isTemplate || isManifest || has('machines') || (document.version === '1.0' && resources.length > 0 && !hasSpec)

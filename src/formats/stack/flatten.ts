@@ -2,7 +2,7 @@ import type { AddressParts } from '../../model/address.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 import type { Declaration, Guard, LoadRequest, Source } from '../../model/format.ts';
 import { ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
-import { isMap } from '../../model/value.ts';
+import { asMap } from '../../model/value.ts';
 import { type Declared, declareInclude, declareResource } from './declarations.ts';
 import { Dependencies } from './dependencies.ts';
 import { type Include, includeIds, includeNamed } from './includes.ts';
@@ -99,7 +99,7 @@ function offParts({ instances, unplaced }: Resource): AddressParts[] {
 /** The expressions of an entry that is switched off are not evaluated, so one under `protect` is taken to protect. */
 function guardAt({ file }: Module, path: FieldPath, under: AddressParts): Guard {
   const entry = file.at(path);
-  const { policy, protect, onRemove, onDrift } = isMap(entry) ? entry : {};
+  const { policy, protect, onRemove, onDrift } = asMap(entry);
   return {
     under,
     protect: Boolean(protect),

@@ -1,6 +1,6 @@
 import { didYouMean, fail } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import { isList, isMap, isPlain, member, type Value, type ValueMap } from '../../model/value.ts';
+import { asMap, isList, isPlain, member, type Value, type ValueMap } from '../../model/value.ts';
 import { cached } from '../../support/collections.ts';
 import { suggest } from '../../support/expressions/namespace.ts';
 import type { Shortfall } from './inventory/host.ts';
@@ -27,18 +27,17 @@ export function isSelector(placement: Placement | undefined): placement is Selec
 export async function labelsOf(module: Module, name: string): Promise<Labels> {
   const host = module.inventory.get(name);
   const layers = layersOf(module, name);
-  const mapOf = (labels: Value | undefined): ValueMap => (isMap(labels) ? labels : {});
   if (host === undefined && layers.length === 0) {
     const joined = module.joinedTargets.get(name);
     if (joined === undefined && module.includer !== undefined) return module.includer.labels(name);
-    return { values: mapOf(joined?.settings.labels) };
+    return { values: asMap(joined?.settings.labels) };
   }
   return module.once('labels', name, async () => {
-    let values = mapOf(host?.settings.labels);
+    let values: ValueMap = asMap(host?.settings.labels);
     for (const path of layers.map((layer) => [...layer, 'labels'])) {
       const written = module.file.at(path);
       if (written === null) values = {};
-      else if (written !== undefined) values = layOver(values, mapOf(await module.evaluate(path, written)));
+      else if (written !== undefined) values = layOver(values, asMap(await module.evaluate(path, written)));
     }
     return { values, withheld: host?.withheld };
   });

@@ -51,11 +51,11 @@ export async function evaluateMap(
   written: Plain | undefined,
   subject?: Subject,
 ): Promise<ValueMap> {
-  return asMap(module, path, await module.evaluate(path, written ?? null, subject));
+  return checkedMap(module, path, await module.evaluate(path, written ?? null, subject));
 }
 
-function asMap(module: Module, path: FieldPath, value: Value): ValueMap {
-  if (value instanceof Secret) return mapValues(asMap(module, path, value.reveal()), (part) => new Secret(part));
+function checkedMap(module: Module, path: FieldPath, value: Value): ValueMap {
+  if (value instanceof Secret) return mapValues(checkedMap(module, path, value.reveal()), (part) => new Secret(part));
   if (lacksFact(value)) return { [UNREAD_KEYS]: value };
   if (isOpaque(value)) module.failNotKnown(path, value);
   if (value === null) return {};
@@ -111,7 +111,7 @@ async function overrideOf(module: Module, resource: Resource, instance: OnTarget
   }
   const all = await evaluateMap(module, path, overrides, instance);
   const computed = member(all, instance.target) ?? all[UNREAD_KEYS];
-  return computed === undefined ? undefined : asMap(module, [...path, instance.target], computed);
+  return computed === undefined ? undefined : checkedMap(module, [...path, instance.target], computed);
 }
 
 /** What an override replaces is not evaluated: it may make no sense on that target. */

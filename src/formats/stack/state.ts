@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Context } from '../../model/context.ts';
 import { isError, problem, UserError } from '../../model/diagnostic.ts';
-import { isMap, type Plain } from '../../model/value.ts';
+import { asMap, isMap, type Plain } from '../../model/value.ts';
 import { type SchemaProblem, schemaProblems } from '../../support/schema-problems.ts';
 import { readYaml } from '../../support/yaml/read.ts';
 import { TYPESCRIPT } from './detect.ts';
@@ -12,7 +12,7 @@ const STATE_ENTRY = /^\uFEFF?state\s*:.*(?:\r?\n(?:[ \t#].*)?)*/m;
 
 /** What is wrong with the settings of a state, whether a file or a URL gave them. */
 export function stateProblems(settings: Plain, subject: string): SchemaProblem[] {
-  const expressions = Object.entries(isMap(settings) ? settings : {})
+  const expressions = Object.entries(asMap(settings))
     .filter(([, value]) => typeof value === 'string' && value.includes('${{'))
     .map(([key]) => ({
       path: [key],

@@ -4,7 +4,7 @@ import { textAt } from '../../formats/manifests/kustomize/settings.ts';
 import { mergeKeysOf } from '../../formats/manifests/kustomize/strategic-merge.ts';
 import { imageEntry, parseImage, retagged } from '../../formats/manifests/kustomize/transformers.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../model/field-path.ts';
-import { equal, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, equal, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { builtInConventions, customConventions } from '../../platforms/kubernetes/conventions.ts';
 import { kindOf, withData } from '../../platforms/kubernetes/manifest.ts';
 import { isBuiltIn } from '../../platforms/kubernetes/names.ts';
@@ -108,7 +108,7 @@ function rebased(
 ): Plain | undefined {
   if (equal(rendered, wanted)) return written;
   if (isMap(rendered) && isMap(wanted)) {
-    const own = isMap(written) ? written : {};
+    const own = asMap(written);
     return Object.keys({ ...rendered, ...wanted }).reduce<Plain>(
       (map, key) =>
         withValueAt(

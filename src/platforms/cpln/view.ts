@@ -1,5 +1,5 @@
 import { appendSegment } from '../../model/field-path.ts';
-import { equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
+import { asMap, equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
 import { groupBy } from '../../support/collections.ts';
 import { textOfKey } from '../../support/differences.ts';
 import { isSameQuantity } from '../../support/quantity.ts';
@@ -51,7 +51,7 @@ class Viewer {
       const seen = this.#view(value, [guide, partOf(before, key)], inner);
       if (guide !== undefined || !this.#isQuiet(seen, inner)) entries.push([key, seen]);
     }
-    for (const [key, guide] of Object.entries(isMap(now) ? now : {})) {
+    for (const [key, guide] of Object.entries(asMap(now))) {
       if ((member(live, key) ?? null) !== null) continue;
       const implied = [guide, partOf(before, key)].find(
         (each) => each !== undefined && this.#goesUnsaid(each, this.#inside(spot, key)),

@@ -1,7 +1,7 @@
 import { didYouMean, fail, messageOf } from '../../model/diagnostic.ts';
 import type { Discovered, Found, LeftOut, Search } from '../../model/platform.ts';
 import type { StackFacts } from '../../model/resource-type.ts';
-import { equal, isMap, type PlainMap } from '../../model/value.ts';
+import { asMap, equal, type PlainMap } from '../../model/value.ts';
 import { membership } from './membership.ts';
 import { fold } from './names.ts';
 import { identityOf, sight, type Thing } from './object-type.ts';
@@ -83,7 +83,7 @@ function matcherOf(typed: string): (name: string) => boolean {
 function withoutTheObvious(spec: PlainMap): PlainMap {
   const saying = (map: PlainMap, obvious: PlainMap): PlainMap =>
     Object.fromEntries(Object.entries(map).filter(([key, value]) => !equal(value, obvious[key])));
-  const rules = Object.entries(isMap(spec.protections) ? spec.protections : {}).map(([branch, each]) => [
+  const rules = Object.entries(asMap(spec.protections)).map(([branch, each]) => [
     branch,
     saying(each as PlainMap, BARE_PROTECTION),
   ]);

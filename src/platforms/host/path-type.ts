@@ -32,7 +32,7 @@ import {
   versionOf,
 } from './host.ts';
 import { dataAfterCreate, dataBeforeCreate, noteMadeParents, parentsToPrune } from './parents.ts';
-import { pathFrom, preparePath } from './paths.ts';
+import { pathOf, preparePath } from './paths.ts';
 
 type Traits = Readonly<Record<string, FieldTraits>>;
 
@@ -116,9 +116,8 @@ function checkRecursive({ absolutePath, path }: ValueMap, absent: boolean): void
     throw new InvalidSpec(['path'], `${path} holds the stack itself`, 'Name something inside it.');
 }
 
-function locate(host: Host, { identity }: Handle): { identity: string; path: string } {
-  if (identity === undefined) throw new Untouched('the path is not known');
-  return { identity, path: pathFrom(host.root, identity) };
+function locate(host: Host, handle: Handle): { identity: string; path: string } {
+  return { path: pathOf(host, handle), identity: handle.identity as string };
 }
 
 function obstacle(own: PathKind, live: Present | Absent): string | undefined {

@@ -1,7 +1,7 @@
 import { basename, dirname, relative, resolve } from 'node:path/posix';
 import { LOCAL_TARGET } from '../../model/address.ts';
 import { sha256 } from '../../model/bytes.ts';
-import { InvalidSpec, type Setting } from '../../model/resource-type.ts';
+import { type Handle, InvalidSpec, type Setting, Untouched } from '../../model/resource-type.ts';
 import type { ValueMap } from '../../model/value.ts';
 
 /**
@@ -25,6 +25,11 @@ const NEEDS_TIDYING = /\/\.{0,2}(?:\/|$)/;
 export function pathFrom(folder: string, path: string): string {
   const joined = path.startsWith('/') ? path : `${folder}/${path.startsWith('./') ? path.slice(2) : path}`;
   return NEEDS_TIDYING.test(joined) ? resolve(joined) : joined;
+}
+
+export function pathOf({ root }: { readonly root: string }, { identity }: Handle): string {
+  if (identity === undefined) throw new Untouched('the path is not known');
+  return pathFrom(root, identity);
 }
 
 export function refuseTilde(at: readonly [string, number?], path: string): void {

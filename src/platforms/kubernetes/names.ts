@@ -1,4 +1,4 @@
-import { isMap, type ValueMap } from '../../model/value.ts';
+import { asMap, type ValueMap } from '../../model/value.ts';
 
 export const OBJECT_TYPE = 'kubernetes.object';
 export const SECRET_KEY_TYPE = 'kubernetes.secretKey';
@@ -23,7 +23,7 @@ export function apiVersionOf({ group, version }: { readonly group: string; reado
 
 /** For a manifest whose `apiVersion`, `kind` and `metadata.name` are text. */
 export function nameOf({ apiVersion, kind, metadata }: ValueMap): ObjectName {
-  const { name, namespace } = isMap(metadata) ? metadata : {};
+  const { name, namespace } = asMap(metadata);
   return {
     group: splitApiVersion(apiVersion as string).group,
     kind: kind as string,

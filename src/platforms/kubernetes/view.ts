@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../model/field-path.ts';
-import { equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
+import { asMap, equal, isList, isMap, member, type Plain, type PlainMap, type Value } from '../../model/value.ts';
 import type { Conventions } from './conventions.ts';
 import { itemKeyOf, keyedItems, keyOf } from './lists.ts';
 import { isTracking } from './managers.ts';
@@ -67,7 +67,7 @@ function meansTheSame(live: Plain, guide: Value | undefined, { conventions }: Pl
 }
 
 function viewMap(live: PlainMap, guides: Guides, place: Place): PlainMap {
-  const maps = guides.map((guide) => (isMap(guide) ? guide : {}));
+  const maps = guides.map(asMap);
   const entries: [string, Plain][] = [];
   for (const [key, value] of Object.entries(live)) {
     const inner = maps.map((map) => member(map, key));

@@ -1,7 +1,7 @@
 import { relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { type FieldTraits, InvalidSpec, type Setting } from '../../model/resource-type.ts';
-import { isMap, type PlainMap, type Value, type ValueMap } from '../../model/value.ts';
+import { asMap, isMap, type PlainMap, type Value, type ValueMap } from '../../model/value.ts';
 import type { FieldPath } from '../../model/field-path.ts';
 
 type Texts = Readonly<Record<string, string>>;
@@ -115,9 +115,7 @@ export function prepare(given: ValueMap, { folder, root }: Setting): ValueMap {
       'a local backend needs "config.path"',
       "Add it, or leave the backend out to have the state in trueup's.",
     );
-  const outside = Object.keys(isMap(spec.files) ? spec.files : {}).find(
-    (path) => !/^(?!\/|(?:.*\/)?\.\.(?:\/|$))./.test(path),
-  );
+  const outside = Object.keys(asMap(spec.files)).find((path) => !/^(?!\/|(?:.*\/)?\.\.(?:\/|$))./.test(path));
   if (outside !== undefined)
     throw new InvalidSpec(['files', outside], "it is outside the module's folder", 'Give a path inside it.');
 
@@ -143,8 +141,8 @@ const PLACING =
 export function locationOf({ root, backend, workspace, stateKey }: ValueMap): string | undefined {
   if (root === undefined && backend === undefined)
     return typeof stateKey === 'string' ? `state ${stateKey}` : undefined;
-  const { type, config } = isMap(backend) ? backend : {};
-  const placing = Object.entries(isMap(config) ? config : {})
+  const { type, config } = asMap(backend);
+  const placing = Object.entries(asMap(config))
     .filter(([key]) => PLACING.test(key))
     .toSorted(([a], [b]) => (a < b ? -1 : 1));
   const parts = [

@@ -1,7 +1,17 @@
 import { createHash, hash, randomBytes } from 'node:crypto';
 import { isError } from '../../model/diagnostic.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import { equal, isList, isMap, mapValues, member, type Plain, type PlainMap, type Scalar } from '../../model/value.ts';
+import {
+  asMap,
+  equal,
+  isList,
+  isMap,
+  mapValues,
+  member,
+  type Plain,
+  type PlainMap,
+  type Scalar,
+} from '../../model/value.ts';
 import { applySplices } from '../splice.ts';
 import { type EditOptions, YamlFile } from '../yaml/document.ts';
 import { newDocument } from '../yaml/new-document.ts';
@@ -112,7 +122,7 @@ export class SopsFile {
   }
 
   #sealedDocuments(text: string = this.#text): PlainMap[] {
-    return readYaml('', text, this.#options).documents.map((document) => (isMap(document) ? document : {}));
+    return readYaml('', text, this.#options).documents.map(asMap);
   }
 
   #seal(wanted: Plain, old: Plain | undefined, path: FieldPath): Plain {

@@ -1,5 +1,5 @@
 import type { Splice } from '../../model/format.ts';
-import { canonical, equal, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, canonical, equal, isList, isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { align, type Hunk } from '../align.ts';
 import { editBlockEntries } from './block-entries.ts';
 import { editBlock } from './block-scalar.ts';
@@ -127,7 +127,7 @@ export class Rewriter {
 
   /** Writes the values of keys that stay, and gives the runs for the others. */
   #writeMap(map: Collection, value: PlainMap): Run[] {
-    const old = isMap(map.value) ? map.value : {};
+    const old = asMap(map.value);
     // No key can be taken out of a merge, so the keys that stay are written out instead.
     const dropsMerge = mergedMaps(map).some(
       (merged) => isMap(merged.value) && Object.keys(merged.value).some((key) => !Object.hasOwn(value, key)),

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Diagnostic, Origin } from '../../model/diagnostic.ts';
 import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import type { Edit } from '../../model/format.ts';
-import { isMap, member, type Plain, type PlainMap } from '../../model/value.ts';
+import { asMap, member, type Plain, type PlainMap } from '../../model/value.ts';
 import { YamlFile } from './document.ts';
 
 /** A file that holds one map, as it is written. Positions are worked out only when an origin or an edit is asked for. */
@@ -30,7 +30,7 @@ export class WrittenFile {
   /** What is missing, empty or not a map reads as an empty map. */
   section(...path: FieldPath): PlainMap {
     const found = this.at(path);
-    return isMap(found) ? found : {};
+    return asMap(found);
   }
 
   has(section: string, name: string): boolean {

@@ -1,11 +1,10 @@
 import { didYouMean } from '../../../model/diagnostic.ts';
 import { type FieldPath, valueAt, withValueAt } from '../../../model/field-path.ts';
-import { isList, type Plain, type PlainMap, type Value } from '../../../model/value.ts';
+import { asMap, isList, type Plain, type PlainMap, type Value } from '../../../model/value.ts';
 import { BRANCH, FLAGS, SECRET_STORES } from '../../../platforms/github/repository/spec.ts';
 import { asText } from '../../../platforms/github/spec.ts';
 import type { Claim } from '../claim.ts';
 import type { Collection } from '../collection.ts';
-import { mapAt } from '../defaults.ts';
 import { defined, type Drafting } from '../drafting.ts';
 import { LAID_OVER } from '../schema.ts';
 import type { Change } from '../site.ts';
@@ -75,11 +74,11 @@ class Component {
   readonly #collection: Collection;
 
   constructor(collection: Collection, claim: Claim, block: PlainMap) {
-    const strategy = collection.shared.strategies.get(mapAt(block.branchStrategy).name as string);
+    const strategy = collection.shared.strategies.get(asMap(block.branchStrategy).name as string);
     this.#collection = collection;
     this.#claim = claim;
     this.#block = block;
-    this.#over = mapAt(mapAt(block.overrides).spec);
+    this.#over = asMap(asMap(block.overrides).spec);
     this.#strategy =
       strategy &&
       defined<Plain>({
@@ -104,7 +103,7 @@ class Component {
 
   itemsOf({ places }: Listing): readonly PlainMap[] {
     const items = this.valueAt(places);
-    return isList(items) ? items.map(mapAt) : [];
+    return isList(items) ? items.map(asMap) : [];
   }
 
   place([field, name, ...rest]: FieldPath): FieldPath | undefined {
@@ -156,7 +155,7 @@ class Component {
         'Use "overrides.additionalCodeownersRules".',
       );
 
-    const name = mapAt(this.#block.branchStrategy).name as string;
+    const name = asMap(this.#block.branchStrategy).name as string;
     if (!this.#strategy && !['none', 'custom'].includes(name) && !this.#over.branchProtections) {
       const hint =
         didYouMean(name, this.#collection.shared.strategies.keys()) ??

@@ -1,9 +1,8 @@
 import type { FieldPath } from '../../../model/field-path.ts';
-import { mapValues, type Plain, type PlainMap, type Value } from '../../../model/value.ts';
+import { asMap, mapValues, type Plain, type PlainMap, type Value } from '../../../model/value.ts';
 import { fold } from '../../../platforms/github/names.ts';
 import { ORGANIZATION_SETTINGS } from '../../../platforms/github/organization.ts';
 import type { Claim } from '../claim.ts';
-import { mapAt } from '../defaults.ts';
 import { defined, type Drafting } from '../drafting.ts';
 import { orgOf, referredTo } from '../references.ts';
 import { placing } from '../site.ts';
@@ -67,7 +66,7 @@ export function declareSettings(drafting: Drafting, claim: Claim, block: PlainMa
 
 export function declareWebhook(drafting: Drafting, claim: Claim, block: PlainMap): void {
   const path = [...claim.blockPath, 'webhook'];
-  const { secretRef, ...settings } = mapAt(block.webhook);
+  const { secretRef, ...settings } = asMap(block.webhook);
   drafting.declare(claim, {
     target: drafting.org(block.orgName as string, claim),
     type: 'github.webhook',

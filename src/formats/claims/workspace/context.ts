@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { didYouMean } from '../../../model/diagnostic.ts';
 import type { FieldPath } from '../../../model/field-path.ts';
 import {
+  asMap,
   isMap,
   mapLeaves,
   member,
@@ -15,7 +16,6 @@ import {
 import { parseJson } from '../../../support/json.ts';
 import { schemaProblems } from '../../../support/schema-problems.ts';
 import type { Claim } from '../claim.ts';
-import { mapAt } from '../defaults.ts';
 import { defined, type Drafting } from '../drafting.ts';
 import { joined, type SecretKey, secretIn } from '../values.ts';
 
@@ -80,7 +80,7 @@ function configNamed(drafting: Drafting, claim: Claim, path: FieldPath): Config 
     claim.obstruct(path, `there is ${twin ? 'more than one' : 'no'} ${KIND} called "${name}"`, hint);
     return undefined;
   }
-  const spec = mapAt(document.data.spec);
+  const spec = asMap(document.data.spec);
   const problems = schemaProblems(SPEC, spec, 'its spec');
   for (const { path: inner, message, hint } of problems)
     claim.obstruct(
@@ -91,8 +91,8 @@ function configNamed(drafting: Drafting, claim: Claim, path: FieldPath): Config 
   if (problems.length > 0) return undefined;
 
   function secretNamed(secret: string): Value {
-    const entry = member(mapAt(spec.secrets), secret);
-    if (entry) return secretIn(drafting, claim, mapAt(entry).secretRef as unknown as SecretKey);
+    const entry = member(asMap(spec.secrets), secret);
+    if (entry) return secretIn(drafting, claim, asMap(entry).secretRef as unknown as SecretKey);
     claim.obstruct(
       path,
       `${KIND} ${name} uses a secret "${secret}" that it does not list`,

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { Deferred, isMap, type Plain, reveal, UNKNOWN, type Value, type ValueMap } from '../../../model/value.ts';
+import { asMap, Deferred, type Plain, reveal, UNKNOWN, type Value, type ValueMap } from '../../../model/value.ts';
 import type { Fields } from '../fields.ts';
 import { LINK_KEYS } from '../shapes.ts';
 import { concatenate, transform } from '../templates/render.ts';
@@ -47,7 +47,7 @@ function environmentOf(fields: Fields): ValueMap | undefined {
 }
 
 function writeEnvironment(env: Plain | undefined): Record<string, Plain | undefined> {
-  const variables = Object.entries(isMap(env) ? env : {});
+  const variables = Object.entries(asMap(env));
   const items = variables.map(([name, value]) => `${name}=${typeof value === 'object' ? '' : value}`);
   return { environment: items.length > 0 ? items : undefined };
 }

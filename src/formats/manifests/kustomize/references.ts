@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../../model/field-path.ts';
-import { isList, isMap, type Plain } from '../../../model/value.ts';
+import { asMap, isList, isMap, type Plain } from '../../../model/value.ts';
 import { splitAssignment } from './settings.ts';
 
 /** A text that names a file or a folder, unless it turns out to be a URL or inline YAML. */
@@ -69,7 +69,7 @@ function referencesIn(root: Plain, patterns: readonly Pattern[]): Reference[] {
 function textsAt(value: Plain, [step, ...rest]: readonly string[], at: FieldPath): Omit<Reference, 'role'>[] {
   if (step === undefined) return typeof value === 'string' && value !== '' ? [{ text: value, at }] : [];
   if (step === '*') return isList(value) ? value.flatMap((item, index) => textsAt(item, rest, [...at, index])) : [];
-  return Object.entries(isMap(value) ? value : {}).flatMap(([key, item]) =>
+  return Object.entries(asMap(value)).flatMap(([key, item]) =>
     // By way of upper case, as Go also takes the long s for an s.
     key.toUpperCase().toLowerCase() === step ? textsAt(item, rest, [...at, key]) : [],
   );

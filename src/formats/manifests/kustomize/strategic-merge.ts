@@ -1,5 +1,5 @@
 import { type FieldPath, indexIn, itemKey } from '../../../model/field-path.ts';
-import { canonical, equal, isList, isMap, member, type Plain, type PlainMap } from '../../../model/value.ts';
+import { asMap, canonical, equal, isList, isMap, member, type Plain, type PlainMap } from '../../../model/value.ts';
 import { plainAt } from './settings.ts';
 
 const REPLACE = { $patch: 'replace' };
@@ -49,7 +49,7 @@ export function amend(
   if (isMap(wanted)) {
     // Without the null, what it hid would come back.
     if (patch === null || isReplacing(patch)) return { ...REPLACE, ...(whole(withoutDirective(patch)) as PlainMap) };
-    return isMap(built) ? amendMap(isMap(patch) ? patch : {}, built, wanted, path, rules) : whole(undefined);
+    return isMap(built) ? amendMap(asMap(patch), built, wanted, path, rules) : whole(undefined);
   }
   const keys = isList(wanted) ? rules.keysOf(path) : undefined;
   if (!isList(wanted) || keys === undefined) return whole(patch ?? undefined);

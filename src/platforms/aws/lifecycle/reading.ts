@@ -1,5 +1,5 @@
 import { type FieldPath, valueAt } from '../../../model/field-path.ts';
-import { equal, isList, isMap, mapValues, type Plain, type PlainMap } from '../../../model/value.ts';
+import { asMap, equal, isList, isMap, mapValues, type Plain, type PlainMap } from '../../../model/value.ts';
 import { unlessMissing } from '../client/errors.ts';
 import type { Answer, Facet, Tag } from '../provider.ts';
 import { observedAs } from '../schemas/conform.ts';
@@ -35,7 +35,7 @@ export const isOwnTag = (key: string): boolean => /^(?:aws|trueup):/.test(key);
 
 export function tagsIn(value: Plain | undefined): Tag[] {
   if (isList(value)) return value as unknown as Tag[];
-  return Object.entries(isMap(value) ? value : {}).map(([Key, Value]) => ({ Key, Value: Value as string }));
+  return Object.entries(asMap(value)).map(([Key, Value]) => ({ Key, Value: Value as string }));
 }
 
 /** Reads the rest of an object whose main answer is at hand. */

@@ -1,5 +1,6 @@
 import { type FieldPath, type ItemKey, itemKey, valueAt } from '../../../model/field-path.ts';
 import {
+  asMap,
   canonical,
   equal,
   isList,
@@ -149,7 +150,7 @@ export class Viewer {
     if (!isList(live) && !isMap(live)) return live;
     const fitted = isList(live)
       ? this.#list(live, model, base, place, pruning, isWhole)
-      : this.#map(live, isMap(model) ? model : {}, isMap(base) ? base : undefined, place, pruning, isWhole);
+      : this.#map(live, asMap(model), isMap(base) ? base : undefined, place, pruning, isWhole);
     return model === undefined && pruning !== 'none' && isEmpty(fitted) ? undefined : fitted;
   }
 

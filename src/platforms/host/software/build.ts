@@ -5,7 +5,6 @@ import { notObserved } from '../../../model/platform.ts';
 import {
   type DeleteRequest,
   type FieldTraits,
-  type Handle,
   InvalidSpec,
   type ObjectType,
   type Observation,
@@ -19,7 +18,7 @@ import { describeFailure } from '../command.ts';
 import { type Digests, digestInputs } from '../digests.ts';
 import { type Entry, type Host, Moved, stateOf, versionOf } from '../host.ts';
 import { textWithoutNul } from '../schemas.ts';
-import { pathFrom, preparePath, refuseTilde } from '../paths.ts';
+import { pathOf, preparePath, refuseTilde } from '../paths.ts';
 import { taskType } from '../types/task.ts';
 
 const TRAITS = new Map<unknown, FieldTraits>([
@@ -105,10 +104,6 @@ function prepare(declared: ValueMap, setting: Setting): ValueMap {
   const path = artifact.startsWith('/') ? artifact : `${(cwd as string | undefined) ?? '.'}/${artifact}`;
   const { absolutePath, ...place } = preparePath('artifact', path, setting);
   return { ...spec, ...place, ...(absolutePath !== undefined && { absoluteArtifact: absolutePath }) };
-}
-
-function pathOf(host: Host, { identity }: Handle): string {
-  return pathFrom(host.root, identity as string);
 }
 
 async function artifactAt(host: Host, path: string): Promise<(Entry & { digest: string }) | undefined> {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { InvalidSpec, type Setting } from '../../../../model/resource-type.ts';
-import { isMap, type PlainMap, type ValueMap } from '../../../../model/value.ts';
+import { asMap, type PlainMap, type ValueMap } from '../../../../model/value.ts';
 import { accountSchema, modeSchema, prepareAttributes } from '../../attributes.ts';
 import { pathSchema } from '../../schemas.ts';
 import { preparePath } from '../../paths.ts';
@@ -110,7 +110,7 @@ function checkCombination({ url, github, extract, unpack = false, strip }: Value
 
 export function secretsInDownload({ url, token, headers }: ValueMap): string[] {
   const { username, password } = typeof url === 'string' && URL.canParse(url) ? new URL(url) : ({} as Partial<URL>);
-  const named = Object.entries(isMap(headers) ? headers : {});
+  const named = Object.entries(asMap(headers));
   const credentials = named.filter(([name]) => /auth|cookie|key|pass|secret|token/i.test(name));
   return [password || username, token, ...credentials.map(([, value]) => value)].flatMap((value) =>
     typeof value === 'string' && value !== '' ? value.trim() : [],

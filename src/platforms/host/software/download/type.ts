@@ -3,7 +3,6 @@ import {
   type CreateRequest,
   type DeleteRequest,
   type FieldTraits,
-  type Handle,
   type ObjectType,
   type Operation,
   type Present,
@@ -15,7 +14,7 @@ import type { Plain } from '../../../../model/value.ts';
 import { attributeChanges, reportAttributes } from '../../attributes.ts';
 import { type Attributes, type Host, Moved, type State, stateOf } from '../../host.ts';
 import { dataAfterCreate, parentsToPrune } from '../../parents.ts';
-import { pathFrom } from '../../paths.ts';
+import { pathOf } from '../../paths.ts';
 import { type Installed, observe, report, withInstalled } from './observe.ts';
 import { AS_DOWNLOADED, downloadSchema, prepareDownload, secretsInDownload } from './spec.ts';
 
@@ -61,10 +60,6 @@ mode: "0755"`,
   update,
   delete: remove,
 };
-
-function pathOf(host: Host, { identity }: Handle): string {
-  return pathFrom(host.root, identity as string);
-}
 
 function plannedState({ value, version }: Present): State {
   if (typeof value.obstacle === 'string') throw new Untouched(value.obstacle);
