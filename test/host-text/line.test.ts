@@ -34,6 +34,22 @@ async function complaintOf(project: Project) {
   return output;
 }
 
+it('edits a file of up to 16 MiB, and leaves one that is a byte longer', async () => {
+  const text = `${'a'.repeat(16 * 2 ** 20 - 3)}\n`;
+  expect((await converged(projectWith(text), 'line: b')).length).toBe(16 * 2 ** 20);
+
+  const project = projectWith(`${text}cc\n`, 'line: b');
+  expect(await complaintOf(project)).toContain('over 16 MiB');
+  expect(project.read('f').slice(-5)).toBe('a\ncc\n');
+});
+
+it('adds no line that would take a file past 16 MiB, as it could not be read again', async () => {
+  const project = projectWith(`${'a'.repeat(16 * 2 ** 20 - 2)}\n`, 'line: b');
+
+  expect(await complaintOf(project)).toContain('over 16 MiB');
+  expect(project.read('f').length).toBe(16 * 2 ** 20 - 1);
+});
+
 describe('lines and blocks of one file', () => {
   it.each(['\n', '\r\n'])('go where they belong and leave no trace, with the ending %j', async (ending) => {
     const before = ['\ufeff[a]', 'x=1', '[b]', 'y=1', ''].join(ending);

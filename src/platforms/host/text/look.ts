@@ -4,8 +4,8 @@ import { type State, splitMode } from '../host.ts';
 import { isAbsence, reasonIn } from '../ssh/replies.ts';
 import { decode } from './lossless.ts';
 
-const MAX_MEBIBYTES = 16;
-const MAX_BYTES = MAX_MEBIBYTES * 1024 * 1024;
+export const MAX_MEBIBYTES = 16;
+export const MAX_BYTES: number = MAX_MEBIBYTES * 1024 * 1024;
 const MAX_LINKS = 40;
 const [LOOPS, MISLEADS] = [71, 72];
 

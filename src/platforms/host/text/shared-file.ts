@@ -1,8 +1,9 @@
 import { contentOf } from '../../../model/bytes.ts';
+import { Untouched } from '../../../model/resource-type.ts';
 import { quote } from '../command.ts';
 import { type Host, Unswappable, type WantedAttributes } from '../host.ts';
 import { askedOnce, asUntouched, type Edit, jointEditor } from './joint-edits.ts';
-import { lookScript, parseLook, type SharedFile } from './look.ts';
+import { lookScript, MAX_BYTES, MAX_MEBIBYTES, parseLook, type SharedFile } from './look.ts';
 import { encode } from './lossless.ts';
 import { runValidate } from '../validate.ts';
 
@@ -44,13 +45,16 @@ async function write(
   options: readonly EditOptions[],
 ): Promise<void> {
   if (text === undefined) return state && host.remove(path, state, []);
+  const bytes = encode(text);
+  if (bytes.length > MAX_BYTES)
+    throw new Untouched(`${path} would be over ${MAX_MEBIBYTES} MiB, too large to edit by the line`);
 
   const commands = new Set(options.flatMap(({ validate }) => validate ?? []));
   async function approveAll(staged: string): Promise<void> {
     for (const command of commands) await runValidate(host, command, staged);
   }
   const approve = commands.size > 0 ? approveAll : undefined;
-  const file = { kind: 'file', path, content: contentOf(encode(text)), approve } as const;
+  const file = { kind: 'file', path, content: contentOf(bytes), approve } as const;
   const [{ owner, group, mode = NEW_FILE_MODE, notice } = {}] = options;
   if (state === undefined) {
     await host.put({ ...file, owner, group, mode }, undefined);
