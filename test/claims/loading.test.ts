@@ -204,6 +204,7 @@ describe('variants', () => {
   });
 
   it.each([
+    [{ name: 'a'.repeat(11), overrides: {} }, 'must be at most 10 long'],
     [{ name: 'dr' }, 'needs "providers.terraform.variants[0].overrides"'],
     [{ overrides: {} }, 'needs "providers.terraform.variants[0].name"'],
     [{ name: 'dr', overrides: { variants: [] } }, 'has no key "variants"'],

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { Project } from '../project.ts';
 
@@ -125,6 +125,13 @@ describe('import of paths', () => {
     const project = await projectWith(Object.fromEntries(Array.from({ length: 1001 }, (_, n) => [`many/${n}`, ''])));
     const { status, output } = await importing(project, '--path', 'many');
     expect([status, output, project.read()]).toEqual([1, expect.stringContaining('more than 1000 entries'), STACK]);
+  });
+
+  it('refuses a folder that is one byte past 256 MiB', async () => {
+    const project = await projectWith({ 'big/a': '', 'big/b': 'x' });
+    truncateSync(project.path('big/a'), 256 * 2 ** 20);
+    const { status, output } = await importing(project, '--path', 'big');
+    expect([status, output, project.read()]).toEqual([1, expect.stringContaining('more than 256 MiB'), STACK]);
   });
 
   it.each([

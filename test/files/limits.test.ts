@@ -49,6 +49,21 @@ it.each<[string, number, (size: number) => Record<string, string>]>([
   expect(await refusalIn(filesOf(limit + 1))).toContain(`limit of ${limit}`);
 });
 
+it("takes forjar's recipes up to 16 deep, and not one more", async () => {
+  const uses = (level: number) => `resources: { a: { type: recipe, recipe: r${level} } }\n`;
+  const refusalAt = (depth: number) => {
+    const recipes = Array.from({ length: depth }, (_, level) => [
+      `recipes/r${level}.yaml`,
+      `recipe: { name: r${level} }\n${level + 1 < depth ? uses(level + 1) : ''}`,
+    ]);
+    const config = `version: "1.0"\nname: a\n${uses(0)}`;
+    return refusalIn({ ...Object.fromEntries(recipes), 'forjar.yaml': config }, 'forjar.yaml');
+  };
+
+  expect(await refusalAt(16)).toBe('it was not refused');
+  expect(await refusalAt(17)).toContain('limit of 16');
+});
+
 it.each([
   ['trueup.yaml', 'version: 1\nresources:\n  a: { type: host.file, forEach: 200001, spec: { path: a } }\n'],
   ['forjar.yaml', 'version: "1.0"\nname: a\nresources:\n  a: { type: file, path: /a, count: 200001 }\n'],

@@ -147,6 +147,20 @@ describe('what is planned', () => {
     forge.stored[0]!.commit = commit;
     expect(await reviewer.commentsOn(pull)).toEqual(saying('changes more than 20000 files'));
   });
+
+  it('is nothing, for a small push that unpacks into just over 256 MiB', async () => {
+    const { forge, reviewer } = await start();
+    const pull = await forge.propose('topic', { ...shop({ a: 'two' }), 'big/0': 'a'.repeat(2 ** 20) });
+    const clone = scratchFolder();
+    git(clone, 'clone', '--quiet', '--branch=topic', forge.url, '.');
+    const blob = git(clone, 'rev-parse', 'HEAD:big/0');
+    const copies = Array.from({ length: 256 }, (_, n) => ['--cacheinfo', `100644,${blob},big/${n}`]);
+    git(clone, 'update-index', '--add', ...copies.flat());
+    const commit = git(clone, 'commit-tree', '-p', 'HEAD', '-m', 'Large', git(clone, 'write-tree'));
+    git(clone, 'push', '--quiet', 'origin', `${commit}:refs/pull/${pull}/head`);
+    forge.stored[0]!.commit = commit;
+    expect(await reviewer.commentsOn(pull)).toEqual(saying('or 256 MiB'));
+  });
 });
 
 describe('an untrusted pull request', () => {
