@@ -35,12 +35,16 @@ const SUITES = ['src', 'test'].flatMap((folder) =>
 /** Suites share a process, as loading the source anew for each takes longer than most of them. These cannot. */
 const MOCKING = SUITES.filter((suite) => /\bvi\.(?:mock|spyOn)\(/.test(readFileSync(inCheckout(suite), 'utf8')));
 
+/** A parser whose memory runs away ends its process, and so fails. */
+const FUZZING = ['test/files/fuzz.test.ts'];
+
 export default defineConfig({
   plugins: [gate, browserBundlesForVitest as Plugin],
   test: {
     projects: [
-      { extends: true, test: { name: 'shared', include: SUITES, exclude: MOCKING, isolate: false } },
+      { extends: true, test: { name: 'shared', include: SUITES, exclude: [...MOCKING, ...FUZZING], isolate: false } },
       { extends: true, test: { name: 'alone', include: MOCKING } },
+      { extends: true, test: { name: 'capped', include: FUZZING, execArgv: ['--max-old-space-size=400'] } },
     ],
     globalSetup: 'test/setup.ts',
     // These only end a test that hangs, so they leave room for a busy machine.

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { getHeapStatistics } from 'node:v8';
 import { createContext, runInContext } from 'node:vm';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -32,6 +33,10 @@ function passUserError(error: unknown) {
 }
 
 const repeated = (word: string, length: number) => word.repeat(length / word.length);
+
+it('runs with less than 512 MiB of heap', () => {
+  expect(getHeapStatistics().heap_size_limit).toBeLessThan(512 * 2 ** 20);
+});
 
 describe.each(Object.entries(PARSERS))('%s', (_, parser) => {
   const { sound, words } = parser;
