@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { Unreachable } from '../../src/model/platform.ts';
 import { hostPlatform } from '../../src/platforms/host/platform.ts';
 import { createRegistry } from '../../src/workflows/registry.ts';
+import { Project } from '../project.ts';
 import { applied, appliedInTurn, file, stackFile, stackOf, steady, task } from './stacks.ts';
 
 const lines = (amount: number): string => Array.from({ length: amount }, (_, index) => `line ${index + 1}\n`).join('');
@@ -256,6 +257,18 @@ describe('drift', () => {
     project.edit('trueup.yaml', '"one"', '"two"');
 
     expect(await project.run('drift')).toMatchObject({ status: 0, output: 'No drift.\n' });
+  });
+
+  it('says so if there is none because nothing has been applied', async () => {
+    const project = new Project({
+      'trueup.yaml': 'version: 1\nresources: { a: { type: host.file, spec: { path: a, content: b } } }',
+    });
+
+    expect(await project.run('drift')).toMatchObject({
+      status: 0,
+      stdout: 'No drift.\n',
+      stderr: 'This state has no record of an apply. `trueup plan` shows what is missing.\n',
+    });
   });
 });
 

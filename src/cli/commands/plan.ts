@@ -61,6 +61,11 @@ function observe(invocation: Invocation, bench: Workbench): Promise<Plan> {
   return reading(invocation, planAsIs(bench, invocation.selectors, invocation.flags));
 }
 
+/** "No drift" alone would reassure somebody who has the wrong state or environment. */
+function isUnapplied({ changes }: Plan): boolean {
+  return changes.every(({ record }) => record === undefined) && changes.some(({ reason }) => reason === 'new');
+}
+
 export function drift(invocation: Invocation): Promise<number> {
   return Workbench.with(invocation.request, invocation.opening(), async (bench) => {
     const observed = await observe(invocation, bench);
@@ -68,6 +73,10 @@ export function drift(invocation: Invocation): Promise<number> {
     invocation.result(document, () =>
       driftText(document, invocation.terminal.paint, (command) => invocation.suggest(command)),
     );
+    if (document.changes.length === 0 && isUnapplied(observed))
+      invocation.terminal.note([
+        `This state has no record of an apply. ${invocation.suggest('plan')} shows what is missing.`,
+      ]);
     await runHooksOfDrift(bench, observed.changes, invocation.listener);
     const { changes } = document;
     return (changes.some((change) => change.unobserved) ? 1 : 0) + (changes.some((change) => change.drift) ? 2 : 0);
