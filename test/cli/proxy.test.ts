@@ -62,6 +62,19 @@ describe.skipIf(lacks('openssl'))('HTTPS_PROXY', () => {
     expect(stdout + stderr).not.toContain('s3cret-word');
   });
 
+  it('leads to the releases of a download', async () => {
+    const { folder, served, HTTPS_PROXY } = await behindProxy('http');
+    const spec = { path: 'tool', github: { repo: 'acme/tool', api: 'https://releases.trueup.invalid' } };
+    const stack = { version: 1, resources: { tool: { type: 'host.download', spec } } };
+    const cwd = scratchFolder({ 'trueup.yaml': JSON.stringify(stack) });
+    const env = { ...binary, HOME: folder, HTTPS_PROXY, NODE_EXTRA_CA_CERTS: join(folder, 'cert') };
+
+    await expect(promisify(execFile)('trueup', ['apply', '--yes'], { cwd, env })).rejects.toMatchObject({
+      stderr: expect.stringContaining('the server answered with status 403'),
+    });
+    expect([...served]).toEqual(['releases.trueup.invalid']);
+  });
+
   it('leads to a forge, whose certificate is still checked', async () => {
     const { served, asked, HTTPS_PROXY } = await behindProxy('http');
     const rest = new Rest('https://forge.trueup.invalid', 'a-token', { HTTPS_PROXY });

@@ -1,4 +1,5 @@
 import type { Content } from '../../model/bytes.ts';
+import type { Environment } from '../../model/context.ts';
 import type { Connection } from '../../model/platform.ts';
 import { Untouched } from '../../model/resource-type.ts';
 import type { Command, Ended, Reply } from './command.ts';
@@ -19,6 +20,8 @@ export interface Host extends Connection {
   readonly uid: number;
   /** The connection as the host sees it. Left out where there is none. */
   readonly route?: Route | undefined;
+  /** Of the machine that runs trueup, for what that asks on this one's behalf. */
+  readonly ownEnv: Environment;
   /** The same machine through `sudo`, or itself if it is root. */
   asRoot(): Promise<Host>;
 

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { hostname, machine } from 'node:os';
 import type { Context } from '../../../model/context.ts';
+import { ownContext } from '../../../support/confinement.ts';
 import { runProgram } from '../../../support/process.ts';
 import { type Reply, TOOL_SETUP } from '../command.ts';
 import { factsFrom } from '../facts.ts';
@@ -31,6 +32,7 @@ export function connectLocally(root: string, context: Context): Host {
     madeFolders,
     facts: factsFrom(textOf('/etc/os-release') || textOf('/usr/lib/os-release'), machine(), hostname()),
     uid,
+    ownEnv: ownContext(context).env,
     asRoot: async () => (uid === 0 ? host : (elevated ??= elevate())),
     ...localReader(accounts),
     ...localWriter(accounts, localFlusher(context), madeFolders),

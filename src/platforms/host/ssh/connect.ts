@@ -1,5 +1,6 @@
 import type { Context } from '../../../model/context.ts';
 import type { Target } from '../../../model/platform.ts';
+import { ownContext } from '../../../support/confinement.ts';
 import { startDetached } from '../../../support/spawner.ts';
 import { TOOL_SETUP } from '../command.ts';
 import type { Host } from '../host.ts';
@@ -45,6 +46,7 @@ async function connect(way: Way, wayAsRoot: Way | undefined, context: Context): 
     route,
     root,
     madeFolders,
+    ownEnv: ownContext(context).env,
     asRoot: async () => (uid === 0 || !wayAsRoot ? host : (elevated ??= connect(wayAsRoot, undefined, context))),
     ...remoteReader(session),
     put: remotePut(session, uid, madeFolders),

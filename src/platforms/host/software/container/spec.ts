@@ -72,7 +72,7 @@ export const containerSchema: z.ZodType = z.lazy(() => {
 
 export function prepareContainer(spec: ValueMap, { absent }: Setting): ValueMap {
   if (!absent && spec.image === undefined)
-    throw new InvalidSpec([], '"image" is missing', 'Name the image, such as docker.io/library/nginx:1.27.');
+    throw new InvalidSpec([], '"image" is missing', 'Name the image, such as registry.example.com/nginx:1.27.');
   return { running: true, ...mapValues(spec, (value, field) => (field === 'running' ? value : asText(value))) };
 }
 

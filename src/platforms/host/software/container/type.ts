@@ -43,7 +43,7 @@ export const containerType: ObjectType<Host> = {
 Only \`running\` is changed in place. Any other change makes a new container, once its image has been pulled. What the
 image supplies is not drift. A trigger restarts it. Volumes are never removed.`,
   example: `name: web
-image: docker.io/library/nginx:1.27
+image: registry.example.com/nginx:1.27
 ports: ["8080:80"]
 volumes: ["/srv/www:/usr/share/nginx/html:ro"]
 restart: unless-stopped`,

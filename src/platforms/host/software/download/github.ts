@@ -2,6 +2,8 @@ import picomatch from 'picomatch';
 import * as z from 'zod';
 import { messageOf } from '../../../../model/diagnostic.ts';
 import { Unreachable } from '../../../../model/platform.ts';
+import { type Fetch, fetchIn } from '../../../../support/proxied.ts';
+import type { Host } from '../../host.ts';
 import { normalChecksum } from './checksum.ts';
 import type { HeaderMap, Release } from './spec.ts';
 
@@ -37,12 +39,12 @@ export interface Asset {
 }
 
 /** Asks from the machine that runs trueup, so that one answer serves all hosts and no host can misdirect another. */
-export async function findAsset(wanted: Release, headers: HeaderMap): Promise<Asset> {
+export async function findAsset({ ownEnv }: Host, wanted: Release, headers: HeaderMap): Promise<Asset> {
   const { repo, tag = 'latest', asset: pattern = '*', api = PUBLIC_API } = wanted;
   const releases = `${api.replace(/\/+$/, '')}/repos/${repo}/releases`;
   const subject = tag === 'latest' ? `the latest release of ${repo}` : `release ${tag} of ${repo}`;
   async function get<Shape>(path: string, schema: z.ZodType<Shape>): Promise<Shape> {
-    const parsed = schema.safeParse(await sharedAnswer(`${releases}/${path}`, headers, subject));
+    const parsed = schema.safeParse(await sharedAnswer(fetchIn(ownEnv), `${releases}/${path}`, headers, subject));
     if (parsed.success) return parsed.data;
     throw new Error(`cannot look up ${subject}: the answer is not that of GitHub's API`);
   }
@@ -87,11 +89,11 @@ function namesOf(assets: readonly Listed[]): string {
 const answers = new Map<string, Promise<unknown>>();
 
 /** An answer is shared while it is awaited, and then for as long as it says that it holds: a minute, on GitHub. */
-function sharedAnswer(url: string, headers: HeaderMap, subject: string): Promise<unknown> {
+function sharedAnswer(fetch: Fetch, url: string, headers: HeaderMap, subject: string): Promise<unknown> {
   const key = JSON.stringify([url, headers]);
   const forget = (): boolean => answers.delete(key);
   async function ask(): Promise<unknown> {
-    const response = await request(url, headers).catch((error: Error) => {
+    const response = await request(fetch, url, headers).catch((error: Error) => {
       throw new Error(`cannot look up ${subject}: ${messageOf(error.cause ?? error)}`);
     });
     const body: unknown = await response.json().catch(() => undefined);
@@ -110,7 +112,7 @@ function sharedAnswer(url: string, headers: HeaderMap, subject: string): Promise
 }
 
 /** A repository that was renamed redirects. The headers go to no other server. */
-async function request(url: string, headers: HeaderMap, redirects = 0): Promise<Response> {
+async function request(fetch: Fetch, url: string, headers: HeaderMap, redirects = 0): Promise<Response> {
   const response = await fetch(url, {
     headers: { 'user-agent': 'trueup', ...headers, accept: 'application/vnd.github+json' },
     redirect: 'manual',
@@ -120,7 +122,7 @@ async function request(url: string, headers: HeaderMap, redirects = 0): Promise<
   const next = location === null || response.ok ? undefined : new URL(location, url);
   if (next?.origin !== new URL(url).origin || redirects === MOST_REDIRECTS) return response;
   await response.body?.cancel();
-  return request(next.href, headers, redirects + 1);
+  return request(fetch, next.href, headers, redirects + 1);
 }
 
 function refusalOf({ status, headers }: Response, subject: string): Error {

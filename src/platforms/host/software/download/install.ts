@@ -31,7 +31,9 @@ export async function install(
   const headers = headersIn(spec);
   const asset =
     source.github &&
-    (await findAsset(source.github, headers).catch((error: Error) => Promise.reject(stage.refusal(error.message))));
+    (await findAsset(host, source.github, headers).catch((error: Error) =>
+      Promise.reject(stage.refusal(error.message)),
+    ));
   try {
     await stage.open();
     const checksum = source.checksum ?? asset?.checksum;

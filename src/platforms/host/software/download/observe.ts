@@ -68,7 +68,7 @@ export async function observe(host: Host, request: ReadRequest, stack: StackFact
     canonical,
     data: installed && withInstalled(data, installed),
     outputs: { sha256: digest ?? '' },
-    outdated: isIntact && wanted ? await whyOutdated(installed, wanted, spec as ValueMap) : undefined,
+    outdated: isIntact && wanted ? await whyOutdated(host, installed, wanted, spec as ValueMap) : undefined,
     attempt: pending && isIntact ? 'finished' : undefined,
     changedAt: entry.kind === 'directory' ? undefined : new Date(entry.changedAt * 1000).toISOString(),
   };
@@ -106,7 +106,12 @@ function obstacleAt({ kind }: Entry, unpacks: boolean | undefined): string | und
   return fits ? undefined : `a ${found} is at this path, and trueup does not destroy it: move it away first`;
 }
 
-async function whyOutdated(installed: Installed, wanted: Source, spec: ValueMap): Promise<string | undefined> {
+async function whyOutdated(
+  host: Host,
+  installed: Installed,
+  wanted: Source,
+  spec: ValueMap,
+): Promise<string | undefined> {
   // A field that has left the declaration is not compared, though the download depends on it.
   const essence = (source: Source): PlainMap => ({ unpack: false, strip: 0, ...source, checksum: '' });
   if (!equal(essence(installed.source), essence(wanted))) return 'its source has changed';
@@ -115,6 +120,6 @@ async function whyOutdated(installed: Installed, wanted: Source, spec: ValueMap)
   if (github === undefined || (github.tag ?? 'latest') !== 'latest' || checksum !== undefined) return undefined;
   if (hasUnknown([spec.token ?? null, spec.headers ?? null])) return undefined;
   const { findAsset } = await import('./github.ts');
-  const { id, tag } = await findAsset(github, headersIn(spec as PlainMap));
+  const { id, tag } = await findAsset(host, github, headersIn(spec as PlainMap));
   return id === installed.asset ? undefined : `the latest release is now ${tag}`;
 }
