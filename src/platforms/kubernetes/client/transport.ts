@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Bytes } from '../../../model/bytes.ts';
 import type { Context } from '../../../model/context.ts';
 import { Unreachable } from '../../../model/platform.ts';
-import { contains, type PlainMap } from '../../../model/value.ts';
+import { contains, type Plain, type PlainMap } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
 import { stringifyJson } from '../../../support/json.ts';
 import { Limiter } from '../../../support/limiter.ts';
@@ -25,6 +25,14 @@ const RESENDS_WHEN_BUSY = 10;
 const LONGEST_PAUSE_SECONDS = 60;
 const WATCH_SECONDS = 300;
 const JSON_TYPE = 'application/json';
+/** JSON allows these in a string. YAML takes them for line breaks, or refuses them. */
+const UNFIT_FOR_YAML = /[\x7f-\x9f\u2028\u2029\ufffe\uffff]/g;
+
+function textOf(body: Plain, contentType: string | undefined): string {
+  const json = stringifyJson(body);
+  if (!contentType?.endsWith('+yaml')) return json;
+  return json.replace(UNFIT_FOR_YAML, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
 
 export class Transport {
   readonly #endpoint: Endpoint;
@@ -104,7 +112,7 @@ export class Transport {
     );
     const headers: OutgoingHttpHeaders = { ...this.#headers, accept: accept ?? JSON_TYPE };
     // Beside a string, Node would encode the headers as UTF-8 a second time.
-    const data = body === undefined ? undefined : Buffer.from(stringifyJson(body));
+    const data = body === undefined ? undefined : Buffer.from(textOf(body, contentType));
     if (data) Object.assign(headers, { 'content-type': contentType ?? JSON_TYPE, 'content-length': data.length });
     return { method, path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`, headers, body: data };
   }
