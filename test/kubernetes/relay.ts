@@ -34,6 +34,13 @@ export async function relayFor(project: ClusterProject) {
 }
 
 export const refuseWith =
-  (code: number, message: string): Meddler =>
+  (code: number, message: string, more: object = {}): Meddler =>
   (response) =>
-    response.writeHead(code).end(JSON.stringify({ kind: 'Status', code, message }));
+    response.writeHead(code).end(JSON.stringify({ kind: 'Status', code, message, ...more }));
+
+/** What a create is told when the server loses the race to count it against the namespace's quota. */
+export const QUOTA_CONFLICT: Meddler = refuseWith(
+  409,
+  'Operation cannot be fulfilled on resourcequotas "team": the object has been modified',
+  { reason: 'Conflict', details: { name: 'team', kind: 'resourcequotas' } },
+);

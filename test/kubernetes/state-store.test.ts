@@ -10,7 +10,7 @@ import { listAt, mapAt, textAt } from '../../src/support/pick.ts';
 import { bulky, describeSharedStore, LOCK_MS } from '../conformance/shared-store.ts';
 import { leaseOn, numbered } from '../conformance/store.ts';
 import { bedFile, ClusterProject } from './cluster.ts';
-import { refuseWith, relayFor } from './relay.ts';
+import { QUOTA_CONFLICT, refuseWith, relayFor } from './relay.ts';
 
 const connect = (KUBECONFIG: string | undefined) =>
   connectApi(
@@ -108,6 +108,19 @@ describe('a state in Kubernetes', () => {
     await removeKubernetesState(api, namespace, name);
     await removeKubernetesState(api, namespace, name);
     expect([await objects(), await other.objects()]).toEqual([0, 2]);
+  });
+
+  it("does not take a quota's conflict for a piece that is there already", async () => {
+    const project = new ClusterProject();
+    const { meddlers } = await relayFor(project);
+    const relayed = await connect(project.env.KUBECONFIG);
+    const open = () => kubernetesStore(relayed, project.namespace, 'shop');
+    const [lease, entries] = [await open().lock('a test'), bulky(40)];
+    meddlers.set(/^POST/, (...args) => (meddlers.clear(), QUOTA_CONFLICT(...args)));
+    await lease.append(entries);
+    await lease.release();
+    expect([meddlers.size, (await open().load()).entries]).toEqual([0, entries]);
+    await relayed.close();
   });
 
   it("rides out lost replies and a busy server, and takes no proxy's 404 for an empty state", async () => {

@@ -1,7 +1,7 @@
 import { isList, type PlainMap } from '../../model/value.ts';
 import { batcher } from '../../support/batcher.ts';
 import { groupBy } from '../../support/collections.ts';
-import { type Api, ApiError, type ApiRequest, type ApiResource, isForbidden } from './client/api.ts';
+import { type Api, ApiError, type ApiRequest, type ApiResource, isExpired, isForbidden } from './client/api.ts';
 import { apiVersionOf, localName, type ObjectName } from './names.ts';
 import { numberAt, textAt } from '../../support/pick.ts';
 
@@ -114,7 +114,7 @@ async function findAlike(api: Api, spots: readonly [Spot, ...Spot[]], answers: A
     try {
       if (open().length > FEW) await scan(open(), namespace);
     } catch (error) {
-      if (!isForbidden(error)) for (const spot of open()) settle(spot, Promise.reject(error));
+      if (!isForbidden(error) && !isExpired(error)) for (const spot of open()) settle(spot, Promise.reject(error));
     }
     for (const spot of open()) settle(spot, findOne(api, spot));
   };

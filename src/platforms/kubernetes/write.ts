@@ -16,7 +16,7 @@ import { equal, type PlainMap } from '../../model/value.ts';
 import { apply, bodyOf } from './apply.ts';
 import { differences } from '../../support/differences.ts';
 import { itemKeyOf } from './lists.ts';
-import { ApiError, isConflict } from './client/api.ts';
+import { ApiError, isConflict, isQuotaBusy } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
 import { collectionPath, findOne, isNotFound, objectPath, type Spot, spotFor } from './find.ts';
 import { handOver } from './handover.ts';
@@ -37,7 +37,8 @@ export function createObject(cluster: Cluster, request: CreateRequest, operation
     const spot = await spotOf(cluster, spec, operation);
     const manager = managerFor(cluster, request);
     const object = await apply(cluster, { spot, spec, manager, over: undefined }, operation).catch((error: unknown) => {
-      throw isConflict(error) ? new Untouched('it has been created by somebody else since the plan') : error;
+      const exists = isConflict(error) && (!isQuotaBusy(error) || groupKind(spot.resource) === 'ResourceQuota');
+      throw exists ? new Untouched('it has been created by somebody else since the plan') : error;
     });
     return written(cluster, spot, object, request, operation);
   });
@@ -220,7 +221,7 @@ async function explaining<T>(cluster: Cluster, spec: PlainMap | undefined, work:
     if (!(error instanceof ApiError)) throw error;
     // The server reports a manifest that does not fit its schema as a fault of its own.
     const isMisfit = error.message.startsWith('failed to create typed patch object');
-    if (spec && isEarly(cluster, spec, error, isMisfit)) throw new Transient(error.message);
+    if (isQuotaBusy(error) || (spec && isEarly(cluster, spec, error, isMisfit))) throw new Transient(error.message);
     const namespace = missingNamespace(error);
     if (namespace) throw new Untouched(`the namespace ${namespace} does not exist; declare it, or create it first`);
     throw error.status < 500 || isMisfit ? new Untouched(error.message) : error;

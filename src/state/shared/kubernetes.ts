@@ -3,7 +3,13 @@ import { fail, messageOf, UserError } from '../../model/diagnostic.ts';
 import { Unreachable } from '../../model/platform.ts';
 import type { Store } from '../../model/store.ts';
 import type { Plain, PlainMap } from '../../model/value.ts';
-import { type Api, ApiError, type ApiRequest, type ApiResponse } from '../../platforms/kubernetes/client/api.ts';
+import {
+  type Api,
+  ApiError,
+  type ApiRequest,
+  type ApiResponse,
+  isQuotaBusy,
+} from '../../platforms/kubernetes/client/api.ts';
 import { listAt, textAt } from '../../support/pick.ts';
 import { Lock, type Timing } from './lock.ts';
 import { ageOf, Hiccup, patiently, type Shelf } from './shelf.ts';
@@ -179,7 +185,7 @@ class SecretShelf implements Shelf {
       if (error instanceof UserError) throw error;
       const refusal = `cannot use the state in ${this.location}: ${messageOf(error)}`;
       if (error instanceof Unreachable && error.reason !== 'read-failed') fail(refusal);
-      if (!(error instanceof ApiError) || error.status >= 500 || error.status === 429)
+      if (!(error instanceof ApiError) || error.status >= 500 || error.status === 429 || isQuotaBusy(error))
         throw new Hiccup(this.location, messageOf(error));
       return error.body && expected.includes(error.status) ? undefined : fail(refusal, RIGHTS);
     }

@@ -1,4 +1,5 @@
 import type { Plain, PlainMap } from '../../../model/value.ts';
+import { textAt } from '../../../support/pick.ts';
 
 /** One cluster's API server, as one account. */
 export interface Api {
@@ -59,6 +60,14 @@ export class ApiError extends Error {
 
 export const isForbidden = (error: unknown): boolean => error instanceof ApiError && error.status === 403;
 export const isConflict = (error: unknown): boolean => error instanceof ApiError && error.status === 409;
+export const isExpired = (error: unknown): boolean => error instanceof ApiError && error.status === 410;
+
+/** A write that the namespace's quota could not count just now: others were counted at that moment, or nothing is yet. */
+export function isQuotaBusy(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return false;
+  if (isConflict(error)) return textAt(error.body, 'details', 'kind') === 'resourcequotas';
+  return isForbidden(error) && error.message.includes('status unknown for quota');
+}
 
 /** What the server serves. Each answer is fetched once a run, and only for the groups that are asked about. */
 export interface Discovery {
