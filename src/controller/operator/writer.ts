@@ -36,7 +36,7 @@ interface LastEvent {
   readonly count: number;
 }
 
-/** What the API server allows an event. */
+/** About what the newer API for events allows a note. That of `v1` has no limit of its own. */
 const LONGEST_MESSAGE = 1000;
 
 export function clip(text: string, longest: number = LONGEST_MESSAGE): string {
