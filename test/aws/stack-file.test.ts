@@ -104,7 +104,7 @@ describeOnAws('the credentials of a target', (bed) => {
     const failed = applyWithProfiles(bed.project(stackFile(RESOURCES, ', region: eu-west-1')));
     await expect(failed).rejects.toMatchObject({
       code: 1,
-      stdout: expect.stringContaining('AWS credentials are missing'),
+      stdout: expect.stringContaining('AWS credentials are missing; set AWS_PROFILE'),
     });
   });
 

@@ -26,6 +26,9 @@ export class LostReply extends Error {
 const BAD_CREDENTIALS =
   /^(?:ExpiredToken|InvalidClientTokenId|UnrecognizedClient|InvalidAccessKeyId|InvalidToken|SignatureDoesNotMatch|AuthFailure$|RequestExpired)/;
 
+const NONE_FOUND =
+  'AWS credentials are missing; set AWS_PROFILE to a profile that exists, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY';
+
 interface SdkError extends Error {
   readonly Code?: string;
   readonly $metadata?: { readonly httpStatusCode?: number };
@@ -41,6 +44,9 @@ export function failureOf(operation: string, thrown: unknown): Error {
   // EC2 also says AuthFailure of an address that is still in use.
   const isUnsigned = BAD_CREDENTIALS.test(code) && (code !== 'AuthFailure' || status === 401);
   if (thrown instanceof Unreachable) return thrown;
+  // The SDK's last word when nothing is set up, and also for a profile that does not exist.
+  if (name === 'CredentialsProviderError' && message.endsWith('from any providers'))
+    return new Unreachable('no-credentials', NONE_FOUND);
   if (/^(?:Credentials|Token)ProviderError$/.test(name) || isUnsigned)
     return new Unreachable('no-credentials', `AWS credentials are missing, wrong or expired: ${message}`);
   // The SDK calls any 404 without a code "NotFound". AWS answers so only to a HEAD, which has no body.
