@@ -26,6 +26,8 @@ const COMPLETION_EXAMPLES: CommandEntry['examples'] = [
   ['completion fish | source', 'as a line of config.fish'],
 ];
 
+const OPERAND_HINT = "A stack's file or folder goes after -f, and a resource after --only.\n";
+
 export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Command {
   const program: Command = new Command('trueup')
     .description(manifest.description)
@@ -36,6 +38,8 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
     .showHelpAfterError('`trueup --help` and `trueup COMMAND --help` show what there is.')
     .configureHelp({
       showGlobalOptions: true,
+      // Aligned to the longest flag, descriptions would have too little room to be wrapped at 80 columns.
+      padWidth: () => 26,
       // `mirror` has flags of its own, which its subcommands do not take.
       visibleGlobalOptions: ({ parent }): Option[] => (parent ? [...program.options] : []),
       subcommandTerm: (command) => [command.name(), ...command.usage().split(' ').slice(1)].join(' '),
@@ -43,6 +47,7 @@ export function buildProgram({ stdout, stderr }: World, dispatch: Dispatch): Com
     .configureOutput({
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(text),
+      outputError: (text, write) => write(text.startsWith('error: too many arguments') ? text + OPERAND_HINT : text),
       getOutHelpWidth: () => stdout.columns || 80,
       getErrHelpWidth: () => stderr.columns || 80,
     })

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { sourceFingerprint, stateText, workFingerprints } from '../engine/fingerprints.ts';
 import type { Plan, PlanOptions } from '../engine/plan.ts';
 import type { Environment } from '../model/context.ts';
-import { fail } from '../model/diagnostic.ts';
+import { codeOf, fail } from '../model/diagnostic.ts';
 import type { Defaults } from '../model/lifecycle.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { PlainMap } from '../model/value.ts';
@@ -81,14 +81,14 @@ export async function savePlan(bench: Workbench, options: Omit<PlanOptions, 'now
 }
 
 export async function readSavedPlan(path: string, env: Environment): Promise<SavedPlan> {
-  const text = await readFile(path, 'utf8').catch((error: unknown) =>
-    fail(`cannot read ${path}: ${systemReason(error)}`, 'Check the path.'),
-  );
   const notAPlan = (): never =>
     fail(
       `${path} is not a saved plan`,
-      'Save one with `trueup plan --out FILE`. To apply a stack file, give it with -f.',
+      'Save one with `trueup plan --out FILE`. To apply a stack file or a folder, give it with -f.',
     );
+  const text = await readFile(path, 'utf8').catch((error: unknown) =>
+    codeOf(error) === 'EISDIR' ? notAPlan() : fail(`cannot read ${path}: ${systemReason(error)}`, 'Check the path.'),
+  );
   let json: unknown;
   try {
     json = JSON.parse(text);

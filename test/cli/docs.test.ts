@@ -77,6 +77,12 @@ describe('docs/commands.md', () => {
 });
 
 describe('help', () => {
+  it('wraps its descriptions at 80 columns', async () => {
+    const { stdout } = await new Project().must('--help');
+
+    expect(stdout).toMatch(/^ {2}--state <URL> +where the state is: .*\n {30}kubernetes:/m);
+  });
+
   it.each(commandsUnder(newProgram()))('of `%s` has an example, however it is asked for', async (name) => {
     const project = new Project();
 
