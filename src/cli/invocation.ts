@@ -7,7 +7,7 @@ import { showText } from '../report/shown.ts';
 import { printable, printableLines } from '../report/text.ts';
 import { localStore } from '../state/local-store.ts';
 import { createContext } from '../support/context.ts';
-import { realPath } from '../support/source-files.ts';
+import { realPath, refuseHidden } from '../support/source-files.ts';
 import type { StackRequest } from '../workflows/locate.ts';
 import { createRegistry } from '../workflows/registry.ts';
 import type { Listener } from '../workflows/run-hooks.ts';
@@ -43,7 +43,9 @@ export class Invocation {
 
   async checkDirectory(): Promise<void> {
     const { cwd, files } = this.context;
-    if ((await files.kind(cwd)) !== 'folder') fail(`${cwd} is not a folder`, 'Check the path given to -C.');
+    if ((await files.kind(cwd)) === 'folder') return;
+    refuseHidden(cwd);
+    fail(`${cwd} is not a folder`, 'Check the path given to -C.');
   }
 
   get request(): StackRequest {

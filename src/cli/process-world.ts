@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from '../model/diagnostic.ts';
+import { systemReason } from '../support/source-files.ts';
 import { main } from './main.ts';
 import type { World } from './world.ts';
 
@@ -24,8 +25,17 @@ export function runAsProcess(args: readonly string[], overrides: Partial<World> 
   });
   // With nothing left to do or to flush, there is no need to take the heap apart.
   process.once('beforeExit', () => process.exit());
+  let cwd: string;
+  try {
+    cwd = process.cwd();
+  } catch (error) {
+    stderr.write(
+      `error: cannot find the working directory: ${systemReason(error)}\n  Change to a folder that exists.\n`,
+    );
+    return Promise.resolve(1);
+  }
   return main(args, {
-    cwd: process.cwd(),
+    cwd,
     env: process.env,
     stdout,
     stderr,

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { Bytes, type Content, contentOf, MAX_TEXT_BYTES } from '../model/bytes.ts';
 import type { SourceFiles } from '../model/context.ts';
-import { fail, messageOf, UserError } from '../model/diagnostic.ts';
+import { codeOf, fail, messageOf, UserError } from '../model/diagnostic.ts';
 import { LIMITS } from '../model/limits.ts';
 import { addTo, cached } from './collections.ts';
 
@@ -75,6 +75,18 @@ function statsOf(path: string): Stats | undefined {
   }
 }
 
+const LEADS_NOWHERE = ['ENOENT', 'ENOTDIR', 'ELOOP'];
+
+/** Fails if what is at a path, or in it, cannot be looked at, which must not pass for there being nothing. */
+export function refuseHidden(path: string): void {
+  try {
+    statSync(`${path}/.`);
+  } catch (error) {
+    if (LEADS_NOWHERE.includes(codeOf(error) ?? '')) return;
+    fail(`cannot read ${path}: ${systemReason(error)}`, 'Check the path and its permissions.');
+  }
+}
+
 function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
@@ -103,6 +115,8 @@ export function diskFiles(): SourceFiles {
     },
     async kind(path) {
       const stats = look(path);
+      // A listed name may be a folder full of declarations, whose objects would be pruned if it were passed over.
+      if (!stats && listed.get(dirname(path))?.includes(basename(path))) refuseHidden(path);
       return stats && (stats.isDirectory() ? 'folder' : 'file');
     },
     list: async (folder) => cached(listed, folder, () => namesIn(folder)),

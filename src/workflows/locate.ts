@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { stackFileIn } from '../formats/stack/detect.ts';
-import type { Context, SourceFiles } from '../model/context.ts';
+import type { Context } from '../model/context.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Defaults } from '../model/lifecycle.ts';
@@ -10,7 +10,8 @@ import { defaultStackName } from '../model/stack-name.ts';
 import type { Store } from '../model/store.ts';
 import type { ValueMap } from '../model/value.ts';
 import { homeOf } from '../support/home.ts';
-import { realPath } from '../support/source-files.ts';
+import { realPath, refuseHidden } from '../support/source-files.ts';
+import { missingStackHint } from './missing-stack.ts';
 
 /** Which stack a command is about. */
 export interface StackRequest {
@@ -59,11 +60,12 @@ export async function locate({
   const { cwd, files } = context;
   const given = resolve(cwd, file ?? '.');
   const kind = await files.kind(given);
+  if (kind !== 'file') refuseHidden(given);
   if (kind === undefined) fail(`${given} does not exist`, 'Check the path.');
   const folder = realPath(kind === 'folder' ? given : dirname(given));
   const usual = await stackFileIn(folder, files);
   if (usual === undefined && file === undefined) {
-    fail(`there is no trueup.yaml in ${folder}`, await hintIn(folder, files));
+    fail(`there is no trueup.yaml in ${folder}`, await missingStackHint(folder, context));
   }
   const named =
     kind === 'file' ? join(folder, basename(given)) : ((formatName ?? 'stack') === 'stack' && usual) || folder;
@@ -105,10 +107,3 @@ const FORMAT_OPTIONS = [
   ['org', '--org'],
   ['gvc', '--gvc'],
 ] as const;
-
-async function hintIn(folder: string, files: SourceFiles): Promise<string> {
-  const has = async (name: string): Promise<boolean> => (await files.kind(join(folder, name))) === 'file';
-  if (await has('forjar.yaml')) return 'To use the forjar.yaml that is there, give -f forjar.yaml.';
-  if (await has('cdk.json')) return 'To use the CDK app that is there, give "-f .".';
-  return 'Start one with `trueup init`, or point to one with -C DIR or -f PATH. -f also takes manifests, claims or a template.';
-}

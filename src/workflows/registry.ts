@@ -1,5 +1,5 @@
 import type { SourceFiles } from '../model/context.ts';
-import { didYouMean, fail } from '../model/diagnostic.ts';
+import { didYouMean, fail, UserError } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Platform } from '../model/platform.ts';
 import type { Contribution, Plugin } from '../model/plugin.ts';
@@ -105,10 +105,12 @@ export function createRegistry(
   };
 }
 
-/** No format can tell its own in a file that is not text, so that is the cause to name. */
+/** No format can tell its own in a folder that cannot be read or a file that is not text, so that is the cause to name. */
 async function refuseUnreadable(path: string, files: SourceFiles): Promise<void> {
   const { listManifests } = await import('../formats/manifests/folder.ts');
-  const paths = (await files.kind(path)) === 'folder' ? (await listManifests(path, files)).paths : [path];
+  const { paths, diagnostics } =
+    (await files.kind(path)) === 'folder' ? await listManifests(path, files) : { paths: [path], diagnostics: [] };
+  if (diagnostics.length > 0) throw new UserError(diagnostics);
   for (const file of paths) await files.text(file);
 }
 

@@ -116,6 +116,8 @@ it.each([
   ['help state mvoe', 'Did you mean "move"?'],
   ['run', "missing required argument 'TASK'"],
   ['plan extra', 'too many arguments'],
+  ['drift empty', "A stack's file or folder goes after -f"],
+  ['apply empty', 'To apply a stack file or a folder, give it with -f.'],
   ['apply --prefer mine', 'Allowed choices are source, live'],
   ['plan --offline --out saved', 'cannot be used with'],
   ['plan --out ./trueup.yaml', 'would overwrite the stack file'],
@@ -124,7 +126,7 @@ it.each([
   ['plan -C nowhere', 'is not a folder'],
   ['plan -C trueup.yaml/below', 'is not a folder'],
   ['plan -C loop', 'is not a folder'],
-  ['plan -C empty', 'Start one with `trueup init`'],
+  ['plan -C empty', 'trueup.yaml, give "-C ..".'],
   ['plan -f empty', 'there is no trueup.yaml in'],
   ['plan -f nowhere.yaml', 'does not exist'],
   ['plan -f empty/notes.txt', 'is in no format that trueup reads'],
@@ -141,6 +143,19 @@ it.each([
     stdout: '',
     stderr: expect.stringContaining(message),
   });
+});
+
+it('says how to start a stack where none is near, and names the -f of one that was applied', async () => {
+  const project = new Project();
+  expect((await project.run('plan')).stderr).toContain('Start one with `trueup init`');
+
+  project.write('site.yaml', stackFile([file('conf', 'x')]));
+  await project.must('apply', '--yes', '-f', 'site.yaml');
+  project.write('k8s/prod/flags.yaml', '');
+  for (const state of ['manifests-k8s%2Fprod', 'manifests-k8s%2Fprod@eu', 'claims-gone'])
+    project.write(`.trueup/${state}/journal.jsonl`, '');
+
+  expect((await project.run('history')).stderr).toContain('such as "-f site.yaml" or "-f k8s/prod".\n');
 });
 
 it('shows no stack trace for a fault of its own, unless asked', async () => {

@@ -1,9 +1,10 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { lacks } from '../needs.ts';
+import { Project } from '../project.ts';
 import { scratchFolder } from '../scratch.ts';
 import { onTerminal, withBinary } from './binary.ts';
 import { file, stackOf, task } from './stacks.ts';
@@ -33,6 +34,46 @@ it('takes no "y" from a pipe for an answer', () => {
   const { status } = spawnSync('trueup', ['apply'], { cwd: project.folder, env, input: 'y\n' });
 
   expect([status, project.has('conf')]).toEqual([1, false]);
+});
+
+it('says that its working directory is gone', () => {
+  const line = 'mkdir gone && cd gone && rmdir ../gone && trueup plan';
+
+  expect(spawnSync('sh', ['-c', line], { cwd: scratchFolder(), env, encoding: 'utf8' })).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('error: cannot find the working directory: no such file or directory\n'),
+  });
+});
+
+const isRoot = process.getuid?.() === 0;
+
+describe.skipIf(isRoot && lacks('setpriv'))('a folder that may not be entered', () => {
+  // Without these two capabilities, modes bind root too.
+  const bound = isRoot ? 'setpriv --inh-caps=-all --bounding-set=-dac_override,-dac_read_search' : '';
+  const manifest = (name: string) => `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: ${name} }\n`;
+
+  it.each([
+    ['-f k8s', 'k8s/apps/web'],
+    ['-f linked', 'linked/web'],
+    ['-f k8s/apps/web', 'k8s/apps/web'],
+    ['-C k8s/apps', 'k8s/apps'],
+    ['-C k8s/apps/web', 'k8s/apps/web'],
+  ])('is not taken for empty or absent by %s', (flags, hidden) => {
+    const project = new Project({
+      'k8s/top.yaml': manifest('top'),
+      'k8s/apps/web/deep.yaml': manifest('deep'),
+      'linked/top.yaml': manifest('top'),
+    });
+    symlinkSync('../k8s/apps/web', project.path('linked/web'));
+    chmodSync(project.path('k8s/apps'), 0o644);
+    onTestFinished(() => chmodSync(project.path('k8s/apps'), 0o755));
+
+    const options = { cwd: project.folder, env, encoding: 'utf8' } as const;
+    expect(spawnSync('sh', ['-c', `${bound} trueup validate ${flags}`], options)).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(`cannot read ${project.path(hidden)}: permission denied`),
+    });
+  });
 });
 
 describe.skipIf(lacks('tmux'))('on a terminal', () => {
