@@ -17,6 +17,13 @@ export function pause(milliseconds: number, signal: AbortSignal): Promise<void> 
   return sleep(milliseconds, undefined, { signal }).catch(() => {});
 }
 
+/** Rejects with `lateness` if the work takes longer. The work itself goes on. */
+export function inTime<T>(work: Promise<T>, milliseconds: number, lateness: Error): Promise<T> {
+  let timer: NodeJS.Timeout;
+  const late = new Promise<never>((_, reject) => (timer = setTimeout(reject, milliseconds, lateness)));
+  return Promise.race([work, late]).finally(() => clearTimeout(timer));
+}
+
 /** The milliseconds in a text such as `90m` or `1h30m`. Undefined for anything else, and for no time at all. */
 export function parseDuration(text: string): number | undefined {
   const parts = /^(?:\d{1,5}(?:\.\d+)?[smhd]){1,4}$/.test(text) ? [...text.matchAll(/([\d.]+)(\w)/g)] : [];

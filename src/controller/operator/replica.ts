@@ -9,6 +9,7 @@ import { isConflict, type WatchingApi } from '../../platforms/kubernetes/client/
 import { collectionPath, nameIn, pagesOf, type Spot } from '../../platforms/kubernetes/find.ts';
 import { ListWatch } from '../../platforms/kubernetes/list-watch.ts';
 import { mapAt, numberAt, textAt } from '../../support/pick.ts';
+import { inTime } from '../../support/time.ts';
 import type { Host } from './kind.ts';
 import { AS_OPERATOR, LEASES, mergeInto, remove, versionOf } from './objects.ts';
 import { GROUP } from './resource.ts';
@@ -283,10 +284,7 @@ export class Replica {
 
   /** A request that hangs must not keep the next round from trying. */
   #inTime<T>(request: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(() => reject(new Error('the API server is slow')), this.#settings.leaseMs / 2);
-      void request.then(resolve, reject).finally(() => clearTimeout(timer));
-    });
+    return inTime(request, this.#settings.leaseMs / 2, new Error('the API server is slow'));
   }
 }
 

@@ -5,8 +5,8 @@ import type { Duplex, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import type { Context } from '../../../model/context.ts';
-import { fail, type Origin } from '../../../model/diagnostic.ts';
-import { deadlineOf, endWithOffspring, HUNG } from '../../../support/code/deadline.ts';
+import { fail, type Origin, problem, UserError } from '../../../model/diagnostic.ts';
+import { beforeDeadline, deadlineOf, endWithOffspring } from '../../../support/code/deadline.ts';
 import { isMap, type Plain } from '../../../model/value.ts';
 import type { Copy } from '../../../support/code/edited-copy.ts';
 import { originIn } from '../../../support/origin.ts';
@@ -53,13 +53,8 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
 
   let giveUp: (error: unknown) => void;
   const givenUp = new Promise<never>((_, reject) => (giveUp = reject));
-  const refuse = (message: string, hint: string) => (): void => {
-    Promise.resolve()
-      .then(() => fail(message, hint, start))
-      .catch(giveUp);
-  };
-  const timer = setTimeout(refuse(`the program did not end within ${seconds} s`, HUNG), seconds * 1000);
-  const interrupt = refuse('the program was interrupted', 'Run the command again.');
+  const interrupt = (): void =>
+    giveUp(new UserError([problem('the program was interrupted', 'Run the command again.', start)]));
   context.signal.addEventListener('abort', interrupt);
 
   const answer = async (url: string): Promise<void> => {
@@ -73,7 +68,8 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
   modules.serve(entry).catch((error: unknown) => giveUp(error));
 
   try {
-    const [said] = await Promise.race([Promise.all([text(outcomes), once(child, 'exit')]), givenUp]);
+    const ended = Promise.all([text(outcomes), once(child, 'exit')]);
+    const [said] = await beforeDeadline(Promise.race([ended, givenUp]), seconds, start);
     const lines = said.split('\n');
     const last = lines.pop();
     for (const line of lines) {
@@ -95,7 +91,6 @@ export async function runStack(path: string, context: Context, copy: Copy = IN_P
     }
     return { ...outcome, modules, printed };
   } finally {
-    clearTimeout(timer);
     context.signal.removeEventListener('abort', interrupt);
     if (child.exitCode === null && child.signalCode === null) await endWithOffspring(child, context);
     // A process that the program has left behind may hold them open.
