@@ -1,6 +1,7 @@
 import { hasUnknown } from '../model/value.ts';
 import { isFoundById } from './catalog.ts';
-import { type Comparison, compareFields, isDrifted, isSourceChanged, type Keys, nameFields } from './compare.ts';
+import { type Comparison, compareFields, isDrifted, isSourceChanged, type Keys } from './compare.ts';
+import { nameFields } from './field-names.ts';
 import { bare, blocked, type Decision, decided, type PlanOptions, type Situation, type Verdict } from './plan.ts';
 
 type Preference = PlanOptions['prefer'];

@@ -3,7 +3,8 @@ import type { Probe, TaskType } from '../model/resource-type.ts';
 import { hasUnknown, mapValues, member } from '../model/value.ts';
 import type { Cipher } from '../support/cipher.ts';
 import type { ProbeRecord } from '../state/entries.ts';
-import { compareFields, isSourceChanged, type Keys, nameFields } from './compare.ts';
+import { compareFields, isSourceChanged, type Keys } from './compare.ts';
+import { nameFields } from './field-names.ts';
 import type { Decision, Situation, Verdict } from './plan.ts';
 
 /** Whether a task is due. `plan`, `drift` and `apply` all ask here, so they cannot disagree. */

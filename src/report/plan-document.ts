@@ -1,4 +1,5 @@
-import { type Comparison, isDrifted, type Keys, withoutSpelledKeys } from '../engine/compare.ts';
+import { type Comparison, isDrifted, type Keys } from '../engine/compare.ts';
+import { withoutSpelledKeys } from '../engine/field-names.ts';
 import { type Action, type Change, isUnobserved, isWrite, overwrites, type Plan, stepsOf } from '../engine/plan.ts';
 import {
   type ChangeDocument,

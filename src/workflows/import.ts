@@ -1,6 +1,6 @@
 import { movementsBetween } from '../capture/movements.ts';
 import { type View, viewOf } from '../capture/view.ts';
-import { nameFields } from '../engine/compare.ts';
+import { nameFields } from '../engine/field-names.ts';
 import { declaredNames, nameKey } from '../engine/matching.ts';
 import { type Change, isWrite, type Plan } from '../engine/plan.ts';
 import type { Stack } from '../engine/stack.ts';

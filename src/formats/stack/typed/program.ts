@@ -6,8 +6,8 @@ import { equal, isList, isMap, member, type Plain, type PlainMap } from '../../.
 import type { Candidates } from '../../../support/candidates.ts';
 import { cached } from '../../../support/collections.ts';
 import { realPath } from '../../../support/source-files.ts';
+import { Calls } from './calls.ts';
 import { type Run, runStack } from './run.ts';
-import { Calls } from './syntax.ts';
 
 /** The call that declared some part of the stack. */
 export interface Call {
