@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { PlainMap, Value, ValueMap } from '../../model/value.ts';
 import type { Account, Attributes, State, WantedAttributes } from './host.ts';
+import { asId, isId } from './ids.ts';
 
-const MAX_ID = 2 ** 32 - 2;
 const SETUID_AND_SETGID = 0o6000;
 
 function isAccount(account: Account): boolean {
   const text = String(account);
-  if (typeof account === 'number' || /^\d+$/.test(text)) return /^\d+$/.test(text) && Number(text) <= MAX_ID;
+  if (typeof account === 'number' || /^\d+$/.test(text)) return isId(account);
   return /^[^-+\s:/\p{Cc}][^:/\p{Cc}]*$/u.test(text);
 }
 
@@ -26,15 +26,11 @@ function formatMode(mode: number): string {
 /** The declared attributes in the form that `reportAttributes` gives. */
 export function prepareAttributes({ owner, group, mode }: ValueMap): ValueMap {
   const prepared: Record<string, Value> = {};
-  if (owner !== undefined) prepared.owner = prepareAccount(owner);
-  if (group !== undefined) prepared.group = prepareAccount(group);
+  if (owner !== undefined) prepared.owner = asId(owner);
+  if (group !== undefined) prepared.group = asId(group);
   if (typeof mode === 'string' || typeof mode === 'number')
     prepared.mode = formatMode(Number.parseInt(String(mode).replace('0o', ''), 8));
   return prepared;
-}
-
-function prepareAccount(account: Value): Value {
-  return typeof account === 'string' && /^\d+$/.test(account) ? Number(account) : account;
 }
 
 /** Gives the owner and the group by number where `like` does, and otherwise by name if they have one. */

@@ -10,8 +10,8 @@ import {
 } from '../../../model/resource-type.ts';
 import { type PlainMap, UNKNOWN, type ValueMap } from '../../../model/value.ts';
 import type { Host } from '../host.ts';
-import { appearedSinceRead, changedSinceRead } from '../text/joint-edits.ts';
 import { presentable } from '../text/lossless.ts';
+import { appearedSinceRead, changedSinceRead } from '../untouched.ts';
 import { nameSchema } from './database.ts';
 import { editKeys, readKeysFile } from './keys-file.ts';
 import { KEY_HINT, type KeyEntry, keyIdentity, parseKey, userIn } from './public-key.ts';

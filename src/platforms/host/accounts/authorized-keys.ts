@@ -14,9 +14,9 @@ import {
 } from '../../../model/resource-type.ts';
 import { equal, isList, type PlainMap, type Value, type ValueMap } from '../../../model/value.ts';
 import type { Host } from '../host.ts';
-import { appearedSinceRead, changedSinceRead } from '../text/joint-edits.ts';
 import { Lines } from '../text/lines.ts';
 import { presentable } from '../text/lossless.ts';
+import { appearedSinceRead, changedSinceRead } from '../untouched.ts';
 import { nameSchema } from './database.ts';
 import { inDeclaredOrder } from './declared-order.ts';
 import { editKeys, readKeysFile } from './keys-file.ts';

@@ -1,7 +1,7 @@
 import { type Absent, type Present, Untouched } from '../../../model/resource-type.ts';
 import { describeFailure, quote, TOOL_SETUP } from '../command.ts';
 import type { Host } from '../host.ts';
-import { asUntouched, changedSinceRead } from '../text/joint-edits.ts';
+import { asUntouched, changedSinceRead } from '../untouched.ts';
 import { type Account, type Accounts, type Group, readAccounts, type User } from './database.ts';
 
 const [MOVED, REFUSED] = [71, 72];

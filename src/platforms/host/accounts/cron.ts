@@ -15,7 +15,7 @@ import {
 import type { PlainMap, ValueMap } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
 import type { Host } from '../host.ts';
-import { appearedSinceRead, changedSinceRead } from '../text/joint-edits.ts';
+import { appearedSinceRead, changedSinceRead } from '../untouched.ts';
 import { isSameJob, type Job, jobLine, markedLines, parseTable, type Table } from './cron-jobs.ts';
 import { findJob, type Sighting, type Trace, traceOf } from './cron-search.ts';
 import { editCrontab, OWN_CRONTAB, readCrontab } from './crontab.ts';

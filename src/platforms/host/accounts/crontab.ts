@@ -3,8 +3,9 @@ import { Unreachable } from '../../../model/platform.ts';
 import { Untouched } from '../../../model/resource-type.ts';
 import { quote } from '../command.ts';
 import type { Host } from '../host.ts';
-import { askedOnce, asUntouched, type Edit, jointEditor, Overtaken } from '../text/joint-edits.ts';
+import { askedOnce, type Edit, jointEditor, Overtaken } from '../text/joint-edits.ts';
 import { decode, printing } from '../text/lossless.ts';
+import { asUntouched } from '../untouched.ts';
 
 const [MOVED, NO_CRON, NO_USER] = [71, 72, 73];
 /** As Vixie's cron and cronie say it, and as BusyBox does. */

@@ -1,11 +1,8 @@
 import * as z from 'zod';
-import type { Value } from '../../../model/value.ts';
 import { addTo } from '../../../support/collections.ts';
 import { quoteAll } from '../command.ts';
 import type { Host } from '../host.ts';
 import { queryText } from '../tools.ts';
-
-const MAX_ID = 2 ** 32 - 2;
 
 /** Lower ids are the system's. */
 export const FIRST_ORDINARY_ID = 1000;
@@ -18,18 +15,6 @@ export function isAccountName(name: string): boolean {
 
 export const nameSchema = (): z.ZodString =>
   z.string().refine(isAccountName, 'must be one name: no number, no "-" at its start, and no space, ":", "," or "/"');
-
-export function isId(id: string | number): boolean {
-  return /^\d+$/.test(String(id)) && Number(id) <= MAX_ID;
-}
-
-export const idSchema = (): z.ZodType =>
-  z.union([z.number(), z.string()]).refine(isId, `must be a whole number from 0 to ${MAX_ID}`);
-
-/** An id that is given as text becomes a number. */
-export function asId(value: Value): Value {
-  return typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value;
-}
 
 export interface Account {
   readonly name: string;

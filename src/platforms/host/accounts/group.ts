@@ -12,9 +12,10 @@ import type {
 } from '../../../model/resource-type.ts';
 import { quote } from '../command.ts';
 import type { Host } from '../host.ts';
-import { appearedSinceRead, changedSinceRead } from '../text/joint-edits.ts';
+import { asId, idSchema } from '../ids.ts';
+import { appearedSinceRead, changedSinceRead } from '../untouched.ts';
 import { ACCOUNT_LOCKS, changeAccounts, foreignRefusal, readBeforeWriting, refusalIn, refuse } from './change.ts';
-import { type Accounts, ADMIN_GROUPS, asId, type Group, idSchema, nameSchema, readAccounts } from './database.ts';
+import { type Accounts, ADMIN_GROUPS, type Group, nameSchema, readAccounts } from './database.ts';
 import { groupIdentity, nameIn } from './user-view.ts';
 
 export const groupType: ObjectType<Host> = {

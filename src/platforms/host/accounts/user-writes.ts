@@ -9,7 +9,7 @@ import {
 import type { PlainMap } from '../../../model/value.ts';
 import { quote, quoteAll } from '../command.ts';
 import type { Host } from '../host.ts';
-import { appearedSinceRead, changedSinceRead } from '../text/joint-edits.ts';
+import { appearedSinceRead, changedSinceRead } from '../untouched.ts';
 import { changeAccounts, foreignRefusal, readBeforeWriting, refuse } from './change.ts';
 import { type Accounts, readAccounts, type User } from './database.ts';
 import { deleteRefusal, homeChecks, isHome, shellChecks, updateRefusal } from './user-guards.ts';

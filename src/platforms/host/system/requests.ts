@@ -40,10 +40,6 @@ export function refusalIn(live: Present | Absent): string | undefined {
   return live.status === 'present' ? (live.value.refusal as string | undefined) : undefined;
 }
 
-export function moved(identity: string | undefined, how: 'appeared' | 'changed'): Untouched {
-  return new Untouched(`${identity} has ${how} since it was read; plan again`);
-}
-
 /** An object as somebody would declare it, or why it cannot be. */
 export type Sighting = { readonly identity: string } & ({ readonly spec: PlainMap } | { readonly reason: string });
 

@@ -107,16 +107,3 @@ export function askedOnce<Answer>(
     return cached(answers, name, () => ask(host, name));
   };
 }
-
-export function changedSinceRead(subject: string): Untouched {
-  return new Untouched(`${subject} has changed since it was read; plan again`);
-}
-
-export function appearedSinceRead(subject: string): Untouched {
-  return new Untouched(`${subject} has appeared since it was read; plan again`);
-}
-
-/** For the read that a write starts with. */
-export function asUntouched(error: unknown): never {
-  throw new Untouched(messageOf(error));
-}

@@ -14,7 +14,7 @@ import { equal, type PlainMap } from '../../../model/value.ts';
 import { cached } from '../../../support/collections.ts';
 import type { Host } from '../host.ts';
 import { pathFrom } from '../paths.ts';
-import { appearedSinceRead, changedSinceRead } from './joint-edits.ts';
+import { appearedSinceRead, changedSinceRead } from '../untouched.ts';
 import { DEFAULT_COMMENT, type LineSpec } from './line-spec.ts';
 import { Lines } from './lines.ts';
 import { presentable } from './lossless.ts';

@@ -17,6 +17,7 @@ import {
 import type { PlainMap } from '../../../../model/value.ts';
 import { cached } from '../../../../support/collections.ts';
 import type { Host } from '../../host.ts';
+import { appearedSinceRead, changedSinceRead } from '../../untouched.ts';
 import { awaitSettling, make, perform, pull } from './commands.ts';
 import { type Live, type Survey, survey } from './inspect.ts';
 import { type Container, containerSchema, prepareContainer, type Runtime } from './spec.ts';
@@ -147,8 +148,7 @@ async function create(host: Host, { spec, token }: CreateRequest): Promise<Writt
     await make(host, runtime, container, token);
     live = (await survey(host, runtime, [name])).find(name);
   }
-  if (live?.Config.Labels?.[ATTEMPT_LABEL] !== token)
-    throw new Untouched(`container ${name} has appeared since it was read; plan again`);
+  if (live?.Config.Labels?.[ATTEMPT_LABEL] !== token) throw appearedSinceRead(`container ${name}`);
   if (running) await startNew(host, live);
   return { ...written(host, live, spec, running), data: { runtime, made: live.Id } satisfies Kept };
 }
@@ -167,8 +167,7 @@ async function startNew(host: Host, live: Live): Promise<void> {
 async function confirmed(host: Host, request: UpdateRequest | DeleteRequest): Promise<Live | undefined> {
   const name = nameOf(request);
   const live = (await survey(host, request.live.value.runtime as Runtime, [name])).find(name);
-  if (live !== undefined && versionOf(live) !== request.live.version)
-    throw new Untouched(`container ${name} has changed since it was read; plan again`);
+  if (live !== undefined && versionOf(live) !== request.live.version) throw changedSinceRead(`container ${name}`);
   return live;
 }
 

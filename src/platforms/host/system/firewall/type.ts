@@ -14,7 +14,8 @@ import {
 } from '../../../../model/resource-type.ts';
 import { type PlainMap, type ValueMap } from '../../../../model/value.ts';
 import type { Host } from '../../host.ts';
-import { moved, nameIn, observeAll, traitsOf } from '../requests.ts';
+import { appearedSinceRead, changedSinceRead } from '../../untouched.ts';
+import { nameIn, observeAll, traitsOf } from '../requests.ts';
 import { ANYWHERE, normalNetwork } from './addresses.ts';
 import { loginOf } from './login.ts';
 import { Revision } from './revision.ts';
@@ -82,12 +83,12 @@ comment: database`,
   read: (host, requests) => observeAll(requests, readUfw(host), observe),
   async create(host, request, operation) {
     const ufw = await readUfw(host);
-    if (!entriesFor(ufw, request).every(isGuard)) throw moved(request.identity, 'appeared');
+    if (!entriesFor(ufw, request).every(isGuard)) throw appearedSinceRead(request.identity);
     return write(host, ufw, request, operation);
   },
   async update(host, request, operation) {
     const ufw = await readUfw(host);
-    if (versionOf(entriesFor(ufw, request)) !== request.live.version) throw moved(request.identity, 'changed');
+    if (versionOf(entriesFor(ufw, request)) !== request.live.version) throw changedSinceRead(request.identity);
     return write(host, ufw, request, operation);
   },
   delete: remove,
@@ -170,7 +171,7 @@ async function remove(host: Host, request: DeleteRequest, operation: Operation):
   const ufw = await readUfw(host);
   const entries = entriesFor(ufw, request);
   if (entries.length === 0) return;
-  if (versionOf(entries) !== request.live.version) throw moved(request.identity, 'changed');
+  if (versionOf(entries) !== request.live.version) throw changedSinceRead(request.identity);
 
   // The rule for `any` shares each of its entries with the rule for all of one family.
   const match = parseMatch(nameIn(request));

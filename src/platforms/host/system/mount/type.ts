@@ -13,7 +13,8 @@ import {
 import type { PlainMap, ValueMap } from '../../../../model/value.ts';
 import type { Host } from '../../host.ts';
 import { pathFrom } from '../../paths.ts';
-import { moved, nameIn, observeAll, traitsOf } from '../requests.ts';
+import { appearedSinceRead, changedSinceRead } from '../../untouched.ts';
+import { nameIn, observeAll, traitsOf } from '../requests.ts';
 import { type Entry, FSTAB } from './fstab.ts';
 import { holdsPassword, isBind } from './options.ts';
 import { ENTRY_FIELDS, isSameEntry, isSameIn, type Point, Survey, versionOf } from './survey.ts';
@@ -69,19 +70,19 @@ options: noatime,nofail`,
   },
   async create(host, request, operation) {
     const survey = await Survey.of(host);
-    if (isThere(survey.at(nameIn(request)), request.spec)) throw moved(request.identity, 'appeared');
+    if (isThere(survey.at(nameIn(request)), request.spec)) throw appearedSinceRead(request.identity);
     return write(host, survey, request, undefined, operation);
   },
   async update(host, request, operation) {
     const survey = await Survey.of(host);
-    if (versionOf(survey.at(nameIn(request))) !== request.live.version) throw moved(request.identity, 'changed');
+    if (versionOf(survey.at(nameIn(request))) !== request.live.version) throw changedSinceRead(request.identity);
     return write(host, survey, request, entryIn(request.live.value), operation);
   },
   async delete(host, request, operation) {
     const survey = await Survey.of(host);
     const point = survey.at(nameIn(request));
     if (!isThere(point, request.live.value)) return;
-    if (versionOf(point) !== request.live.version) throw moved(request.identity, 'changed');
+    if (versionOf(point) !== request.live.version) throw changedSinceRead(request.identity);
     const writer = new MountWriter(host, survey, point.path, operation);
     await writer.unmount();
     if (request.live.value.fstab !== 'keep') await writer.setLine(undefined);

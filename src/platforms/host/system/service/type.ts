@@ -10,7 +10,8 @@ import {
 import type { PlainMap } from '../../../../model/value.ts';
 import type { Finder } from '../../family.ts';
 import type { Host } from '../../host.ts';
-import { discover, moved, nameIn, observeAll, refusalIn, traitsOf } from '../requests.ts';
+import { changedSinceRead } from '../../untouched.ts';
+import { discover, nameIn, observeAll, refusalIn, traitsOf } from '../requests.ts';
 import { UnitControl } from './control.ts';
 import { canBeDisabled, isCrashing, isKnown, isOff, refusalOf, SWITCHES, switchesOf } from './state.ts';
 import { fullName, isTemplate, isUnitName, shortName, showUnit, showUnits, type Unit } from './units.ts';
@@ -70,7 +71,7 @@ onTrigger: reload`,
   async update(host, request, operation) {
     const name = nameIn(request);
     const unit = await showUnit(host, name);
-    if (hasStrayed(unit, request.live, request.spec)) throw moved(request.identity, 'changed');
+    if (hasStrayed(unit, request.live, request.spec)) throw changedSinceRead(request.identity);
     const control = new UnitControl(host, name, unit, operation);
     return { value: valueOf(name, await control.converge(request.spec, request.triggered)) };
   },
@@ -79,7 +80,7 @@ onTrigger: reload`,
     const unit = await showUnit(host, name);
     if (isOff(unit)) return;
     if (isWayIn(host, unit)) throw new Untouched(SHUTS_OUT);
-    if (hasStrayed(unit, request.live, { running: false, enabled: false })) throw moved(request.identity, 'changed');
+    if (hasStrayed(unit, request.live, { running: false, enabled: false })) throw changedSinceRead(request.identity);
     await new UnitControl(host, name, unit, operation).turnOff();
   },
 };

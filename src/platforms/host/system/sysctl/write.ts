@@ -10,14 +10,15 @@ import {
 import type { Plain } from '../../../../model/value.ts';
 import type { Host } from '../../host.ts';
 import { editShared, readShared } from '../../text/shared-file.ts';
-import { moved, nameIn } from '../requests.ts';
+import { appearedSinceRead, changedSinceRead } from '../../untouched.ts';
+import { nameIn } from '../requests.ts';
 import { runningValue, setRunning } from './kernel.ts';
 import { DEFAULT_FILE, storedIn, withoutStored, withStored } from './keys.ts';
 import { memoryIn, textOf, versionOf } from './read.ts';
 
 export async function create(host: Host, request: CreateRequest, operation: Operation): Promise<Written> {
   const [running, stored] = await look(host, request, request.spec.file as string);
-  if (stored !== undefined) throw moved(request.identity, 'appeared');
+  if (stored !== undefined) throw appearedSinceRead(request.identity);
   return write(host, request, running, operation);
 }
 
@@ -27,7 +28,7 @@ export async function update(host: Host, request: UpdateRequest, operation: Oper
   // Setting one key may set others, so a running value that has become the wanted one is no obstacle.
   const [plannedRunning, plannedStored] = JSON.parse(request.live.version ?? '[]') as (string | null)[];
   const hasStrayed = ![plannedRunning, textOf(request.spec.value)].includes(running ?? null);
-  if (hasStrayed || stored !== plannedStored) throw moved(request.identity, 'changed');
+  if (hasStrayed || stored !== plannedStored) throw changedSinceRead(request.identity);
   const written = await write(host, request, running, operation);
   if (oldFile !== request.spec.file) await unstore(host, nameIn(request), oldFile, operation);
   return written;
@@ -37,7 +38,7 @@ export async function remove(host: Host, request: DeleteRequest, operation: Oper
   const [name, file] = [nameIn(request), request.live.value.file as string];
   const [running, stored] = await look(host, request, file);
   if (stored === undefined) return;
-  if (versionOf(running, stored) !== request.live.version) throw moved(request.identity, 'changed');
+  if (versionOf(running, stored) !== request.live.version) throw changedSinceRead(request.identity);
   const { before, agreed } = memoryIn(request);
   if (before !== undefined && running !== undefined && running === agreed && running !== before)
     await setRunning(host, name, before, running);
