@@ -46,6 +46,11 @@ export async function textOf(path: string, content: Content): Promise<string> {
   return decodeText(path, await buffer(content.chunks()));
 }
 
+/** For telling formats apart: a file that cannot be read looks like none, and loading says why. */
+export function textOrNothing(path: string, files: SourceFiles): Promise<string> {
+  return files.text(path).catch((error: unknown) => (error instanceof UserError ? '' : Promise.reject(error)));
+}
+
 export function isUtf16(data: Buffer): boolean {
   return ['fffe', 'feff'].includes(data.toString('hex', 0, 2));
 }

@@ -1,6 +1,7 @@
 import type { SourceFiles } from '../../model/context.ts';
 import type { Format } from '../../model/format.ts';
-import { holdsKustomization, listManifests } from '../manifests/folder.ts';
+import { textOrNothing } from '../../support/source-files.ts';
+import { plainFilesAt } from '../manifests/folder.ts';
 import { partsOf } from '../manifests/parts.ts';
 
 const CLAIM =
@@ -21,10 +22,8 @@ const isClaim = (document: string): boolean =>
 
 /** One claim decides. Nothing is parsed. */
 async function detect(path: string, files: SourceFiles): Promise<boolean> {
-  const isFolder = (await files.kind(path)) === 'folder';
-  if (isFolder && (await holdsKustomization(path, files))) return false;
-  for (const file of isFolder ? (await listManifests(path, files)).paths : [path]) {
-    const text = await files.text(file).catch(() => '');
+  for (const file of await plainFilesAt(path, files)) {
+    const text = await textOrNothing(file, files);
     if (CLAIM.test(text) && partsOf(text).some(({ body, end }) => isClaim(text.slice(body, end)))) return true;
   }
   return false;

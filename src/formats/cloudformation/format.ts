@@ -1,6 +1,6 @@
 import type { SourceFiles } from '../../model/context.ts';
-import { UserError } from '../../model/diagnostic.ts';
 import type { Format } from '../../model/format.ts';
+import { textOrNothing } from '../../support/source-files.ts';
 import { hasTopKey } from '../../support/yaml/top-key.ts';
 
 const hasTemplateKey = (text: string): boolean =>
@@ -20,11 +20,6 @@ export const cloudFormationFormat: Format = {
 /** It does not parse, so that a broken template gets its real errors. */
 async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if ((await files.kind(path)) !== 'file') return false;
-  try {
-    const text = await files.text(path);
-    return hasTemplateKey(text) && (/\b(?:AWS|Custom)::/.test(text) || !hasManifestKey(text));
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  const text = await textOrNothing(path, files);
+  return hasTemplateKey(text) && (/\b(?:AWS|Custom)::/.test(text) || !hasManifestKey(text));
 }

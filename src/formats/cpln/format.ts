@@ -1,6 +1,7 @@
 import type { SourceFiles } from '../../model/context.ts';
 import type { Format } from '../../model/format.ts';
-import { holdsKustomization, listManifests } from '../manifests/folder.ts';
+import { textOrNothing } from '../../support/source-files.ts';
+import { plainFilesAt } from '../manifests/folder.ts';
 import { mentionsManifest } from '../stack/cpln-text.ts';
 
 /** Control Plane's manifests: a file, or a folder of them. */
@@ -14,10 +15,8 @@ export const cplnFormat: Format = {
 
 /** The first file that has manifests of either sort decides. */
 async function detect(path: string, files: SourceFiles): Promise<boolean> {
-  const isFolder = (await files.kind(path)) === 'folder';
-  if (isFolder && (await holdsKustomization(path, files))) return false;
-  for (const file of isFolder ? (await listManifests(path, files)).paths : [path]) {
-    const text = await files.text(file).catch(() => '');
+  for (const file of await plainFilesAt(path, files)) {
+    const text = await textOrNothing(file, files);
     if (await mentionsManifest(file, text)) return true;
     if (text.includes('apiVersion')) return false;
   }

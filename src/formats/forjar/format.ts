@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { SourceFiles } from '../../model/context.ts';
-import { UserError } from '../../model/diagnostic.ts';
 import type { Format } from '../../model/format.ts';
+import { textOrNothing } from '../../support/source-files.ts';
 import { hasTopKey } from '../../support/yaml/top-key.ts';
 
 const FILE_NAMES = ['forjar.yaml', 'forjar.yml'];
@@ -28,11 +28,6 @@ function stackPath(path: string): string {
 async function detect(path: string, files: SourceFiles): Promise<boolean> {
   if (FILE_NAMES.includes(basename(stackPath(path)))) return true;
   if ((await files.kind(path)) !== 'file') return false;
-  try {
-    const text = await files.text(path);
-    return hasOwnKey(text) && !hasManifestKey(text);
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  const text = await textOrNothing(path, files);
+  return hasOwnKey(text) && !hasManifestKey(text);
 }

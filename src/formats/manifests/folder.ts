@@ -37,6 +37,12 @@ export async function listManifests(root: string, files: SourceFiles): Promise<L
   return walk;
 }
 
+/** The file itself, or those under a folder. A kustomization has none. */
+export async function plainFilesAt(path: string, files: SourceFiles): Promise<readonly string[]> {
+  if ((await files.kind(path)) !== 'folder') return [path];
+  return (await holdsKustomization(path, files)) ? [] : (await listManifests(path, files)).paths;
+}
+
 /** An ignore file's patterns start at its own folder. */
 interface Rules {
   readonly folder: string;

@@ -1,7 +1,7 @@
 import type { SourceFiles } from '../../model/context.ts';
-import { UserError } from '../../model/diagnostic.ts';
 import type { Format } from '../../model/format.ts';
 import { CONFINED_HINT } from '../../support/confinement.ts';
+import { textOrNothing } from '../../support/source-files.ts';
 import { holdsKustomization, isKustomizationFile, listManifests } from './folder.ts';
 import { load, stackPath } from './load.ts';
 
@@ -27,11 +27,6 @@ async function detect(path: string, files: SourceFiles): Promise<boolean> {
 
 /** It does not parse, so that a broken manifest gets its real errors. */
 async function mentionsObject(file: string, files: SourceFiles): Promise<boolean> {
-  try {
-    const text = await files.text(file);
-    return MANIFEST_KEYS.filter((key) => key.test(text)).length > 1;
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
+  const text = await textOrNothing(file, files);
+  return MANIFEST_KEYS.filter((key) => key.test(text)).length > 1;
 }
