@@ -1,4 +1,4 @@
-import { type Comparison, isDrifted } from '../engine/compare.ts';
+import { type Comparison, isDrifted, isSourceChanged } from '../engine/compare.ts';
 import type { Field } from '../engine/fields.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import type { Resource, Stack } from '../engine/stack.ts';
@@ -80,7 +80,7 @@ function gather(
   const whole = { change, resource, field: undefined };
   const drifted = change.fields.filter(isDrifted);
   const implied = drifted.find(({ field }) => field.traits.implied);
-  const isConflict = change.fields.some(({ side }) => side === 'source' || side === 'both');
+  const isConflict = change.fields.some(isSourceChanged);
 
   if (isUnobserved(change)) refusals.push(refuse(whole, `it was not observed: ${change.detail}`));
   else if (change.drift === undefined) return;

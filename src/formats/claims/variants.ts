@@ -1,4 +1,4 @@
-import { asMap, isList, isMap, member, type Plain } from '../../model/value.ts';
+import { asMap, isList, isMap, mapValues, member, type Plain } from '../../model/value.ts';
 import { schemaProblems } from '../../support/schema-problems.ts';
 import type { Claim } from './claim.ts';
 import { WORKSPACE } from './schema.ts';
@@ -10,10 +10,7 @@ function laidOver(base: Plain | undefined, over: Plain): Plain {
   if (isList(base) && isList(over))
     return [...over.map((item, index) => laidOver(base[index], item)), ...base.slice(over.length)];
   if (!isMap(base) || !isMap(over)) return over;
-  return {
-    ...base,
-    ...Object.fromEntries(Object.entries(over).map(([key, part]) => [key, laidOver(member(base, key), part)])),
-  };
+  return { ...base, ...mapValues(over, (part, key) => laidOver(member(base, key), part)) };
 }
 
 /** Even those of a faulty claim are given, so that their conflicts are told with the rest. */

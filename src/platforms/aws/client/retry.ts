@@ -59,7 +59,7 @@ const NOT_YET_WORDS =
   /Versioning must be 'Enabled'|does not have an associated load balancer|^(?:EnableKeyRotation|DisableKey): .*NotFound/;
 
 /** Whether a failure is that of a call which came too soon after a change to IAM. */
-export function isTooFresh(message: string): boolean {
+function isTooFresh(message: string): boolean {
   return TOO_FRESH.test(message);
 }
 

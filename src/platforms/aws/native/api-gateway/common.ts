@@ -10,11 +10,16 @@ export interface Patch {
 
 export const escaped = (key: string): string => key.replaceAll('~', '~0').replaceAll('/', '~1');
 
-/** Sets each of these properties that has changed. Its path is its name with a small first letter. */
+/** Sets each of these properties that has changed. */
 export function replacements(on: Call, names: string): Patch[] {
-  return Object.entries(changedOf(on, names, '')).map(([name, value]) => ({
+  return settingPatches('', changedOf(on, names, ''));
+}
+
+/** Under `path`, each goes by its name with a small first letter. */
+export function settingPatches(path: string, wanted: object): Patch[] {
+  return Object.entries(wanted).map(([name, value]: [string, unknown]) => ({
     op: 'replace',
-    path: `/${name.replace(/^./, (letter) => letter.toLowerCase())}`,
+    path: `${path}/${name.replace(/^./, (letter) => letter.toLowerCase())}`,
     value,
   }));
 }

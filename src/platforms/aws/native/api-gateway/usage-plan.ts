@@ -2,7 +2,7 @@ import { isRefusal } from '../../client/errors.ts';
 import { TOKEN_TAG } from '../../lifecycle/create.ts';
 import type { Call, Provider } from '../../provider.ts';
 import { lacking } from '../shared.ts';
-import { allItems, gatewayTags, type Patch, replacements } from './common.ts';
+import { allItems, gatewayTags, type Patch, replacements, settingPatches } from './common.ts';
 
 interface ApiStage {
   readonly ApiId?: string;
@@ -17,16 +17,6 @@ interface UsagePlan {
 }
 
 const nameOf = ({ ApiId, Stage }: ApiStage): string => `${ApiId}:${Stage}`;
-
-function settingPatches(path: string, wanted: object): Patch[] {
-  return Object.entries(wanted).map(
-    ([name, value]): Patch => ({
-      op: 'replace',
-      path: `${path}/${name.replace(/^./, (letter) => letter.toLowerCase())}`,
-      value,
-    }),
-  );
-}
 
 /** A stage whose throttles change is taken out and put in again, within one call. */
 function stagePatches(now: readonly ApiStage[] = [], wanted: readonly ApiStage[] = []): Patch[] {
