@@ -1,7 +1,7 @@
 import { comparableAt } from '../engine/fields.ts';
 import { isSecretField } from '../engine/resolve.ts';
 import { Bytes } from '../model/bytes.ts';
-import { credentialsIn } from '../model/credentials.ts';
+import { credentialsIn, windowsOf } from '../model/credentials.ts';
 import { type KnownSecrets, MASK } from '../model/secrets.ts';
 import { contains, type Value } from '../model/value.ts';
 import { textOf } from '../support/source-files.ts';
@@ -63,17 +63,10 @@ export function countSecrets(value: Value | undefined, secrets: KnownSecrets): n
   return count;
 }
 
-/** Long enough for a credential to lie whole in one of two neighbouring windows. */
-const OVERLAP = 1024;
-
 async function credentialsOf(path: string, value: Value | undefined): Promise<string[]> {
   if (!(value instanceof Bytes)) return credentialsIn(path, value);
   const found = new Set<string>();
-  let tail = '';
-  for await (const chunk of value.chunks()) {
-    const window = tail + Buffer.from(chunk).toString('latin1');
+  for await (const window of windowsOf(value))
     for (const credential of credentialsIn('', window)) found.add(credential);
-    tail = window.slice(-OVERLAP);
-  }
   return [...found];
 }

@@ -1,3 +1,4 @@
+import type { Bytes } from './bytes.ts';
 import { contains, isMap, type Value, type ValueMap } from './value.ts';
 
 export const CREDENTIAL_MASK = '(sensitive)';
@@ -74,4 +75,17 @@ export function credentialsIn(path: string, value: Value | undefined): string[] 
     return false;
   });
   return found;
+}
+
+/** Longer than what any pattern needs to see of a credential. */
+const OVERLAP = 4096;
+
+/** The bytes as pieces of text that overlap, so that no credential is missed for lying across two. */
+export async function* windowsOf(bytes: Bytes): AsyncGenerator<string> {
+  let tail = '';
+  for await (const chunk of bytes.chunks()) {
+    const window = tail + Buffer.from(chunk).toString('latin1');
+    yield window;
+    tail = window.slice(-OVERLAP);
+  }
 }

@@ -1,12 +1,9 @@
 import { Bytes } from '../model/bytes.ts';
-import { credentialsIn } from '../model/credentials.ts';
+import { credentialsIn, windowsOf } from '../model/credentials.ts';
 import { valueAt } from '../model/field-path.ts';
 import type { Found } from '../model/platform.ts';
 import type { Value } from '../model/value.ts';
 import type { Workbench } from './workbench.ts';
-
-/** Longer than what any pattern needs to see of a credential. */
-const OVERLAP = 4096;
 
 /** Why an object must not be written into the source. A secret that the run knows never is. */
 export async function sensitivityOf(
@@ -34,11 +31,6 @@ export async function sensitivityOf(
 
 async function looksLikeCredential(key: string, value: Value | undefined): Promise<boolean> {
   if (!(value instanceof Bytes)) return credentialsIn(key, value).length > 0;
-  let tail = '';
-  for await (const chunk of value.chunks()) {
-    const text = tail + Buffer.from(chunk).toString('latin1');
-    if (credentialsIn(key, text).length > 0) return true;
-    tail = text.slice(-OVERLAP);
-  }
+  for await (const window of windowsOf(value)) if (credentialsIn(key, window).length > 0) return true;
   return false;
 }
