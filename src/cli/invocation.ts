@@ -7,6 +7,7 @@ import { showText } from '../report/shown.ts';
 import { printable, printableLines } from '../report/text.ts';
 import { localStore } from '../state/local-store.ts';
 import { createContext } from '../support/context.ts';
+import { shellWord } from '../support/shell-words.ts';
 import { realPath, refuseHidden } from '../support/source-files.ts';
 import type { StackRequest } from '../workflows/locate.ts';
 import { createRegistry } from '../workflows/registry.ts';
@@ -144,10 +145,6 @@ export class Invocation {
   onHangup(listener: () => void): () => void {
     return this.#world.onHangup?.(listener) ?? (() => {});
   }
-}
-
-export function shellWord(text: string): string {
-  return /^[\w./@:=+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
 const splitPair =

@@ -5,11 +5,12 @@ import { driftText } from '../../report/drift-text.ts';
 import { driftDocument, FORMAT_VERSION, planDocument } from '../../report/plan-document.ts';
 import { planText } from '../../report/plan-text.ts';
 import { statusRows, statusText } from '../../report/status.ts';
+import { shellWord } from '../../support/shell-words.ts';
 import { realPath } from '../../support/source-files.ts';
 import { optionsOfPlan, planAsIs } from '../../workflows/plan.ts';
 import { runHooksOfDrift } from '../../workflows/run-hooks.ts';
 import { Workbench } from '../../workflows/workbench.ts';
-import { type Invocation, shellWord } from '../invocation.ts';
+import type { Invocation } from '../invocation.ts';
 import { whileBusy } from '../progress.ts';
 import { enforceRules } from './rules.ts';
 

@@ -1,3 +1,5 @@
+import { quote } from '../../support/shell-words.ts';
+
 export interface Command {
   /** Shell code, run as `sh -e` would with nothing to read. */
   readonly script: string;
@@ -31,10 +33,7 @@ export const KEPT_OUTPUT_BYTES: number = 64 * 1024;
 const SHOWN_LINES = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** One shell word that means exactly `text`. */
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
+export { quote };
 
 export function quoteAll(texts: Iterable<string>): string {
   return Array.from(texts, quote).join(' ');

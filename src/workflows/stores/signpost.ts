@@ -4,6 +4,7 @@ import type { Store } from '../../model/store.ts';
 import type { Entry } from '../../state/entries.ts';
 import type { Ledger } from '../../state/ledger.ts';
 import { type State, stateOf } from '../../state/state.ts';
+import { shellWord } from '../../support/shell-words.ts';
 
 /** `ledger` is what was found at `address`. Only a writer leaves a signpost. */
 export async function withSignpost<T>(
@@ -24,7 +25,7 @@ export async function withSignpost<T>(
 
 export async function checkSignpost(local: Store, address: string, shared: State): Promise<Diagnostic[]> {
   const { envelope, movedTo } = await stateOf(local);
-  const migrate = (from: string): string => `\`trueup state migrate ${quoted(from)} ${quoted(address)}\``;
+  const migrate = (from: string): string => `\`trueup state migrate ${shellWord(from)} ${shellWord(address)}\``;
   const afresh = `To start with an empty state, remove ${local.location}.`;
   if (shared.envelope !== undefined) {
     if (movedTo !== undefined || envelope === undefined) return [];
@@ -57,8 +58,4 @@ export async function placeSignpost(local: Store, address: string): Promise<void
   } finally {
     await lease.release();
   }
-}
-
-function quoted(address: string): string {
-  return /^[\w./:%-]+$/.test(address) ? address : `'${address}'`;
 }

@@ -3,7 +3,7 @@ import type { Started } from '../../../support/spawner.ts';
 import { pause } from '../../../support/time.ts';
 import type { Reply } from '../command.ts';
 import { factsFrom } from '../facts.ts';
-import { type Host, identify, type Route } from '../host.ts';
+import { type Host, identify, routeAfter } from '../host.ts';
 import { isTurnedAway, ROUTE_WORD } from './login.ts';
 import { Disconnected, RemoteShell } from './shell.ts';
 
@@ -104,13 +104,7 @@ async function logIn(way: Way, signal: AbortSignal): Promise<[RemoteShell, Greet
   const [hostname = '', arch = ''] = names.split(/ (?=\S+$)/);
   const identity = identify({ machineId, bootId, rootInode, hostname });
   const facts = factsFrom(os, arch, hostname);
-  return [shell, { ...identity, facts, uid: Number(uid), route: routeIn(shell.chatter), root, temporary }];
-}
-
-function routeIn(chatter: string): Route | undefined {
-  const [, clientAddress, serverAddress = '', port] =
-    new RegExp(String.raw`${ROUTE_WORD} (\S+) \d+ (\S+) (\d+)`).exec(chatter) ?? [];
-  return clientAddress === undefined ? undefined : { clientAddress, serverAddress, serverPort: Number(port) };
+  return [shell, { ...identity, facts, uid: Number(uid), route: routeAfter(`${ROUTE_WORD} `, shell.chatter), root, temporary }];
 }
 
 async function greet(shell: RemoteShell, signal: AbortSignal): Promise<string[]> {

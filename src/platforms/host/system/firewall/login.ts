@@ -1,5 +1,5 @@
 import { quote } from '../../command.ts';
-import type { Host, Route } from '../../host.ts';
+import { type Host, type Route, routeAfter } from '../../host.ts';
 import { queryText } from '../../tools.ts';
 import { ANYWHERE, contains, familyOf } from './addresses.ts';
 import { coversPort, letsIn, type Rule } from './rules.ts';
@@ -31,9 +31,7 @@ export async function loginOf(host: Host, { rules }: Ufw): Promise<Login | undef
 }
 
 async function inheritedRoute(host: Host): Promise<Route | undefined> {
-  const [, clientAddress, serverAddress = '', port] =
-    /=(\S+) \d+ (\S+) (\d+)/.exec(await queryText(host, FIND_CONNECTION)) ?? [];
-  return clientAddress === undefined ? undefined : { clientAddress, serverAddress, serverPort: Number(port) };
+  return routeAfter('=', await queryText(host, FIND_CONNECTION));
 }
 
 /** Where that cannot be told, a rule that shuts out is taken to apply, and one that lets in is not. */
