@@ -20,3 +20,11 @@ it.each([
     stateFolder: join(root, '.trueup/manifests-deploy%2Fk8s'),
   });
 });
+
+it("points from a CDK app's code to its folder", async () => {
+  const context = createContext({ cwd: scratchFolder({ 'cdk.json': '{}', 'app.ts': 'new App();' }), env: {} });
+  const request = { context, registry: createRegistry(), openStore: localStore, params: {}, defaults: {} };
+  await expect(locate({ ...request, file: 'app.ts' })).rejects.toMatchObject({
+    diagnostics: [{ hint: 'For a CDK app, give the folder that holds its cdk.json.' }],
+  });
+});

@@ -1,5 +1,6 @@
+import { dirname, join } from 'node:path';
 import type { SourceFiles } from '../model/context.ts';
-import { didYouMean, fail, UserError } from '../model/diagnostic.ts';
+import { didYouMean, fail, isError, UserError } from '../model/diagnostic.ts';
 import type { Format, Registry } from '../model/format.ts';
 import type { Platform } from '../model/platform.ts';
 import type { Contribution, Plugin } from '../model/plugin.ts';
@@ -97,9 +98,12 @@ export function createRegistry(
           `there is no trueup.yaml in ${path}`,
           'Give -f or "path" the file itself. To read a folder as manifests though it has none, use --format or "format".',
         );
+      const isInCdkApp = (await files.kind(join(dirname(path), 'cdk.json'))) === 'file';
       return fail(
         `${path} is in no format that trueup reads`,
-        `${known} --format or "format" names one to read it as.`,
+        isInCdkApp
+          ? 'For a CDK app, give the folder that holds its cdk.json.'
+          : `${known} --format or "format" names one to read it as.`,
       );
     },
   };
@@ -110,7 +114,7 @@ async function refuseUnreadable(path: string, files: SourceFiles): Promise<void>
   const { listManifests } = await import('../formats/manifests/folder.ts');
   const { paths, diagnostics } =
     (await files.kind(path)) === 'folder' ? await listManifests(path, files) : { paths: [path], diagnostics: [] };
-  if (diagnostics.length > 0) throw new UserError(diagnostics);
+  if (diagnostics.some(isError)) throw new UserError(diagnostics);
   for (const file of paths) await files.text(file);
 }
 

@@ -1,7 +1,7 @@
 import { basename, join, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import type { SourceFiles } from '../../model/context.ts';
-import { type Diagnostic, problem, UserError } from '../../model/diagnostic.ts';
+import { type Diagnostic, problem, UserError, warning } from '../../model/diagnostic.ts';
 import { LIMITS } from '../../model/limits.ts';
 import { realPath } from '../../support/source-files.ts';
 import { OWN_NAME } from '../stack/detect.ts';
@@ -86,8 +86,8 @@ class Walk implements Listing {
       .map((name) => join(folder, name));
     const kinds = await Promise.all(paths.map((path) => this.#files.kind(path)));
     const entries = paths
-      .map((path, index) => ({ path, isFolder: kinds[index] === 'folder' }))
-      .filter(({ path, isFolder }) => !isIgnored(rules, isFolder ? path + sep : path));
+      .map((path, index) => ({ path, kind: kinds[index] }))
+      .filter(({ path, kind }) => !isIgnored(rules, kind === 'folder' ? path + sep : path));
     if (
       depth > 0 &&
       this.#refusesAsAWhole(
@@ -96,10 +96,17 @@ class Walk implements Listing {
       )
     )
       return;
-    for (const { path, isFolder } of entries) {
-      if (isFolder) await this.enter(path, rules, depth + 1);
+    for (const { path, kind } of entries) {
+      if (kind === 'folder') await this.enter(path, rules, depth + 1);
       else if (MANIFEST_NAME.test(path)) this.paths.push(path);
+      else if (kind === undefined) this.#warnOfLink(path);
     }
+  }
+
+  /** It may have led to a folder, whose objects now look undeclared. */
+  #warnOfLink(path: string): void {
+    const message = `the link ${relative(this.#root, path)} leads nowhere, so nothing behind it is declared`;
+    this.diagnostics.push(warning(message, `Mend it or remove it. ${leaveOutHint(this.#root, path)}`));
   }
 
   async #rulesIn(folder: string): Promise<Rules> {

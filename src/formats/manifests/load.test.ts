@@ -84,6 +84,16 @@ describe('files', () => {
     expect(diagnostics).toMatchObject([{ message: expect.stringMatching(/cannot read .*z\.yaml/) }]);
   });
 
+  it('warns of a link that may have led to a folder, unless it is ignored', async () => {
+    const folder = scratchFolder({ 'a.yaml': configMap('a'), '.trueupignore': '/result\n' });
+    for (const name of ['common', 'result']) symlinkSync('gone', join(folder, name));
+    const { declarations, diagnostics } = await loadPath(folder);
+    expect(declarations.map(({ address }) => address.text)).toEqual(named('a'));
+    expect(diagnostics).toMatchObject([
+      { severity: 'warning', message: expect.stringContaining('link common leads nowhere') },
+    ]);
+  });
+
   it('leaves out what an ignore file names, the nearest one first', async () => {
     const { addresses, problems } = await loadFolder({
       '.trueupignore': '# Helm\r\nvalues*.yaml\r\n/chart/\r\n',

@@ -62,7 +62,8 @@ export interface Route {
 
 /** Reads the value of `SSH_CONNECTION` that follows `lead`, which is a plain word. */
 export function routeAfter(lead: string, text: string): Route | undefined {
-  const [, clientAddress, serverAddress = '', port] = new RegExp(String.raw`${lead}(\S+) \d+ (\S+) (\d+)`).exec(text) ?? [];
+  const [, clientAddress, serverAddress = '', port] =
+    new RegExp(String.raw`${lead}(\S+) \d+ (\S+) (\d+)`).exec(text) ?? [];
   return clientAddress === undefined ? undefined : { clientAddress, serverAddress, serverPort: Number(port) };
 }
 

@@ -104,7 +104,10 @@ async function logIn(way: Way, signal: AbortSignal): Promise<[RemoteShell, Greet
   const [hostname = '', arch = ''] = names.split(/ (?=\S+$)/);
   const identity = identify({ machineId, bootId, rootInode, hostname });
   const facts = factsFrom(os, arch, hostname);
-  return [shell, { ...identity, facts, uid: Number(uid), route: routeAfter(`${ROUTE_WORD} `, shell.chatter), root, temporary }];
+  return [
+    shell,
+    { ...identity, facts, uid: Number(uid), route: routeAfter(`${ROUTE_WORD} `, shell.chatter), root, temporary },
+  ];
 }
 
 async function greet(shell: RemoteShell, signal: AbortSignal): Promise<string[]> {
