@@ -15,7 +15,8 @@ export const OPENTOFU = {
   install: installTofu,
 };
 
-const offline = once(() => ({ ...process.env, ...offlineTofu(temporaryFolder('tofu')) }));
+/** With its TLS to providers, as users run it. */
+const offline = once(() => ({ ...process.env, ...offlineTofu(temporaryFolder('tofu')), TF_DISABLE_PLUGIN_TLS: '' }));
 
 function initialisedModule(files) {
   const resources = files.map(({ id, name, content }) => [

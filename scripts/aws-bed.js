@@ -32,7 +32,8 @@ export async function startMoto() {
   await once(probe.close(), 'close');
   const env = { PATH: process.env.PATH, MOTO_IAM_LOAD_MANAGED_POLICIES: 'true', MOTO_EC2_LOAD_DEFAULT_AMIS: 'false' };
   const output = process.env.MOTO_LOG ? 'inherit' : 'ignore';
-  const server = spawn('sh', ['-c', UNTIL_END_OF_INPUT, 'sh', MOTO_SERVER, '-H', '127.0.0.1', '-p', String(port)], {
+  const program = [join(condaPrefix(MOTO), 'bin/python'), '-I', join(import.meta.dirname, 'moto-server.py')];
+  const server = spawn('sh', ['-c', UNTIL_END_OF_INPUT, 'sh', ...program, '-H', '127.0.0.1', '-p', String(port)], {
     env,
     stdio: ['pipe', output, output],
   });

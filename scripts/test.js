@@ -76,4 +76,6 @@ async function allTests() {
 const { values } = parseArgs({ options: { quick: { type: 'boolean' } } });
 await build();
 process.env.TRUEUP_TEST_BUNDLES = temporaryFolder('bundles');
+// To start a program, a worker forks. With its memory in huge pages that takes a tenth of the time.
+process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1';
 process.exitCode = (await (values.quick ? quickTests() : allTests())) ? 0 : 1;

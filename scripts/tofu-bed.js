@@ -50,5 +50,7 @@ export function offlineTofu(folder, ...prefixes) {
     CHECKPOINT_DISABLE: '1',
     TF_IN_AUTOMATION: '1',
     TF_INPUT: '0',
+    // Each start of a provider would make keys for TLS on a local socket.
+    TF_DISABLE_PLUGIN_TLS: '1',
   };
 }
