@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineConfig, type Plugin } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { browserBundlesForVitest } from './scripts/browser-bundle.js';
 
 const inCheckout = (path: string): string => join(import.meta.dirname, path);
@@ -38,6 +39,21 @@ const MOCKING = SUITES.filter((suite) => /\bvi\.(?:mock|spyOn)\(/.test(readFileS
 /** A parser whose memory runs away ends its process, and so fails. */
 const FUZZING = ['test/files/fuzz.test.ts'];
 
+/** Suites start by their size, and these are short to read and long to run. Started last, they would leave a core idle. */
+const isSlow = ({ moduleId }: TestSpecification): number =>
+  Number(
+    /\/test\/(?:capture-code\/|guides\/|review\/(?:gitea|stand-ins)|kubernetes\/(?:everything|live-edits))/.test(
+      moduleId,
+    ),
+  );
+
+class SlowFirst extends BaseSequencer {
+  override async sort(suites: TestSpecification[]): Promise<TestSpecification[]> {
+    const bySize = await super.sort(suites);
+    return bySize.toSorted((a, b) => a.project.name.localeCompare(b.project.name) || isSlow(b) - isSlow(a));
+  }
+}
+
 export default defineConfig({
   plugins: [gate, browserBundlesForVitest as Plugin],
   test: {
@@ -46,6 +62,7 @@ export default defineConfig({
       { extends: true, test: { name: 'alone', include: MOCKING } },
       { extends: true, test: { name: 'capped', include: FUZZING, execArgv: ['--max-old-space-size=400'] } },
     ],
+    sequence: { sequencer: SlowFirst },
     globalSetup: 'test/setup.ts',
     // These only end a test that hangs, so they leave room for a busy machine.
     testTimeout: 120_000,

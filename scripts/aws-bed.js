@@ -10,6 +10,9 @@ const MOTO = ['moto=5.1.22'];
 
 export const MOTO_SERVER = join(condaPrefix(MOTO), 'bin/moto_server');
 
+/** The CDK's own check of its templates takes most of a synthesis. The guide's test and the benchmark leave it on. */
+export const QUICK_SYNTHESIS = { CDK_VALIDATION: 'false' };
+
 export function installAwsBed() {
   return installFromConda(MOTO);
 }

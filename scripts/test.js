@@ -1,7 +1,7 @@
 /** `npm test` and `npm run test:quick`. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { openSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, openSync, readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -63,9 +63,13 @@ async function allTests() {
   // The hosts' suites go one at a time and mostly wait, so they run beside the rest.
   // Without their bed, suites say that they are skipped, or fail in CI.
   const onHosts = vitest([HOST_SUITES], { bed: hasHosts ? [WITH_HOSTS, '2'] : [], isHeldBack: true });
+  const withNoBed = await vitest([WORKERS, ...allBut(HOST_SUITES, CLUSTER_SUITES, PACKAGE_SUITES)]);
+  // The installs use the time in which the cluster's suites wait.
+  const installing = vitest([PACKAGE_SUITES], { isHeldBack: true });
   const passed = {
-    'that need no bed': await vitest([WORKERS, ...allBut(HOST_SUITES, CLUSTER_SUITES)]),
+    'that need no bed': withNoBed,
     [`in ${CLUSTER_SUITES}`]: await vitest([WORKERS, CLUSTER_SUITES], { bed: hasCluster ? [WITH_CLUSTER] : [] }),
+    [`in ${PACKAGE_SUITES}`]: await installing,
     [`in ${HOST_SUITES}`]: await onHosts,
   };
   for (const [which, has] of Object.entries(passed))
@@ -73,9 +77,20 @@ async function allTests() {
   return Object.values(passed).every(Boolean);
 }
 
+/** The suites write and sync hundreds of thousands of scratch files, which is quicker in memory where there is room. */
+function scratchInMemory() {
+  const mount = existsSync('/proc/mounts') && /^\S+ \/dev\/shm tmpfs (\S+)/m.exec(readFileSync('/proc/mounts', 'utf8'));
+  if (!mount || mount[1].includes('noexec')) return;
+  const { bavail, bsize } = statfsSync('/dev/shm');
+  if (bavail * bsize > 8e9) process.env.TMPDIR ??= '/dev/shm';
+}
+
 const { values } = parseArgs({ options: { quick: { type: 'boolean' } } });
 await build();
+scratchInMemory();
 process.env.TRUEUP_TEST_BUNDLES = temporaryFolder('bundles');
 // To start a program, a worker forks. With its memory in huge pages that takes a tenth of the time.
 process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1';
+// The default exchange costs a tenth of a second, and the hosts' suites log in all the time.
+process.env.HOSTS_SSH_OPTION = 'KexAlgorithms curve25519-sha256';
 process.exitCode = (await (values.quick ? quickTests() : allTests())) ? 0 : 1;

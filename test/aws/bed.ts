@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe } from 'vitest';
-import { MOTO_SERVER, sharedMoto } from '../../scripts/aws-bed.js';
+import { MOTO_SERVER, QUICK_SYNTHESIS, sharedMoto } from '../../scripts/aws-bed.js';
 import { offlineAws } from '../../scripts/project.js';
 import type { PlainMap } from '../../src/model/value.ts';
 import { type Aws, connectAws } from '../../src/platforms/aws/client/aws.ts';
@@ -119,7 +119,7 @@ export class AwsProject extends Project {
 
   constructor(files: Record<string, string>, env: Record<string, string>, flags: string[]) {
     super(files);
-    Object.assign(this.env, env);
+    Object.assign(this.env, QUICK_SYNTHESIS, env);
     this.flags = flags;
   }
 

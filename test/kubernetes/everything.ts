@@ -1,5 +1,6 @@
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { QUICK_SYNTHESIS } from '../../scripts/aws-bed.js';
 import { ROOT } from '../../scripts/project.js';
 import { KUBERNETES_PROVIDER, offlineTofu } from '../../scripts/tofu-bed.js';
 import type { Bed } from '../aws/bed.ts';
@@ -20,9 +21,18 @@ export async function everything(bed: Bed) {
   project.edit('trueup.yaml', 'namespace: shop', `namespace: ${project.namespace}`);
   const [{ cpln, env: forCpln }, { github, env: forGitHub }] = [await startCpln(), await startGitHub()];
   const relay = await relayFor(project);
-  Object.assign(project.env, GIT_ENV, bed.env, forCpln, forGitHub, offlineTofu(project.home, KUBERNETES_PROVIDER), {
-    KUBE_CONFIG_PATH: project.env.KUBECONFIG,
-  });
+  Object.assign(
+    project.env,
+    GIT_ENV,
+    QUICK_SYNTHESIS,
+    bed.env,
+    forCpln,
+    forGitHub,
+    offlineTofu(project.home, KUBERNETES_PROVIDER),
+    {
+      KUBE_CONFIG_PATH: project.env.KUBECONFIG,
+    },
+  );
 
   /** What each platform has, asked without trueup. */
   async function live() {

@@ -19,7 +19,7 @@ resource "random_pet" "third" { keepers = { second = null_resource.second.id } }
 describeWithTofu('an apply that does not finish', () => {
   const declare = (project: TofuProject, command: string, version?: number) =>
     project.declare({ site: { spec: { inline: stepsAround(command, version), env: { MARKS: project.folder } } } });
-  const WAITS = 'touch "$MARKS/begun"; [ -e "$MARKS/go" ] || sleep 100';
+  const WAITS = '[ -e "$MARKS/go" ] || { touch "$MARKS/begun"; sleep 100; }';
 
   async function underWay(project: TofuProject) {
     const child = spawn(process.execPath, [TRUEUP, 'apply', '--yes'], {
