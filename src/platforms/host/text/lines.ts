@@ -12,7 +12,7 @@ export class Lines {
   constructor(text: string, endings: readonly string[] = ['\r\n', '\n']) {
     this.#endings = endings;
     this.#mark = text.startsWith(BOM) ? BOM : '';
-    this.#whole = text.slice(this.#mark.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
+    this.#whole = linesWithEndings(text.slice(this.#mark.length));
     this.texts = this.#whole.map((line) => line.slice(0, line.length - this.#endingOf(line).length));
   }
 
@@ -51,4 +51,12 @@ export class Lines {
   #endingOf(line: string): string {
     return this.#endings.find((ending) => line.endsWith(ending)) ?? '';
   }
+}
+
+/** With no pattern, as one that spans a line of megabytes can overflow the stack. */
+function linesWithEndings(text: string): string[] {
+  const lines = text.split('\n');
+  const unended = lines.pop();
+  const ended = lines.map((line) => `${line}\n`);
+  return unended ? [...ended, unended] : ended;
 }
