@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { linesOf } from './lines.ts';
 
 /** A stretch of the old sequence, and the stretch of the new one that stands in its place. Either may be empty. */
 export interface Hunk {
@@ -14,7 +15,6 @@ const MAX_EDITS = 1000;
 /** Enough for 30 edits, however small a part of the text a line is. */
 const MIN_SHARE = 0.001;
 
-const LINE = /[^\n]*\n|[^\n]+/g;
 const TOKEN = /[\p{L}\p{N}_]+|[^]/gu;
 
 /**
@@ -59,11 +59,6 @@ function* matches(before: readonly string[], after: readonly string[], share: nu
 function sharedWith(items: readonly string[], others: readonly string[]): { item: string; index: number }[] {
   const known = new Set(others);
   return items.map((item, index) => ({ item, index })).filter(({ item }) => known.has(item));
-}
-
-/** Each with its line ending. */
-export function linesOf(text: string): string[] {
-  return text.match(LINE) ?? [];
 }
 
 /** The lines that differ, as offsets in the two texts. */

@@ -1,4 +1,5 @@
-import { changedLines, changedTokens, type Hunk, hunkUpTo, linesOf } from './align.ts';
+import { changedLines, changedTokens, type Hunk, hunkUpTo } from './align.ts';
+import { linesOf } from './lines.ts';
 import { cached, groupBy } from './collections.ts';
 
 export interface Span {

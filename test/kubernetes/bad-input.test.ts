@@ -50,7 +50,7 @@ describe('a read that fails', () => {
     const project = new ManifestProject();
     const { meddlers } = await relayFor(project);
     await project.deploy(...configMaps(20));
-    meddlers.set(/continue=/, refuseWith(410, 'the continue token has expired'));
+    meddlers.set(/continue=/, refuseWith(500, 'etcd is unavailable'));
     meddlers.set(/configmaps\?/, async (response, ask) => {
       const { items } = JSON.parse(String(await ask()));
       response.end(JSON.stringify({ items: items.slice(0, 5), metadata: { continue: 'more' } }));

@@ -1,3 +1,4 @@
+import { linesOf } from '../../support/lines.ts';
 import { type FieldPath, valueAt } from '../../model/field-path.ts';
 import type { Edit, Proposal, Splice } from '../../model/format.ts';
 import { isList } from '../../model/value.ts';
@@ -14,7 +15,6 @@ const NOTHING = /^(?:\s|---|\.\.\.)*$/;
 const isComment = (line: string): boolean => line.trimStart().startsWith('#');
 const isBlank = (line: string): boolean => line.trim() === '';
 const isContent = (line: string): boolean => !isBlank(line) && !isComment(line);
-const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
 
 /**
  * Takes out a document or an item of a list. The first of either reaches into the second, so that capture never makes

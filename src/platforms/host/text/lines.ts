@@ -1,3 +1,5 @@
+import { linesOf } from '../../../support/lines.ts';
+
 const BOM = '\ufeff';
 
 /** A text as lines. Those that an edit does not touch keep their bytes, line ending included. */
@@ -12,7 +14,7 @@ export class Lines {
   constructor(text: string, endings: readonly string[] = ['\r\n', '\n']) {
     this.#endings = endings;
     this.#mark = text.startsWith(BOM) ? BOM : '';
-    this.#whole = linesWithEndings(text.slice(this.#mark.length));
+    this.#whole = linesOf(text.slice(this.#mark.length));
     this.texts = this.#whole.map((line) => line.slice(0, line.length - this.#endingOf(line).length));
   }
 
@@ -51,12 +53,4 @@ export class Lines {
   #endingOf(line: string): string {
     return this.#endings.find((ending) => line.endsWith(ending)) ?? '';
   }
-}
-
-/** With no pattern, as one that spans a line of megabytes can overflow the stack. */
-function linesWithEndings(text: string): string[] {
-  const lines = text.split('\n');
-  const unended = lines.pop();
-  const ended = lines.map((line) => `${line}\n`);
-  return unended ? [...ended, unended] : ended;
 }
