@@ -80,6 +80,9 @@ export function isolateEnvironment(configFolder) {
   delete process.env.NODE_EXTRA_CA_CERTS;
 }
 
+/** For a program in Go. Collecting garbage is a third of a short one's time. */
+export const SELDOM_COLLECTING = { GOGC: 'off', GOMEMLIMIT: '1GiB' };
+
 /** The environment of an AWS client that can reach nothing but `endpoint`. */
 export function offlineAws(endpoint, configFolder = '/nonexistent') {
   return {

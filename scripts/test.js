@@ -13,7 +13,7 @@ import { installFromConda, UV } from './conda.js';
 import { installPrograms, TEST_PROGRAMS } from './debian-packages.js';
 import { installGitBed } from './git-bed.js';
 import { fillPackageCache } from './package-cache.js';
-import { installHostBed, ROOT, temporaryFolder, WITH_CLUSTER, WITH_HOSTS } from './project.js';
+import { installHostBed, ROOT, SELDOM_COLLECTING, temporaryFolder, WITH_CLUSTER, WITH_HOSTS } from './project.js';
 import { installTofuBed } from './tofu-bed.js';
 
 const VITEST = [join(ROOT, 'node_modules/vitest/vitest.mjs'), 'run'];
@@ -93,4 +93,5 @@ process.env.TRUEUP_TEST_BUNDLES = temporaryFolder('bundles');
 process.env.GLIBC_TUNABLES ??= 'glibc.malloc.hugetlb=1';
 // The default exchange costs a tenth of a second, and the hosts' suites log in all the time.
 process.env.HOSTS_SSH_OPTION = 'KexAlgorithms curve25519-sha256';
+Object.assign(process.env, SELDOM_COLLECTING);
 process.exitCode = (await (values.quick ? quickTests() : allTests())) ? 0 : 1;

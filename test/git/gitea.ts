@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GITEA } from '../../scripts/git-bed.js';
+import { SELDOM_COLLECTING } from '../../scripts/project.js';
 import { lacks } from '../needs.ts';
 import { freePort } from '../ports.ts';
 
@@ -51,7 +52,11 @@ export async function startGitea() {
   copyFileSync(GITEA, program);
   const account = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : undefined;
   for (const name of account ? ['.', 'app.ini', 'host_key'] : []) chownSync(join(folder, name), NOBODY, NOBODY);
-  const options = { ...account, cwd: folder, env: { PATH: '/usr/bin:/bin', HOME: folder, GITEA_WORK_DIR: folder } };
+  const options = {
+    ...account,
+    cwd: folder,
+    env: { ...SELDOM_COLLECTING, PATH: '/usr/bin:/bin', HOME: folder, GITEA_WORK_DIR: folder },
+  };
   const flags = ['--config', join(folder, 'app.ini')];
   const run = (...args: string[]) => execFileSync(program, [...args, ...flags], { ...options, encoding: 'utf8' });
 

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { SELDOM_COLLECTING } from '../../scripts/project.js';
 import type { World } from '../../src/cli/world.ts';
 import { readYaml } from '../../src/support/yaml/read.ts';
 import { Project } from '../project.ts';
@@ -47,7 +48,7 @@ export class ClusterProject extends Project {
 
   constructor(files: Record<string, string | Uint8Array> = {}, world: Partial<World> = {}) {
     super(files, world);
-    this.env = { ...this.env, HOME: this.home, KUBECONFIG: this.kubeconfig };
+    this.env = { ...this.env, ...SELDOM_COLLECTING, HOME: this.home, KUBECONFIG: this.kubeconfig };
     this.actAs('admin');
     execFileSync('kubectl', ['create', 'namespace', this.namespace], { env: this.env, stdio: 'pipe' });
   }
@@ -75,7 +76,13 @@ export class ClusterProject extends Project {
     const given: (string | KubectlOptions)[] = args;
     const extra = given.find((arg) => typeof arg !== 'string');
     const words = given.filter((arg) => typeof arg === 'string');
-    const env = { PATH: process.env.PATH, HOME: this.home, KUBECONFIG: this.kubeconfig, ...extra?.env };
+    const env = {
+      ...SELDOM_COLLECTING,
+      PATH: process.env.PATH,
+      HOME: this.home,
+      KUBECONFIG: this.kubeconfig,
+      ...extra?.env,
+    };
     const options = { cwd: this.folder, env, maxBuffer: 2 ** 28 };
     const running = promisify(execFile)('kubectl', ['--context=admin', ...words], options);
     running.child.stdin?.on('error', () => {}).end(extra?.input);
