@@ -14,7 +14,7 @@ import { temporaryFolder } from '../scripts/project.js';
 export function execute([program, ...args], { expectedStatus = 0, ...options } = {}) {
   const result = spawnSync(program, args, { encoding: 'utf8', maxBuffer: Infinity, ...options });
   if (result.status === expectedStatus) return result.stdout;
-  const why = result.error?.message ?? (result.stderr + result.stdout).slice(0, 2000);
+  const why = result.error?.message ?? (result.stderr + result.stdout).slice(0, 20_000);
   throw new Error(`"${[program, ...args].join(' ')}" exited with ${result.status}, not ${expectedStatus}:\n${why}`);
 }
 

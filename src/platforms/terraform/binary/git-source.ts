@@ -72,7 +72,7 @@ export async function checkedOut(workshop: Workshop, { url, ref }: GitSource, en
   const refs = ref === 'HEAD' ? ['+HEAD:refs/default'] : ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
   if (!isAtHand)
     await workshop.context.once(`mirror ${url} ${refs.join()}`, () =>
-      workshop.alone(() => inMirror('fetch', '--quiet', '--prune', '--', url, ...refs)),
+      workshop.alone('mirrors', () => inMirror('fetch', '--quiet', '--prune', '--', url, ...refs)),
     );
   const commit = await commitOf(ref === 'HEAD' ? 'refs/default' : ref);
   return workshop.cachedFolder('trees', `${url} ${commit}`, async (draft) => {

@@ -90,7 +90,11 @@ export class Stage {
     await this.initialiseAgain();
   }
 
-  async run(...args: string[]): Promise<Ended> {
+  run(...args: string[]): Promise<Ended> {
+    return this.workshop.undisturbed(() => this.#launch(args));
+  }
+
+  async #launch(args: readonly string[]): Promise<Ended> {
     const env = args[0] === 'init' || args[0] === 'get' ? await this.#fetchingEnv() : this.#env;
     return runGuarded(this.workshop.context, [this.#binary.path, ...args], { cwd: this.cwd, env, folder: this.folder });
   }
@@ -111,16 +115,18 @@ export class Stage {
     if (this.spec.root === undefined)
       for (const name of INSTALLED) await rm(join(this.cwd, '.terraform', name), { force: true });
     const flags = await this.#backendFlags();
-    await this.workshop.alone(() => this.#init(flags));
+    await this.#init(flags);
     if (this.spec.root === undefined)
       this.initialised = { ...this.initialised, lock: await textIn(join(this.cwd, LOCK)) };
   }
 
-  async #init(flags: readonly string[]): Promise<void> {
-    await this.must('init', ...flags).catch((error: Error) => {
+  #init(flags: readonly string[]): Promise<void> {
+    return this.workshop.alone('providers', async () => {
+      let ended = await this.#launch(['init', '-no-color', ...flags]);
       // The versions stay as they were for as long as the module allows them.
-      if (this.spec.root || !/locked\s+provider/.test(error.message)) throw error;
-      return this.must('init', '-upgrade', ...flags);
+      if (ended.status !== 0 && !this.spec.root && /locked\s+provider/.test(failureOf('init', ended).message))
+        ended = await this.#launch(['init', '-no-color', '-upgrade', ...flags]);
+      if (ended.status !== 0) throw failureOf('init', ended);
     });
   }
 
@@ -193,7 +199,7 @@ export class Stage {
         if (given) await addFile(this.cwd, LOCK, given);
         await rm(data, { force: true });
         await symlink(draft, data);
-        await this.workshop.alone(() => this.#init(['-backend=false']));
+        await this.#init(['-backend=false']);
         await writeFile(join(draft, LOCK), (await textIn(join(this.cwd, LOCK))) ?? '');
         await rm(data);
       });

@@ -1,6 +1,7 @@
-import { mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { type FileHandle, mkdir, mkdtemp, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sha256 } from '../../../model/bytes.ts';
 import type { Context } from '../../../model/context.ts';
 import { type Connection, Unreachable } from '../../../model/platform.ts';
@@ -15,11 +16,17 @@ export const PRECIOUS = 'applying';
 
 export const USUAL_BINARIES: readonly string[] = ['tofu', 'terraform'];
 
+/** After this, a long apply keeps no other workspace from its `init`. */
+const STARTING_MS = 30_000;
+const POLL_MS = 20;
+
 export const exists = (path: string): Promise<boolean> =>
   stat(path).then(
     () => true,
     () => false,
   );
+
+type Store = 'providers' | 'mirrors';
 
 export interface Binary {
   readonly path: string;
@@ -81,17 +88,37 @@ export class Workshop implements Connection {
   }
 
   /** Neither the cache of providers nor a mirror takes two writers, of this process or another. */
-  alone<T>(work: () => Promise<T>): Promise<T> {
+  alone<T>(store: Store, work: () => Promise<T>): Promise<T> {
     return this.#alone.run(async () => {
-      const { waitForLock } = await import('fs-native-extensions');
-      const lock = await open(this.path('lock'), 'a');
-      try {
-        await waitForLock(lock.fd);
-        return await work();
-      } finally {
-        await lock.close();
-      }
+      const lock = await this.#lock(store, { shared: false });
+      return work().finally(() => lock.close());
     });
+  }
+
+  /** An `init` with no lock file replaces a provider in the cache, so none runs while `work` is starting providers. */
+  async undisturbed<T>(work: () => Promise<T>): Promise<T> {
+    const lock = await this.#lock('providers', { shared: true });
+    const timer = setTimeout(() => lock.close().catch(() => {}), STARTING_MS);
+    return work().finally(() => {
+      clearTimeout(timer);
+      return lock.close();
+    });
+  }
+
+  /** It polls, as a wait would take up one of Node's few threads, which the holder may need. */
+  async #lock(store: Store, kind: { readonly shared: boolean }): Promise<FileHandle> {
+    const { tryLock } = await import('fs-native-extensions');
+    const lock = await open(this.path(`${store}.lock`), 'a+');
+    try {
+      while (!tryLock(lock.fd, kind)) {
+        if (this.context.signal.aborted) throw new Error('it was interrupted');
+        await sleep(POLL_MS);
+      }
+      return lock;
+    } catch (error) {
+      await lock.close();
+      throw error;
+    }
   }
 
   binary(given: string | undefined): Promise<Binary> {
