@@ -1,5 +1,5 @@
 declare module 'fs-native-extensions' {
-  /** Takes an exclusive lock on the whole file. False if another open file has it. */
+  /** Locks the whole file, exclusively unless `shared`. False if another open file's lock is in the way. */
   export function tryLock(fd: number, options?: { readonly shared: boolean }): boolean;
   export function unlock(fd: number): void;
 }

@@ -98,7 +98,9 @@ export class Workshop implements Connection {
   /** An `init` with no lock file replaces a provider in the cache, so none runs while `work` is starting providers. */
   async undisturbed<T>(work: () => Promise<T>): Promise<T> {
     const lock = await this.#lock('providers', { shared: true });
-    const timer = setTimeout(() => lock.close().catch(() => {}), STARTING_MS);
+    const timer = setTimeout(() => {
+      lock.close().catch(() => {});
+    }, STARTING_MS);
     return work().finally(() => {
       clearTimeout(timer);
       return lock.close();
