@@ -36,7 +36,7 @@ export interface Block {
 }
 
 export function isMarker(line: string): boolean {
-  return MARKER.test(line.trim());
+  return markerIn(line) !== null;
 }
 
 export function blockLines(name: string, comment: string, body: readonly string[]): string[] {
@@ -53,7 +53,7 @@ export class Parts {
   constructor(text = '') {
     this.lines = new Lines(text);
     for (const [position, line] of this.lines.texts.entries()) {
-      const [, comment = '', word = '', name] = MARKER.exec(line.trim()) ?? [];
+      const [, comment = '', word = '', name] = markerIn(line) ?? [];
       if (name !== undefined) addTo(this.#markers, name, { position, comment, word });
     }
     const loose: (string | undefined)[] = [...this.lines.texts];
@@ -96,4 +96,9 @@ export class Parts {
 function paired([begin, end, more]: readonly Marker[]): Block | undefined {
   const isPair = begin?.word === 'BEGIN' && end?.word === 'END' && more === undefined;
   return isPair ? { begin: begin.position, end: end.position, comment: begin.comment } : undefined;
+}
+
+/** The pattern sees only likely lines, as one of megabytes can overflow the stack. */
+function markerIn(line: string): RegExpExecArray | null {
+  return line.includes(' trueup: ') ? MARKER.exec(line.trim()) : null;
 }
