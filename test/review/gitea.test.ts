@@ -29,6 +29,11 @@ describe.skipIf(lacksGitea())('Gitea', () => {
       gitea.api('GET', `/repos/${path}/pulls?state=all&sort=oldest&page=${number}`);
     const all = async () => [...(await page(1)), ...(await page(2))].toSorted((a, b) => a.number - b.number);
     const newest = async () => `/repos/${path}/pulls/${(await all()).at(-1)?.number}`;
+    async function deletedBranches(from = 1): Promise<number> {
+      const events: { op_type: string }[] = await gitea.api('GET', `/repos/${path}/activities/feeds?page=${from}`);
+      if (events.length === 0) return 0;
+      return events.filter((event) => event.op_type === 'delete_branch').length + (await deletedBranches(from + 1));
+    }
     return {
       url: withToken,
       flags: ['--forge', 'gitea'],
@@ -41,12 +46,16 @@ describe.skipIf(lacksGitea())('Gitea', () => {
         })),
       close: async () => gitea.api('PATCH', await newest(), { state: 'closed' }),
       setBody: async (body) => gitea.api('PATCH', await newest(), { body }),
-      // It refuses until it has checked the last push for conflicts.
-      merge: () =>
-        vi.waitFor(
+      async merge() {
+        const before = await deletedBranches();
+        // It refuses until it has checked the last push for conflicts.
+        await vi.waitFor(
           async () => gitea.api('POST', `${await newest()}/merge`, { Do: 'squash', delete_branch_after_merge: true }),
           { timeout: 60_000, interval: 300 },
-        ),
+        );
+        // It acts on the deletion later, and then closes any pull request from a new branch of that name.
+        await vi.waitUntil(async () => (await deletedBranches()) > before, { timeout: 60_000, interval: 300 });
+      },
     };
   }
 
