@@ -31,9 +31,14 @@ export async function runProgram(
 
 /** If it leads a group, all that it has started get the signal too. */
 export function signalProgram({ pid }: ChildProcess, leadsGroup: boolean, signal: NodeJS.Signals): void {
+  if (pid !== undefined) sendSignal(leadsGroup ? -pid : pid, signal);
+}
+
+/** Says whether there was such a process, or for a negative id such a group. */
+export function sendSignal(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
-    if (pid !== undefined) process.kill(leadsGroup ? -pid : pid, signal);
+    return process.kill(pid, signal);
   } catch {
-    // It has ended by itself.
+    return false;
   }
 }

@@ -5,6 +5,7 @@ import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../../model/context.ts';
+import { sendSignal } from '../../../support/process.ts';
 import { type Command, type Ended, KEPT_OUTPUT_BYTES, programOf, startTimeout } from '../command.ts';
 
 /**
@@ -44,13 +45,7 @@ async function statusOf(child: ChildProcess, timeout: number | undefined): Promi
 }
 
 async function stopGroup({ pid }: ChildProcess): Promise<void> {
-  const send = (signal: NodeJS.Signals | 0): boolean => {
-    try {
-      return pid !== undefined && process.kill(-pid, signal);
-    } catch {
-      return false;
-    }
-  };
+  const send = (signal: NodeJS.Signals | 0): boolean => pid !== undefined && sendSignal(-pid, signal);
   send('SIGTERM');
   for (let waited = 0; waited < GRACE_MS; waited += 20) {
     await sleep(20);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { type FileHandle, open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Context, Environment } from '../../../model/context.ts';
+import { sendSignal } from '../../../support/process.ts';
 import guardian from './guardian.sh?raw';
 
 export interface Ended {
@@ -44,7 +45,7 @@ export async function runGuarded(
     await once(child, 'exit');
   } finally {
     context.signal.removeEventListener('abort', interrupt);
-    if (child.pid !== undefined) signal(-child.pid, 'SIGKILL');
+    if (child.pid !== undefined) sendSignal(-child.pid, 'SIGKILL');
     await Promise.all(files.map((file) => file.close()));
   }
   const [stdout = '', stderr = ''] = await Promise.all(paths.map((path) => readFile(path, 'utf8')));
@@ -58,14 +59,5 @@ export async function isAtWork(folder: string): Promise<boolean> {
     return file !== undefined && !(await import('fs-native-extensions')).tryLock(file.fd);
   } finally {
     await file?.close();
-  }
-}
-
-/** Says whether there was such a process. */
-export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, name);
-  } catch {
-    return false;
   }
 }

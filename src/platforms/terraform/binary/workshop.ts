@@ -8,8 +8,8 @@ import { type Connection, Unreachable } from '../../../model/platform.ts';
 import { cached } from '../../../support/collections.ts';
 import { cacheFolder } from '../../../support/home.ts';
 import { Limiter } from '../../../support/limiter.ts';
+import { sendSignal } from '../../../support/process.ts';
 import { findProgram } from '../../../support/programs.ts';
-import { signal } from './process.ts';
 
 /** The file in a scratch folder that says: an apply has begun here, so this may hold the only copy of a state. */
 export const PRECIOUS = 'applying';
@@ -57,7 +57,7 @@ export class Workshop implements Connection {
     for (const name of ['runs', 'providers']) await mkdir(workshop.path(name), { recursive: true, mode: 0o700 });
     // Plans hold secrets in clear, so those of a run that was killed go.
     for (const name of await readdir(workshop.path('runs')))
-      if (!signal(Number.parseInt(name, 10), 0)) await sweep(workshop.path('runs', name));
+      if (!sendSignal(Number.parseInt(name, 10), 0)) await sweep(workshop.path('runs', name));
     return workshop;
   }
 
