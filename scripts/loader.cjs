@@ -21,8 +21,15 @@ function evaluate(filename) {
     },
   };
   new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()(chunk, load);
-  // A copy, as calling through the bundler's getters is slow.
-  return { __esModule: true, ...chunk.exports };
+  return chunk.exports;
 }
+
+/** In place of `import()`. */
+load.later = async (name) => {
+  // What asks for a chunk may itself still be loading.
+  await undefined;
+  const loaded = load(name);
+  return name.startsWith('./') ? loaded : { __proto__: loaded, default: loaded };
+};
 
 exports.load = load;
