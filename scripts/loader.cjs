@@ -27,7 +27,7 @@ function evaluate(filename) {
 /** In place of `import()`. */
 load.later = async (name) => {
   // What asks for a chunk may itself still be loading.
-  await undefined;
+  await Promise.resolve();
   const loaded = load(name);
   return name.startsWith('./') ? loaded : { __proto__: loaded, default: loaded };
 };

@@ -2,6 +2,7 @@ import { type core, ZodObject, type ZodType } from 'zod';
 import { didYouMean } from '../model/diagnostic.ts';
 import { type FieldPath, formatPath, valueAt } from '../model/field-path.ts';
 import { Deferred, isList, isMap, Unknown, type Value } from '../model/value.ts';
+import { passes } from './schema-check.ts';
 
 export interface SchemaProblem {
   /** For an unknown key, the key itself; for a missing one, where it would be. */
@@ -24,7 +25,7 @@ const NOUNS: Readonly<Record<string, string>> = {
 
 /** Checks a revealed value. A part that is not known yet passes, and is checked again once it is. */
 export function schemaProblems(schema: ZodType, value: Value, subject: string): SchemaProblem[] {
-  if (schema.safeParse(value).success) return [];
+  if (passes(schema, value)) return [];
   const keys = new Map<core.$ZodRawIssue['input'], string[]>();
   const { error } = schema.safeParse(value, {
     error(issue) {
