@@ -61,7 +61,18 @@ class TypedFile extends StackFile {
   }
 }
 
+const previewed = new WeakMap<SourceFiles, StackFile>();
+
+/** For a look before the stack is loaded, which then need not parse it again. */
+export async function previewStackFile(path: string, context: Context): Promise<StackFile> {
+  const file = await openStackFile(path, context);
+  if (!file.isProgram) previewed.set(context.files, file);
+  return file;
+}
+
 export async function openStackFile(path: string, context: Context): Promise<StackFile> {
+  const kept = previewed.get(context.files);
+  if (kept?.path === path && previewed.delete(context.files)) return kept;
   if (!TYPESCRIPT.test(path)) return StackFile.read(path, context.files);
   refuseIfConfined(context, 'run a stack that is written in TypeScript', { file: path, line: 1, column: 1 });
   const { Program } = await import('./typed/program.ts');

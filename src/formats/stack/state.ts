@@ -6,7 +6,7 @@ import { type SchemaProblem, schemaProblems } from '../../support/schema-problem
 import { readYaml } from '../../support/yaml/read.ts';
 import { TYPESCRIPT } from './detect.ts';
 import { STATE, STATE_KEYS, type StateSettings } from './schema.ts';
-import { openStackFile, StackFile } from './stack-file.ts';
+import { previewStackFile, StackFile } from './stack-file.ts';
 
 const STATE_ENTRY = /^\uFEFF?state\s*:.*(?:\r?\n(?:[ \t#].*)?)*/m;
 
@@ -41,7 +41,7 @@ export function stateIn(file: StackFile): StateSettings {
 /** The file, as far as it tells where the state is. Throws a `UserError` if it is too broken for that. */
 export async function fileWithState(path: string, context: Context): Promise<StackFile> {
   try {
-    const file = await openStackFile(path, context);
+    const file = await previewStackFile(path, context);
     if (file.data.state === undefined && file.diagnostics.some(isError)) throw new UserError(file.diagnostics);
     return file;
   } catch (error) {

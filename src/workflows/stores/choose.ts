@@ -24,7 +24,9 @@ export async function chooseAddress(request: StackRequest, { path, format, state
     throw file;
   }
   const address = (await import('./address.ts')).addressOf(stateIn(file));
-  if (address !== 'local') refuseIfConfined(context, 'choose where its state is kept', file.locate(['state']));
+  // Finding a position takes another parse.
+  if (address !== 'local' && context.confinement)
+    refuseIfConfined(context, 'choose where its state is kept', file.locate(['state']));
   return address;
 }
 
@@ -33,7 +35,7 @@ export async function normalised(address: string): Promise<string> {
   return addressOf(settingsAt(address));
 }
 
-/** Spares most stacks a second parse, and `state list` the parser or a run of the program. */
+/** Spares `state list` the parser, or a run of the program. */
 function mayNameState(path: string, text: string): boolean {
   if (TYPESCRIPT.test(path))
     return /\bstate\b|\b(?:from|import|require)\s*(?:\(\s*)?['"](?!trueup\/stack|node:)/.test(text);
