@@ -71,7 +71,9 @@ export function credentialsIn(path: string, value: Value | undefined): string[] 
     const key = credentialKeyOf(part);
     if (key !== undefined) found.push((part as ValueMap)[key] as string);
     if (typeof part !== 'string') return false;
-    for (const pattern of PATTERNS) for (const [, , credential = ''] of part.matchAll(pattern)) found.push(credential);
+    // `matchAll` copies its pattern, which costs more than to search a short text.
+    for (const pattern of PATTERNS.filter((each) => part.search(each) >= 0))
+      for (const [, , credential = ''] of part.matchAll(pattern)) found.push(credential);
     return false;
   });
   return found;
