@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { dump, load } from 'js-yaml';
 import { expect, it } from 'vitest';
 import { describeWithGitHub } from '../github/project.ts';
@@ -299,5 +300,16 @@ describeWithGitHub('claims on GitHub', () => {
     org.addRepository('later');
     await project.must('import', '--yes', '--name', 'LATER');
     expect([project.has('claims/components/later.yaml'), await project.plan()]).toEqual([true, []]);
+  });
+});
+
+describeWithGitHub('a folder of claims', () => {
+  it('with a link that leads nowhere loses nothing without --allow-delete', async () => {
+    const { project } = await ClaimsProject.onGitHub(group('core'));
+    project.write('more/ops.yaml', dump(group('ops')));
+    symlinkSync('../more', project.path('claims/more'));
+    await project.apply();
+    project.remove('more');
+    expect((await project.run('plan')).stdout).toContain('the link more leads nowhere; give --allow-delete');
   });
 });

@@ -1,5 +1,6 @@
+import { symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { gvc, identity, secret, startingWith, workload } from './project.ts';
+import { gvc, identity, secret, startingWith, workload, yamlOf } from './project.ts';
 import { Answer } from './stand-in/server.ts';
 
 const { start, applied, cloned } = startingWith();
@@ -8,6 +9,26 @@ const anywhere = (name: string) => workload(name, {}, {}, { gvc: null });
 const user = workload('api', { identityLink: '//identity/api' }, { env: [{ name: 'A', value: 'cpln://secret/db.a' }] });
 
 describe('a prune', () => {
+  it.each([
+    ['on its own', 'cpln'],
+    ['as an include', 'trueup.yaml'],
+  ])('waits for --allow-delete while a link in a folder %s leads nowhere', async (_, file) => {
+    const { project } = await start();
+    project.file = file;
+    project.write('trueup.yaml', 'version: 1\ninclude: { app: { path: cpln } }\n');
+    project.write('cpln/gvc.yaml', yamlOf(gvc()));
+    project.write('common/db.yaml', yamlOf(secret()));
+    symlinkSync('../common', project.path('cpln/common'));
+    await project.apply();
+    project.remove('common');
+
+    expect(await project.plan()).toEqual([expect.stringMatching(/^blocked .*secret.* \(needs-allow-delete\)$/)]);
+    expect((await project.run('plan')).stdout).toContain('the link common leads nowhere; give --allow-delete');
+    expect(await project.plan('--allow-delete')).toEqual([expect.stringMatching(/^delete .*secret/)]);
+    project.write('cpln/.trueupignore', 'common\n');
+    expect(await project.plan()).toEqual([expect.stringMatching(/^delete .*secret/)]);
+  });
+
   it('spares a copy that has the tags of its original', async () => {
     const { project, store } = await cloned(gvc(), workload(), secret());
     store.add('workload prod/canary', { spec: workload().spec, tags: store.get(API).tags });

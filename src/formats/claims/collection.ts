@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.ts';
 import { asMap, contains, isMap, type Value } from '../../model/value.ts';
 import { addTo } from '../../support/collections.ts';
 import { Problems } from '../../support/problems.ts';
-import { leaveOutHint, listManifests } from '../manifests/folder.ts';
+import { leaveOutHint, type Listing, listManifests } from '../manifests/folder.ts';
 import { checkClaim } from './check.ts';
 import { Claim } from './claim.ts';
 import { checkReach, filledIn, isDefaultsFile, readShared, type Shared } from './defaults.ts';
@@ -35,6 +35,8 @@ export class Collection {
   /** What is amiss with each file that is no claim, unless a workspace turns out to use it. */
   readonly strays: Map<string, Diagnostic[]> = new Map();
   shared!: Shared;
+  /** As its folder's `Listing` has it. */
+  doubt: string | undefined;
   readonly #byName = new Map<string, Claim>();
 
   private constructor(folder: string) {
@@ -45,8 +47,11 @@ export class Collection {
   static async read(path: string, files: Context['files'], top?: string): Promise<Collection> {
     const isFolder = (await files.kind(path)) === 'folder';
     const collection = new Collection(isFolder ? path : dirname(path));
-    const { paths, diagnostics } = isFolder ? await listManifests(path, files) : { paths: [path], diagnostics: [] };
+    const { paths, diagnostics, doubt }: Listing = isFolder
+      ? await listManifests(path, files)
+      : { paths: [path], diagnostics: [] };
     collection.problems.add(diagnostics);
+    collection.doubt = doubt;
     collection.shared = await readShared(
       collection.folder,
       paths.filter(isDefaultsFile),

@@ -43,13 +43,14 @@ export async function load(request: LoadRequest): Promise<Source> {
     await declare(drafting, claim, block);
   }
 
-  const { problems, strays, folder } = collection;
+  const { problems, strays, folder, doubt } = collection;
   problems.add([...refusedOptions(request), ...[...strays.values()].flat()]);
   return plainSource(request, path, folder, {
     declarations: [...drafting.declarations.values()],
     targets: [...drafting.targets.values()],
     catalog: () => catalogOf(collection),
     diagnostics: problems.all,
+    doubt,
   });
 }
 

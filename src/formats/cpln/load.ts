@@ -7,7 +7,7 @@ import type { ValueMap } from '../../model/value.ts';
 import { typeOf } from '../../platforms/cpln/kinds.ts';
 import { nameOf } from '../../platforms/cpln/spec.ts';
 import { lifecycleUnder, plainSource, refusedOptions } from '../manifests/plain-source.ts';
-import { leaveOutHint, listManifests } from '../manifests/folder.ts';
+import { leaveOutHint, type Listing, listManifests } from '../manifests/folder.ts';
 import { type Manifest, readManifests } from './documents.ts';
 
 const OWN_TARGET = 'org';
@@ -17,7 +17,7 @@ export async function load(request: LoadRequest): Promise<Source> {
   const { path, context, parent } = request;
   const isFolder = (await context.files.kind(path)) === 'folder';
   const folder = isFolder ? path : dirname(path);
-  const listing = isFolder ? await listManifests(path, context.files) : { paths: [path], diagnostics: [] };
+  const listing: Listing = isFolder ? await listManifests(path, context.files) : { paths: [path], diagnostics: [] };
   const read = await Promise.all(
     listing.paths.map((file) =>
       readManifests(file, context.files, () => (isFolder ? leaveOutHint(folder, file) : 'Or move it to another file.')),
@@ -44,7 +44,12 @@ export async function load(request: LoadRequest): Promise<Source> {
     folder,
     locate: () => manifests[0]?.site.locate([]) ?? { file: path, line: 1, column: 1 },
   };
-  return plainSource(request, path, folder, { declarations, targets: inherited.length > 0 ? [] : [own], diagnostics });
+  return plainSource(request, path, folder, {
+    declarations,
+    targets: inherited.length > 0 ? [] : [own],
+    diagnostics,
+    doubt: listing.doubt,
+  });
 }
 
 /** Where nothing names a GVC, the only one that the manifests declare is meant. */

@@ -31,6 +31,8 @@ export interface ManifestObject extends Partial<Decrypted> {
 export interface Manifests {
   readonly objects: readonly ManifestObject[];
   readonly diagnostics: readonly Diagnostic[];
+  /** As a folder's `Listing` has it. */
+  readonly doubt?: string | undefined;
 }
 
 /** The sound objects of a file. `leaveOut` tells how to do without a file that holds something else. */

@@ -28,6 +28,8 @@ export interface Listing {
   /** By name, each folder's in its place. */
   readonly paths: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
+  /** Why there may be more, as `Guard.doubt`. */
+  readonly doubt?: string | undefined;
 }
 
 /** The files under a folder that should hold manifests. */
@@ -52,6 +54,7 @@ interface Rules {
 class Walk implements Listing {
   readonly paths: string[] = [];
   readonly diagnostics: Diagnostic[] = [];
+  doubt: string | undefined;
   readonly #root: string;
   readonly #files: SourceFiles;
   readonly #entered = new Set<string>();
@@ -83,7 +86,9 @@ class Walk implements Listing {
     const rules = names.includes(IGNORE_FILE) ? [await this.#rulesIn(folder), ...outer] : outer;
     const paths = names
       .filter((name) => !name.startsWith('.') && name !== 'node_modules' && !OWN_NAME.test(name))
-      .map((name) => join(folder, name));
+      .map((name) => join(folder, name))
+      // What is left out whichever it is need not be looked at, which may be forbidden.
+      .filter((path) => rules.length === 0 || !isIgnored(rules, path) || !isIgnored(rules, path + sep));
     const kinds = await Promise.all(paths.map((path) => this.#files.kind(path)));
     const entries = paths
       .map((path, index) => ({ path, kind: kinds[index] }))
@@ -105,7 +110,9 @@ class Walk implements Listing {
 
   /** It may have led to a folder, whose objects now look undeclared. */
   #warnOfLink(path: string): void {
-    const message = `the link ${relative(this.#root, path)} leads nowhere, so nothing behind it is declared`;
+    const doubt = `the link ${relative(this.#root, path)} leads nowhere`;
+    this.doubt ??= doubt;
+    const message = `${doubt}, so nothing behind it is declared`;
     this.diagnostics.push(warning(message, `Mend it or remove it. ${leaveOutHint(this.#root, path)}`));
   }
 

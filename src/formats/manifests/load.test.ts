@@ -87,8 +87,9 @@ describe('files', () => {
   it('warns of a link that may have led to a folder, unless it is ignored', async () => {
     const folder = scratchFolder({ 'a.yaml': configMap('a'), '.trueupignore': '/result\n' });
     for (const name of ['common', 'result']) symlinkSync('gone', join(folder, name));
-    const { declarations, diagnostics } = await loadPath(folder);
+    const { declarations, diagnostics, guards } = await loadPath(folder);
     expect(declarations.map(({ address }) => address.text)).toEqual(named('a'));
+    expect(guards).toEqual([{ doubt: 'the link common leads nowhere' }]);
     expect(diagnostics).toMatchObject([
       { severity: 'warning', message: expect.stringContaining('link common leads nowhere') },
     ]);

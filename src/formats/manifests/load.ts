@@ -35,18 +35,24 @@ export async function load(request: LoadRequest): Promise<Source> {
     read.objects[0]?.site.locate([]) ?? { file: request.path, line: 1, column: 1 };
   const targets =
     inherited.length > 0 ? [] : [{ name: OWN_TARGET, platform: 'kubernetes', settings: {}, folder, locate }];
-  return plainSource(request, path, folder, { declarations: declared.declarations, targets, diagnostics });
+  return plainSource(request, path, folder, {
+    declarations: declared.declarations,
+    targets,
+    diagnostics,
+    doubt: read.doubt,
+  });
 }
 
 async function readFolder(folder: string, context: Context): Promise<Manifests> {
   if (await holdsKustomization(folder, context.files)) {
     return (await import('./kustomize/load.ts')).loadKustomization(folder, context);
   }
-  const { paths, diagnostics } = await listManifests(folder, context.files);
+  const { paths, diagnostics, doubt } = await listManifests(folder, context.files);
   const read = await Promise.all(paths.map((path) => readFile(path, context, () => leaveOutHint(folder, path))));
   return {
     objects: read.flatMap(({ objects }) => objects),
     diagnostics: [...diagnostics, ...read.flatMap((file) => file.diagnostics)],
+    doubt,
   };
 }
 

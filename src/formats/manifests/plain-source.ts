@@ -1,7 +1,7 @@
 /** What the formats share whose files are nothing but a list of objects. */
 import { basename, join, relative } from 'node:path';
 import { type Diagnostic, isError, problem } from '../../model/diagnostic.ts';
-import type { LoadRequest, Source } from '../../model/format.ts';
+import type { Guard, LoadRequest, Source } from '../../model/format.ts';
 import { DEFAULT_LIFECYCLE, type Defaults, type Lifecycle } from '../../model/lifecycle.ts';
 import { homeOf } from '../../support/home.ts';
 import { realPath } from '../../support/source-files.ts';
@@ -11,9 +11,10 @@ export function plainSource(
   { context, parent }: LoadRequest,
   path: string,
   folder: string,
-  contents: Pick<Source, 'declarations' | 'targets' | 'diagnostics' | 'catalog'>,
+  { doubt, ...contents }: Pick<Source, 'declarations' | 'targets' | 'diagnostics' | 'catalog'> & Pick<Guard, 'doubt'>,
 ): Source {
-  const include = parent?.scope.at(-1);
+  const id = parent?.scope.at(-1);
+  const under = parent && id ? { scope: parent.scope.slice(0, -1), id } : undefined;
   const real = path === folder ? realPath(path) : join(realPath(folder), basename(path));
   const isBroken = contents.diagnostics.some(isError);
   return {
@@ -23,7 +24,8 @@ export function plainSource(
     environments: [],
     includes: [],
     switchedOff: [],
-    incomplete: parent && include && isBroken ? [{ scope: parent.scope.slice(0, -1), id: include }] : [],
+    incomplete: under && isBroken ? [under] : [],
+    ...(doubt && { guards: [{ under, doubt }] }),
     ...contents,
   };
 }

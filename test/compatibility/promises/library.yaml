@@ -1731,6 +1731,7 @@ named:
       <0>: {(of): Pick, <0>: =Lifecycle, <1>: ['"policy"', '"protect"', '"onRemove"', '"onDrift"']}
     under?: =AddressParts
     keepsUndeclared?: boolean
+    doubt?: string
   Rule:
     id: string
     condition: string
