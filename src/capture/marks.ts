@@ -1,6 +1,6 @@
 import { followRename, targetEntries } from '../engine/bookkeeping.ts';
 import { type Comparison, isDrifted, type Keys } from '../engine/compare.ts';
-import { nextRecord } from '../engine/next-record.ts';
+import { nextRecord, sightedIn } from '../engine/next-record.ts';
 import type { Change } from '../engine/plan.ts';
 import { agreedField } from '../engine/records.ts';
 import { member } from '../model/value.ts';
@@ -70,7 +70,7 @@ function adoption(change: Change, wants: readonly Want[], keys: Keys): ResourceR
   const live = situation?.live;
   const isComplete = settled.size > 0 && fields.filter(isDrifted).every((comparison) => settled.has(comparison));
   if (!isComplete || record !== undefined || live?.status !== 'present') return undefined;
-  const news = { from: undefined, id: live.id, outputs: live.outputs, data: live.data, acceptsLive: true };
+  const news = { from: undefined, ...sightedIn(live), acceptsLive: true };
   return nextRecord({ ...change, writes: [] }, news, keys);
 }
 

@@ -7,7 +7,7 @@ import type { State } from '../state/state.ts';
 import type { Keys } from './compare.ts';
 import { probeRecord } from './decide-task.ts';
 import { isOnLocal } from './destinations.ts';
-import { nextRecord } from './next-record.ts';
+import { nextRecord, sightedIn } from './next-record.ts';
 import type { Change, Plan } from './plan.ts';
 import { lifecycleOf } from './records.ts';
 import { againMark, againMarks } from './repeats.ts';
@@ -54,10 +54,8 @@ export function standingRecord(change: Change, acceptsLive: boolean, keys: Keys)
   }
   if (absent || from?.unfinished) return from && { ...from, address: change.address };
   if (from === undefined && action !== 'adopt') return undefined;
-  const seen =
-    live?.status === 'present' ? { id: live.id, outputs: live.outputs, data: live.data, parts: live.parts } : {};
   const probe = live?.status === 'probed' && from === undefined ? probeRecord(live, keys.cipher) : undefined;
-  return nextRecord(change, { from, ...seen, probe, acceptsLive }, keys);
+  return nextRecord(change, { from, ...sightedIn(live), probe, acceptsLive }, keys);
 }
 
 /** A hold and a trigger that is owed are kept by address, so they go along with a rename. */

@@ -21,6 +21,13 @@ export interface News {
   readonly acceptsLive?: boolean | undefined;
 }
 
+/** All that a read adds to a record. */
+export function sightedIn(
+  live: NonNullable<Change['situation']>['live'] | undefined,
+): Pick<News, 'id' | 'outputs' | 'data' | 'parts'> {
+  return live?.status === 'present' ? { id: live.id, outputs: live.outputs, data: live.data, parts: live.parts } : {};
+}
+
 /** The record of a declared resource once its change is made. */
 export function nextRecord(change: Change, news: News, keys: Keys): ResourceRecord {
   const { address, type, target, identity, resource, place } = change;

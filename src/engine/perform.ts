@@ -17,7 +17,7 @@ import type { Ledger } from '../state/ledger.ts';
 import { isFoundById } from './catalog.ts';
 import { isDrifted, isSourceChanged, type Keys } from './compare.ts';
 import { firstDifference, probeRecord } from './decide-task.ts';
-import { type News, nextRecord } from './next-record.ts';
+import { type News, nextRecord, sightedIn } from './next-record.ts';
 import { type Change, isInTheWay, type Situation } from './plan.ts';
 import { checkpointOf, handleOf, keptOf, sealKept } from './records.ts';
 import { againMark, againMarks } from './repeats.ts';
@@ -126,7 +126,7 @@ export class Performance {
     const { record, preview, trigger } = this.#situation;
     const { keys, link, acceptsLive } = this.#means;
     const data = live.data ?? handleOf(record, identity, keys.cipher).data;
-    const news = { from: record, id: live.id, data, outputs: live.outputs, parts: live.parts, acceptsLive };
+    const news = { from: record, ...sightedIn(live), data, acceptsLive };
     const intent: Intent = {
       action: 'update',
       record: this.#record(news),

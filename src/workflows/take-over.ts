@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { targetEntries } from '../engine/bookkeeping.ts';
-import { nextRecord } from '../engine/next-record.ts';
+import { nextRecord, sightedIn } from '../engine/next-record.ts';
 import { type Change, isUnobserved, type Plan } from '../engine/plan.ts';
 import { fail } from '../model/diagnostic.ts';
 import type { LeftOut } from '../model/platform.ts';
@@ -54,11 +54,13 @@ export async function prepareTakeover(
 export async function recordTakeover({ ledger, keys }: Workbench, { plan, taken }: Takeover): Promise<void> {
   const results = taken.map((change): Entry => {
     const { record: from, live } = change.situation ?? {};
-    const seen =
-      live?.status === 'present' ? { id: live.id, outputs: live.outputs, data: live.data, parts: live.parts } : {};
     return {
       op: 'result',
-      put: nextRecord({ ...change, writes: [] }, { ...seen, from, key: randomUUID(), standing: 'created' }, keys),
+      put: nextRecord(
+        { ...change, writes: [] },
+        { ...sightedIn(live), from, key: randomUUID(), standing: 'created' },
+        keys,
+      ),
     };
   });
   await ledger.record([...targetEntries(taken, plan.stack.root, ledger.state, keys.cipher), ...results]);

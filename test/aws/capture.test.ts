@@ -1,7 +1,10 @@
+import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { localStore } from '../../src/state/local-store.ts';
+import { stateOf } from '../../src/state/state.ts';
 import { describeOnAws } from './bed.ts';
 import { json } from './proxy.js';
-import { allow, policy, resource, tags, trust } from './templates.ts';
+import { allow, policy, resource, role, tags, trust } from './templates.ts';
 
 const TEMPLATE = `# The shop's queues.
 Parameters:
@@ -157,6 +160,21 @@ describeOnAws('drift and capture of a template', (bed) => {
     ]);
     bed.refuse(/^cloudtrail/, 'AccessDeniedException');
     expect(await project.drift()).toEqual(['Jobs VisibilityTimeout']);
+  });
+
+  it('records the parts of what it adopts', async () => {
+    const Policies = [{ PolicyName: 'own', PolicyDocument: policy(allow('s3:GetObject')) }];
+    const project = await deployed({
+      Resources: { Role: role('lambda', { RoleName: 'app', Description: 'one', Policies }) },
+    });
+    const parts = async () => [...(await stateOf(localStore(project.path(folder)))).records.values()][0]?.parts;
+    const folder = `.trueup/${readdirSync(project.path('.trueup')).find((name) => !name.startsWith('.'))}`;
+    const made = await parts();
+    expect(made).toHaveLength(1);
+    project.remove('.trueup');
+    await bed.aws.iam('UpdateRole', { RoleName: 'app', Description: 'two' });
+    await project.capture('--prefer', 'live');
+    expect(await parts()).toEqual(made);
   });
 
   it('takes a new tag for no version of one that has gone', async () => {
