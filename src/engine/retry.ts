@@ -5,7 +5,7 @@ const TRIES = 6;
 const FIRST_DELAY_MS = 200;
 
 /** Calls again after a `Transient` failure, with a growing delay, until the run is asked to stop. */
-export async function retrying<T>(call: () => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function retrying<T>(call: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   for (let tried = 1; ; tried++) {
     try {
       return await call();

@@ -1,7 +1,10 @@
 /** Single objects of the built-in kinds that the operator uses. */
+import { retrying } from '../../engine/retry.ts';
+import { messageOf } from '../../model/diagnostic.ts';
+import { Transient } from '../../model/resource-type.ts';
 import type { PlainMap } from '../../model/value.ts';
-import type { Api, ApiResource } from '../../platforms/kubernetes/client/api.ts';
-import { isNotFound, objectPath, type Spot } from '../../platforms/kubernetes/find.ts';
+import { type Api, type ApiResource, isQuotaBusy } from '../../platforms/kubernetes/client/api.ts';
+import { collectionPath, isNotFound, objectPath, type Spot } from '../../platforms/kubernetes/find.ts';
 import { textAt } from '../../support/pick.ts';
 
 function builtIn(kind: string, group = ''): ApiResource {
@@ -25,6 +28,14 @@ export const AS_OPERATOR: Readonly<Record<string, string>> = { fieldManager: 'tr
 /** Undefined only if the API server says that there is no such object. */
 export function read(api: Api, spot: Spot): Promise<PlainMap | undefined> {
   return api.request({ path: objectPath(spot) }).then(({ body }) => body, unlessAbsent(spot));
+}
+
+export async function create(api: Api, { resource, namespace }: Spot, body: PlainMap): Promise<void> {
+  const send = (): Promise<unknown> =>
+    api
+      .request({ method: 'POST', path: collectionPath(resource, namespace), query: AS_OPERATOR, body })
+      .catch((error: unknown) => Promise.reject(isQuotaBusy(error) ? new Transient(messageOf(error)) : error));
+  await retrying(send);
 }
 
 /** With `metadata.resourceVersion` in it, it is made only on that version. */

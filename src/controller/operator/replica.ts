@@ -6,12 +6,12 @@
 import { messageOf } from '../../model/diagnostic.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { isConflict, type WatchingApi } from '../../platforms/kubernetes/client/api.ts';
-import { collectionPath, nameIn, pagesOf, type Spot } from '../../platforms/kubernetes/find.ts';
+import { nameIn, objectsOf, type Spot } from '../../platforms/kubernetes/find.ts';
 import { ListWatch } from '../../platforms/kubernetes/list-watch.ts';
 import { mapAt, numberAt, textAt } from '../../support/pick.ts';
 import { inTime } from '../../support/time.ts';
 import type { Host } from './kind.ts';
-import { AS_OPERATOR, LEASES, mergeInto, remove, versionOf } from './objects.ts';
+import { create, LEASES, mergeInto, remove, versionOf } from './objects.ts';
 import { GROUP } from './resource.ts';
 import { assign, decodeShards, encodeShards, type Member } from './shards.ts';
 
@@ -166,11 +166,8 @@ export class Replica {
 
   async #list(): Promise<Map<string, PlainMap>> {
     const { api, namespace } = this.#settings;
-    const leases = new Map<string, PlainMap>();
-    for await (const { objects } of pagesOf(api, LEASES, namespace, { query: SELECTED })) {
-      for (const lease of objects) leases.set(nameIn(lease).name, lease);
-    }
-    return leases;
+    const leases = await objectsOf(api, LEASES, namespace, { query: SELECTED });
+    return new Map(leases.map((lease) => [nameIn(lease).name, lease]));
   }
 
   /** Gives its own Lease, if that is still there. */
@@ -206,7 +203,7 @@ export class Replica {
   }
 
   async #write(own: PlainMap | undefined): Promise<void> {
-    const { api, namespace, name, leaseMs } = this.#settings;
+    const { api, name, leaseMs } = this.#settings;
     const [start, now, news] = [performance.now(), new Date().toISOString(), [...this.#news]];
     const annotations = {
       [CLAIMS]: encodeShards(this.#shards('claimed', 'held', 'leaving')),
@@ -219,7 +216,7 @@ export class Replica {
       await mergeInto(api, this.#spot(name), { metadata: { resourceVersion: versionOf(own), annotations }, spec });
     } else {
       const body = { metadata: { name, labels: { [LABEL]: 'true' }, annotations }, spec };
-      await api.request({ method: 'POST', path: collectionPath(LEASES, namespace), query: AS_OPERATOR, body });
+      await create(api, this.#spot(name), body);
     }
     if (this.#state === 'stopped') return;
     // An answer that comes too late revives nothing: whoever asked meanwhile was told that all is lost.

@@ -5,7 +5,7 @@ import type { StackFacts } from '../../model/resource-type.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { ApiError, type ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
-import { nameIn, pagesOf } from './find.ts';
+import { nameIn, objectsOf } from './find.ts';
 import { isListable, isMadeByController, spelledAsIn } from './inventory.ts';
 import { deployerOf } from './managers.ts';
 import { apiVersionOf, groupKind, identityOf, isBuiltIn, OBJECT_TYPE } from './names.ts';
@@ -28,10 +28,10 @@ export async function discoverObjects(cluster: Cluster, search: Search, stack: S
     search.kinds.length > 0 ? [] : Array.from(failed, ([group, reason]) => ({ what: `the group ${group}`, reason }));
   const list = async (resource: ApiResource, labels: readonly string[]): Promise<PlainMap[]> => {
     const query = { labelSelector: labels.join() || undefined };
-    const objects: PlainMap[] = [];
+    const lists: PlainMap[][] = [];
     for (const namespace of resource.isNamespaced ? new Set(namespaces) : [undefined])
-      for await (const page of pagesOf(cluster.api, resource, namespace, { query })) objects.push(...page.objects);
-    return objects;
+      lists.push(await objectsOf(cluster.api, resource, namespace, { query }));
+    return lists.flat();
   };
 
   // So that a value of theirs is recognised in any other object. The account need not have the right.

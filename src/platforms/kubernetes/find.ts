@@ -80,6 +80,20 @@ export async function* pagesOf(
   } while (token !== undefined);
 }
 
+/** A whole list. If it expires between two pages, it is asked for again in one piece. */
+export async function objectsOf(
+  ...[api, resource, namespace, asking = {}]: Parameters<typeof pagesOf>
+): Promise<PlainMap[]> {
+  const gather = async (query: ApiRequest['query'] = {}): Promise<PlainMap[]> => {
+    const pages: Page['objects'][] = [];
+    for await (const { objects } of pagesOf(api, resource, namespace, { ...asking, query })) pages.push(objects);
+    return pages.flat();
+  };
+  return gather(asking.query).catch((error: unknown) =>
+    isExpired(error) ? gather({ ...asking.query, limit: undefined }) : Promise.reject(error),
+  );
+}
+
 /** Whether the API server itself says that the object is not there, rather than a proxy, or that the path is not. */
 export function isNotFound(error: unknown, { name }: Spot): boolean {
   return error instanceof ApiError && error.status === 404 && textAt(error.body, 'details', 'name') === name;

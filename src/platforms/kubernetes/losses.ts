@@ -3,7 +3,7 @@ import type { PlainMap } from '../../model/value.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
-import { nameIn, pagesOf } from './find.ts';
+import { nameIn, objectsOf } from './find.ts';
 import { isByProduct, isListable, spelledAsIn } from './inventory.ts';
 import { CRD } from './kinds.ts';
 import { groupKind, localName, type ObjectName } from './names.ts';
@@ -60,11 +60,9 @@ async function contents(
   const list = async (kind: ApiResource): Promise<ObjectName[]> => {
     const names: ObjectName[] = [];
     try {
-      for await (const { objects } of pagesOf(api, kind, namespace, { accept: METADATA_ONLY })) {
-        for (const object of objects) {
-          const name = { group: kind.group, kind: kind.kind, ...nameIn(object) };
-          if (namespace === undefined || !isByProduct(kind, object) || stack.names(asDeclared(name))) names.push(name);
-        }
+      for (const object of await objectsOf(api, kind, namespace, { accept: METADATA_ONLY })) {
+        const name = { group: kind.group, kind: kind.kind, ...nameIn(object) };
+        if (namespace === undefined || !isByProduct(kind, object) || stack.names(asDeclared(name))) names.push(name);
       }
     } catch {
       unlisted.push(kind.kind);

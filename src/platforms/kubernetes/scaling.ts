@@ -2,7 +2,7 @@ import type { PlainMap } from '../../model/value.ts';
 import { cached } from '../../support/collections.ts';
 import type { ApiResource } from './client/api.ts';
 import type { Cluster } from './cluster.ts';
-import { nameIn, pagesOf } from './find.ts';
+import { nameIn, objectsOf } from './find.ts';
 import { groupKind } from './names.ts';
 import type { Ownership } from './ownership.ts';
 import { numberAt, textAt } from '../../support/pick.ts';
@@ -39,11 +39,11 @@ export function hasUnclaimedReplicas(
 }
 
 async function autoscaledIn({ api }: Cluster, namespace: string | undefined): Promise<Set<string>> {
-  const targets = new Set<string>();
   const [resource] = await api.discovery.versionsOf('autoscaling', 'HorizontalPodAutoscaler');
-  for await (const { objects } of resource ? pagesOf(api, resource, namespace) : []) {
-    for (const { spec } of objects)
-      targets.add(`${textAt(spec, 'scaleTargetRef', 'kind')}/${textAt(spec, 'scaleTargetRef', 'name')}`);
-  }
-  return targets;
+  const autoscalers = resource ? await objectsOf(api, resource, namespace) : [];
+  return new Set(
+    autoscalers.map(
+      ({ spec }) => `${textAt(spec, 'scaleTargetRef', 'kind')}/${textAt(spec, 'scaleTargetRef', 'name')}`,
+    ),
+  );
 }

@@ -30,6 +30,9 @@ import { awaitGone, awaitReady, waitUntil } from './wait.ts';
 /** How often a write is tried while controllers keep updating the object. */
 const TRIES = 10;
 const NEW_KIND_MS = 60_000;
+const FAILED_WEBHOOK = /^Internal error occurred: failed calling webhook /;
+/** Not one that timed out, where each try would take as long again. */
+const STARTING_WEBHOOK = /connection refused|no endpoints available|service "[^"]*" not found|x509: /;
 
 export function createObject(cluster: Cluster, request: CreateRequest, operation: Operation): Promise<Written> {
   const { spec } = request;
@@ -222,6 +225,9 @@ async function explaining<T>(cluster: Cluster, spec: PlainMap | undefined, work:
     // The server reports a manifest that does not fit its schema as a fault of its own.
     const isMisfit = error.message.startsWith('failed to create typed patch object');
     if (isQuotaBusy(error) || (spec && isEarly(cluster, spec, error, isMisfit))) throw new Transient(error.message);
+    // Admission comes before the write. A webhook that has just been installed takes a moment to answer.
+    if (FAILED_WEBHOOK.test(error.message))
+      throw STARTING_WEBHOOK.test(error.message) ? new Transient(error.message) : new Untouched(error.message);
     const namespace = missingNamespace(error);
     if (namespace) throw new Untouched(`the namespace ${namespace} does not exist; declare it, or create it first`);
     throw error.status < 500 || isMisfit ? new Untouched(error.message) : error;

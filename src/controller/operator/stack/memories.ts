@@ -2,10 +2,10 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { sha256 } from '../../../model/bytes.ts';
 import type { Api } from '../../../platforms/kubernetes/client/api.ts';
-import { collectionPath, isNotFound, type Spot } from '../../../platforms/kubernetes/find.ts';
+import { isNotFound, type Spot } from '../../../platforms/kubernetes/find.ts';
 import { textAt } from '../../../support/pick.ts';
 import type { Memories } from '../../contract.ts';
-import { AS_OPERATOR, mergeInto, read, remove, SECRETS } from '../objects.ts';
+import { create, mergeInto, read, remove, SECRETS } from '../objects.ts';
 import { GROUP } from '../resource.ts';
 
 const [NAME, UID] = [`${GROUP}/stack`, `${GROUP}/stack-uid`];
@@ -31,7 +31,7 @@ export function clusterMemories(api: Api, namespace: string, uidOf: (stack: stri
       const body = { metadata, type: `${GROUP}/memory`, data: { gzip: gzipSync(text).toString('base64') } };
       await mergeInto(api, spot, body).catch((error: unknown) => {
         if (!isNotFound(error, spot)) throw error;
-        return api.request({ method: 'POST', path: collectionPath(SECRETS, namespace), query: AS_OPERATOR, body });
+        return create(api, spot, body);
       });
     },
     forget: (stack) => remove(api, spotOf(stack)),

@@ -1,11 +1,11 @@
 /** The Secret has no owner reference: a deletion in the foreground would take it from children that still need it. */
 import { fail } from '../../../model/diagnostic.ts';
 import { equal, mapValues, type PlainMap } from '../../../model/value.ts';
-import { collectionPath, type Spot } from '../../../platforms/kubernetes/find.ts';
+import type { Spot } from '../../../platforms/kubernetes/find.ts';
 import { stringifyJson } from '../../../support/json.ts';
 import { mapAt, textAt } from '../../../support/pick.ts';
 import type { Host } from '../kind.ts';
-import { AS_OPERATOR, mergeInto, read, remove, SECRETS, versionOf } from '../objects.ts';
+import { create, mergeInto, read, remove, SECRETS, versionOf } from '../objects.ts';
 import { GROUP } from '../resource.ts';
 import type { Stack } from './spec.ts';
 
@@ -32,12 +32,7 @@ export async function publishOutputs(stack: Stack, outputs: PlainMap, host: Host
     if (found)
       fail(`the Secret ${spot.name} is not this stack's, so its outputs are not written`, 'Delete or rename it.');
     const body = { metadata: { name: spot.name, annotations: { [MARK]: stack.name } }, data };
-    await host.api.request({
-      method: 'POST',
-      path: collectionPath(SECRETS, stack.namespace),
-      query: AS_OPERATOR,
-      body,
-    });
+    await create(host.api, spot, body);
   }
 }
 
