@@ -13,10 +13,14 @@ export function git(context: Context, cwd: string, args: readonly string[], inpu
   );
 }
 
-/** Throws if the user's Git is of a release before `2.minor`. */
-export async function requireGit(context: Context, minor: number, purpose: string): Promise<void> {
+/** The user's release of Git, if it is one before `2.minor`. */
+export async function gitBefore(context: Context, minor: number): Promise<string | undefined> {
   const { stdout } = await context.once('git version', () => git(context, '/', ['--version']));
   const [found, major, own] = /(\d+)\.(\d+)/.exec(stdout.toString()) ?? [];
-  if (Number(major) < 2 || (Number(major) === 2 && Number(own) < minor))
-    fail(`${purpose} needs Git 2.${minor}, and this is ${found}`, 'Install a newer Git.');
+  return Number(major) < 2 || (Number(major) === 2 && Number(own) < minor) ? found : undefined;
+}
+
+export async function requireGit(context: Context, minor: number, purpose: string): Promise<void> {
+  const found = await gitBefore(context, minor);
+  if (found) fail(`${purpose} needs Git 2.${minor}, and this is ${found}`, 'Install a newer Git.');
 }

@@ -9,7 +9,7 @@ import { forCheckout, forOwnClone } from '../support/git-environment.ts';
 import { type Finished, runProgram } from '../support/process.ts';
 import { systemReason } from '../support/source-files.ts';
 import { type Credentials, type Login, loginFor } from './credentials.ts';
-import { requireGit } from './git.ts';
+import { gitBefore, requireGit } from './git.ts';
 import type { Identity } from './identity.ts';
 import { importStream, messageText, type NewCommit, timeStamp } from './import-stream.ts';
 import { Scratch } from './scratch.ts';
@@ -97,6 +97,11 @@ export class Repository {
   async ask(args: readonly string[]): Promise<string | undefined> {
     const { status, stdout } = await this.#run(args, {});
     return status === 0 ? stdout.toString().replace(/\n$/, '') : undefined;
+  }
+
+  /** Whether this Git has `merge-tree --write-tree`. */
+  async canMerge(): Promise<boolean> {
+    return (await gitBefore(this.#context, 38)) === undefined;
   }
 
   start(args: readonly string[]): ChildProcess {

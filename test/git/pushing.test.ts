@@ -9,16 +9,7 @@ import { answer, serve } from '../kubernetes/loopback.ts';
 import { scratchFolder } from '../scratch.ts';
 import { BareRemote, GIT_ENV } from './remote.ts';
 import { openBranch, user } from './writing.ts';
-
-/** A `PATH` whose `git` is this shell code, in which `$GIT` is the real one. */
-function pathWithGit(script: string) {
-  const folder = scratchFolder();
-  const real = execFileSync('which', ['git'], { encoding: 'utf8' }).trim();
-  writeFileSync(join(folder, 'git'), `#!/bin/sh\nGIT=${real} HERE=${folder}\n${script}\nexec $GIT "$@"\n`, {
-    mode: 0o755,
-  });
-  return { folder, env: { PATH: `${folder}:${process.env.PATH}` } };
-}
+import { pathWithGit } from './wrapped-git.ts';
 
 describe('a branch', () => {
   it('is unborn in an empty repository, and starts with a root commit', async () => {

@@ -6,6 +6,7 @@ import { describeOnAws, templateText } from '../aws/bed.ts';
 import { gitSource, stackFile } from '../controller/bed.ts';
 import { MINUTE } from '../controller/clock.ts';
 import { git } from '../git/remote.ts';
+import { pathWithGit } from '../git/wrapped-git.ts';
 import { answer, serve } from '../kubernetes/loopback.ts';
 import { scratchFolder } from '../scratch.ts';
 import { file, machine, note, output, task } from '../toy/project.ts';
@@ -80,6 +81,13 @@ describe('what is planned', () => {
 
     await reviewer.push(more('three'));
     expect(await reviewer.commentsOn(1)).toEqual(saying('alone, as it cannot be merged'));
+  });
+
+  it('says so if it is Git that is too old to merge', async () => {
+    const forge = await standIn('github');
+    const { env } = pathWithGit('case $1 in --version) exec echo git version 2.37.0 ;; merge-tree) exit 129 ;; esac');
+    const reviewer = await Reviewer.of(Object.assign(forge, { env: { ...forge.env, ...env } }));
+    expect(await reviewer.review('topic', shop({ a: 'two' }))).toEqual(saying('alone, as it takes Git 2.38 to merge'));
   });
 
   it("shows a removed file's deletions, and that they would wait for approval", async () => {

@@ -102,7 +102,7 @@ export class Reviewer {
     const warn = (message: string) => void this.warnings.push(message);
     return followPullRequests(controller, {
       folder,
-      env: GIT_ENV,
+      env: { ...GIT_ENV, ...(this.forge.env.PATH && { PATH: this.forge.env.PATH }) },
       clock,
       warn,
       createRegistry: () => toyRegistry(cloud),

@@ -75,10 +75,11 @@ export function planComment(stack: GitStack, proposal: Proposal, rehearsed: Rehe
   ]);
 }
 
-function subjectOf({ base, head, commit }: Proposal): string {
+function subjectOf({ base, head, commit, isGitTooOld }: Proposal): string {
   const [from, onto] = [head.slice(0, 10), base.slice(0, 10)];
+  const why = isGitTooOld ? `it takes Git 2.38 to merge it into ${onto}` : `it cannot be merged into ${onto}`;
   return commit === head
-    ? `This is for ${from} alone, as it cannot be merged into ${onto}. What it lacks of that branch shows as undone.`
+    ? `This is for ${from} alone, as ${why}. What it lacks of that branch shows as undone.`
     : `This is for ${from}, merged into ${onto}.`;
 }
 

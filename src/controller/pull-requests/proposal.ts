@@ -10,6 +10,8 @@ export interface Proposal {
   readonly head: string;
   /** The one to plan: their merge or, where they conflict, the head. */
   readonly commit: string;
+  /** They were not merged only for want of a newer Git. */
+  readonly isGitTooOld: boolean;
   /** What that is compared with: the base, or where they parted. */
   readonly from: string;
   /** The paths that it adds, edits or removes. Not all of them if it is too large. */
@@ -41,7 +43,8 @@ export async function proposalOf(repository: Repository, base: string, pull: Ope
   const isTooLarge =
     listing.length > MOST_LISTED_BYTES || changes.length > MOST_FILES || (await sizeOf(repository, blobs)) > MOST_BYTES;
   const changed = changes.slice(0, MOST_FILES).map((change) => change[3] as string);
-  return { base, head, commit, from, changed, isTooLarge, isOwn };
+  const isGitTooOld = tree === undefined && !(await repository.canMerge());
+  return { base, head, commit, isGitTooOld, from, changed, isTooLarge, isOwn };
 }
 
 /** For one that is too large to list. It opens no folder below that one. */
