@@ -1,8 +1,9 @@
 import { constants } from 'node:fs';
 import { access, stat } from 'node:fs/promises';
 import { delimiter, resolve } from 'node:path';
-import type { Environment } from '../model/context.ts';
+import type { Context, Environment } from '../model/context.ts';
 import type { Need } from '../model/need.ts';
+import { runProgram } from './process.ts';
 
 /** The first of these that can be run. A name with a slash, and a relative folder on `PATH`, start at `cwd`. */
 export async function findProgram(
@@ -34,4 +35,20 @@ export async function programNeed(
   if (path !== undefined) return { kind: 'program', name, status: 'ok', detail: path };
   const detail = name.includes('/') ? 'there is no program at that path' : 'not on PATH';
   return { kind: 'program', name, status: 'missing', detail, hint };
+}
+
+/** Asks a program that was found for its `version`. One that names none passes, as a wrapper may. */
+export async function atLeast(
+  [major, minor]: readonly [number, number],
+  need: Need,
+  context: Context,
+  env: Environment,
+): Promise<Need> {
+  if (need.status !== 'ok') return need;
+  const ran = await runProgram(context, need.detail, ['version'], { env, timeout: 30_000 }).catch(() => undefined);
+  const [found, ...own] = /(\d+)\.(\d+)/.exec(ran?.status === 0 ? ran.stdout.toString() : '') ?? [];
+  const isOlder = (Number(own[0]) - major || Number(own[1]) - minor) < 0;
+  if (!isOlder) return need;
+  const hint = `Install version ${major}.${minor} or newer.`;
+  return { ...need, status: 'missing', detail: `${need.detail} has version ${found}`, hint };
 }

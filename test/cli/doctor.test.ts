@@ -310,6 +310,17 @@ describe('doctor, of what platforms and formats say', () => {
     expect((await examined(withPrograms(project, { podman: '' }))).need('podman')?.status).toBe('ok');
   });
 
+  it.each([
+    ['Terraform v0.15.5', 'git version 2.30.2', ['missing program tofu or terraform', 'missing program git']],
+    ['Terraform v1.0.0', 'git version 2.31.0', []],
+    ['a wrapper', 'git version 3.0.0', []],
+  ])('tells whether %s and %s are new enough', async (terraform, git, lacks) => {
+    const spec = '{ module: "git::https://example.invalid/modules.git?ref=v1" }';
+    const project = new Project(stack(`resources:\n  net: { type: terraform.workspace, spec: ${spec} }\n`));
+    withPrograms(project, { terraform: `echo ${terraform}`, git: `echo ${git}` });
+    expect((await examined(project)).lacks).toEqual(lacks);
+  });
+
   it('names the program that a kubeconfig logs in with', async () => {
     const { server } = await serve(answer(401));
     const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: 'cloud-login', installHint: 'Get the SDK.' };

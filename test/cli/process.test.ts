@@ -74,6 +74,30 @@ describe.skipIf(isRoot && lacks('setpriv'))('a folder that may not be entered', 
       stderr: expect.stringContaining(`cannot read ${project.path(hidden)}: permission denied`),
     });
   });
+
+  it('is not looked at if an ignore file names the link to it', () => {
+    const project = new Project({ 'k8s/top.yaml': manifest('top'), 'k8s/.trueupignore': '/web\n', 'apps/web/a': '' });
+    symlinkSync('../apps/web', project.path('k8s/web'));
+    chmodSync(project.path('apps'), 0o644);
+    onTestFinished(() => chmodSync(project.path('apps'), 0o755));
+    const options = { cwd: project.folder, env, encoding: 'utf8' } as const;
+    expect(spawnSync('sh', ['-c', `${bound} trueup validate -f k8s`], options).stdout).toBe('Valid: 1 resource.\n');
+  });
+
+  it("is among doctor's warnings if the stack writes there", () => {
+    const file = (path: string) => `{ type: host.file, spec: { path: "${path}", content: a } }`;
+    const paths = ["etc/it's new", 'etc/deep/er', 'etc/open', 'free/file'];
+    const project = new Project({
+      'trueup.yaml': `version: 1\nresources:\n${paths.map((path, index) => `  f${index}: ${file(path)}\n`).join('')}`,
+      'etc/open': '',
+    });
+    chmodSync(project.path('etc'), 0o555);
+    onTestFinished(() => chmodSync(project.path('etc'), 0o755));
+    const options = { cwd: project.folder, env, encoding: 'utf8' } as const;
+    expect(spawnSync('sh', ['-c', `${bound} trueup doctor`], options).stdout).toMatch(
+      /warning +rights to write.*: cannot write \S+\/etc\/it's new and 1 more\n/,
+    );
+  });
 });
 
 describe.skipIf(lacks('tmux'))('on a terminal', () => {

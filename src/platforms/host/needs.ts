@@ -11,6 +11,7 @@ import type { Host } from './host.ts';
 import type { ManagerName } from './packages/manager.ts';
 import { managerOn } from './packages/managers.ts';
 import { packageType } from './packages/package.ts';
+import { pathFrom } from './paths.ts';
 import type { SshSettings } from './ssh-settings.ts';
 
 const SUDO_HINT = 'Let this user run sh through sudo with NOPASSWD and no terminal, or be root.';
@@ -21,6 +22,7 @@ export async function hostNeeds(families: readonly Family[], inquiry: Inquiry<Ho
   if (host === undefined) return wayIn;
   const rest = await Promise.all([
     sudoNeeds(host, resources),
+    writeNeeds(host, resources),
     toolNeeds(families, host, resources),
     managerNeeds(host, resources),
   ]);
@@ -53,6 +55,29 @@ async function sudoNeeds(host: Host, resources: readonly Peer[]): Promise<Need[]
     () => [{ ...need, status: 'ok', detail: 'it asks for no password' }],
     (error: unknown) => [{ ...need, status: 'missing', detail: messageOf(error), hint: SUDO_HINT }],
   );
+}
+
+const WRITES_PATH = /^host\.(?:file|directory|symlink|download|line|block)$/;
+
+/** A path can be written in place, or made anew in the nearest folder that is there. */
+const PRINT_IF_CLOSED = `near=$path
+[ -w "$near" ] && continue
+while near=\${near%/*}; [ -n "$near" ] && [ ! -e "$near" ]; do :; done
+[ -w "\${near:-/}" ] || printf '%s\\0' "$path"`;
+
+async function writeNeeds(host: Host, resources: readonly Peer[]): Promise<Need[]> {
+  const paths = resources
+    .filter(({ type, spec, absent }) => WRITES_PATH.test(type) && !absent && (host.uid === 0 || spec.sudo !== true))
+    .flatMap(({ spec }) => textAt(spec, 'absolutePath') ?? textAt(spec, 'path') ?? [])
+    .map((path) => pathFrom(host.root, path));
+  if (paths.length === 0) return [];
+  const { stdout } = await host.query(`for path in ${quoteAll([...new Set(paths)])}; do ${PRINT_IF_CLOSED}; done`);
+  const [first, ...others] = stdout.toString().split('\0').slice(0, -1);
+  if (first === undefined) return [];
+  const detail = `cannot write ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
+  const mend = host.uid === 0 ? 'make the file system writable' : 'give the resource or its target "sudo: true"';
+  const hint = `A plan and a capture work. For an apply, ${mend}.`;
+  return [{ kind: 'credential', name: 'rights to write', status: 'warning', detail, hint }];
 }
 
 const packagesIn = (resources: readonly Peer[]): Peer[] => resources.filter(({ type }) => type === packageType.name);
