@@ -56,6 +56,12 @@ describe('a read', () => {
     ]);
   });
 
+  it('asks whether the org is misspelt, where the server has none of that name', async () => {
+    const { project } = await start(gvc());
+    project.env.CPLN_ORG = 'acne';
+    expect((await project.run('plan')).output).toContain('check that the org is called acne');
+  });
+
   it.each([{ CPLN_TOKEN: undefined }, { CPLN_TOKEN: 'stale' }, { CPLN_ORG: undefined }])(
     'blocks everything with %j, and names the address',
     async (env) => {

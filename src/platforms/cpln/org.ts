@@ -5,7 +5,7 @@ import type { PlainMap } from '../../model/value.ts';
 import { cached } from '../../support/collections.ts';
 import { Limiter } from '../../support/limiter.ts';
 import { textAt } from '../../support/pick.ts';
-import { Api, hrefOf, unlessMissing } from './client/api.ts';
+import { Api, hrefOf, Refusal, unlessMissing } from './client/api.ts';
 import { addressOf, PLAIN_NAME, type Settings, tokenFor, USUAL_ENDPOINT } from './client/settings.ts';
 import { type Kind, kindNamed } from './kinds.ts';
 import { identityOf, type Name, parseLink } from './links.ts';
@@ -108,10 +108,14 @@ export class Org implements Connection {
   }
 
   async #list(kind: Kind): Promise<Listing> {
-    const objects =
+    const asking =
       kind.name === 'org'
-        ? [await this.api.get(`/org/${this.name}`)]
-        : await this.api.list(this.collectionOf({ kind: kind.name }));
+        ? this.api.get(`/org/${this.name}`).then((org) => [org])
+        : this.api.list(this.collectionOf({ kind: kind.name }));
+    const objects = await asking.catch((error: unknown) => {
+      if (!(error instanceof Refusal) || error.status !== 404) throw error;
+      throw new Refusal(error.status, `${error.message}; check that the org is called ${this.name}`);
+    });
     const [byIdentity, adrift] = [new Map<string, PlainMap>(), new Set<string>()];
     for (const object of objects) {
       const [name = '', gvc] = [textAt(object, 'name'), kind.isInGvc ? gvcOf(object) : undefined];
