@@ -1,7 +1,7 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import type { Context } from '../../model/context.ts';
 import { fail, type Origin, problem, UserError } from '../../model/diagnostic.ts';
-import { type Finished, runProgram } from '../process.ts';
+import { type Finished, runProgram, sendSignal } from '../process.ts';
 import { inTime } from '../time.ts';
 
 const HUNG = 'Look for a loop, a timer or a connection that stays open. TRUEUP_PROGRAM_TIMEOUT gives it more seconds.';
@@ -47,13 +47,7 @@ export async function endWithOffspring(child: ChildProcess, context: Context): P
   );
   const family = new Set(child.pid !== undefined && child.exitCode === null ? [child.pid] : []);
   for (const member of family) for (const [pid, parent] of pairs) if (parent === member) family.add(pid);
-  for (const pid of family) {
-    try {
-      process.kill(pid, 'SIGKILL');
-    } catch {
-      // It has ended by itself.
-    }
-  }
+  for (const pid of family) sendSignal(pid, 'SIGKILL');
   child.stdout?.destroy();
   child.stderr?.destroy();
 }

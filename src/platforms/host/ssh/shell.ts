@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { messageOf } from '../../../model/diagnostic.ts';
+import { sendSignal } from '../../../support/process.ts';
 import type { Started } from '../../../support/spawner.ts';
 import type { Reply } from '../command.ts';
 import { eventSplitter } from './events.ts';
@@ -101,13 +102,8 @@ export class RemoteShell {
   abort(reason: string): void {
     const { pid, exitCode, signalCode } = this.#ssh;
     this.#lose(reason);
-    // The whole group, for a ProxyCommand's sake.
-    if (pid === undefined || exitCode !== null || signalCode !== null) return;
-    try {
-      process.kill(-pid, 'SIGKILL');
-    } catch {
-      // What `sudo` started is out of reach, and ends with its input.
-    }
+    // The whole group, for a ProxyCommand's sake. What `sudo` started is out of reach, and ends with its input.
+    if (pid !== undefined && exitCode === null && signalCode === null) sendSignal(-pid, 'SIGKILL');
   }
 
   /** The braces keep a script that arrives in part from being run in part. */
