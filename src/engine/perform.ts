@@ -7,6 +7,7 @@ import {
   type Present,
   type StackFacts,
   type TaskType,
+  Transient,
   Unfinished,
   Untouched,
   type Written,
@@ -252,6 +253,9 @@ export class Performance {
       notice,
       checkpoint,
       keep: (data: Plain) => this.#keep(key, data),
+      lastCheck(): void {
+        if (!ledger.isLockSure) throw new Transient('it was not sent, as the lock on the state may have run out');
+      },
       waits,
       timeoutMs: patience.timeoutMs ?? this.#situation.kind.type.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       signal,

@@ -350,6 +350,11 @@ export interface Operation extends StackFacts {
   readonly keep?: ((data: Plain) => Promise<void>) | undefined;
   /** Whether another declared resource has this among its `parts`, so that it must stay. */
   readonly shares?: ((part: string) => boolean) | undefined;
+  /**
+   * To be called as a write leaves, with nothing awaited in between. It throws `Transient` if the process has been paused
+   * for so long that another run may have the state's lock.
+   */
+  readonly lastCheck?: (() => void) | undefined;
   /** Tells the user something that is no failure. */
   notice(text: string): void;
   /** False under `--no-wait`. The first half of a replacement always waits. */

@@ -38,6 +38,8 @@ export interface Lease {
   readonly lost?: AbortSignal | undefined;
   /** Of a lock that can run out. Like every write, it resolves only if the lock is held and has a good while left. */
   readonly confirm?: (() => Promise<void>) | undefined;
+  /** Of a lock that can run out: whether it is still sure to be held, going by the time alone. */
+  readonly isSure?: (() => boolean) | undefined;
   /**
    * Resolves once the entries are durable. Calls keep their order, and those that overlap share one flush.
    * After a crash or a failure, what is found is a prefix of what was appended. After a failure, later calls fail too.

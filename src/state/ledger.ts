@@ -85,6 +85,11 @@ export class Ledger {
     await this.#lease?.confirm?.();
   }
 
+  /** False if the lock may have run out since it was last confirmed. */
+  get isLockSure(): boolean {
+    return this.#lease?.isSure?.() ?? true;
+  }
+
   /** Resolves once the entries are durable. */
   async record(entries: readonly Entry[]): Promise<void> {
     if (entries.length === 0) return;

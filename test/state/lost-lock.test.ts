@@ -1,25 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { Transient } from '../../src/model/resource-type.ts';
-import { LOCK_MS, PausedClock, takeOver } from '../conformance/shared-store.ts';
+import { LOCK_MS } from '../conformance/shared-store.ts';
 import { BareRemote } from '../git/remote.ts';
 import { Project } from '../project.ts';
 import { Clone } from '../review/clone.ts';
 import { note, ToyProject } from '../toy/project.ts';
-import { memoryPlace } from './memory-shelf.ts';
+import { share } from './pausing.ts';
 
 const LOST = 'is lost: it ran out, and another run took it';
-
-/** Gives the project a shared state. In `pause`, another run takes the lock and ends, and no timer tells the holder. */
-function share(project: Project) {
-  const { open } = memoryPlace();
-  const clock = new PausedClock();
-  project.world = { ...project.world, openStore: () => open({ clock, lockMs: LOCK_MS }) };
-  const pause = async () => {
-    await (await takeOver(open)).release();
-    clock.time += LOCK_MS;
-  };
-  return { clock, pause };
-}
 
 /** Runs a command that is paused at its question, and then told to go ahead. */
 async function pausedAtTheQuestion(project: Project, pause: () => Promise<void>, ...args: string[]) {

@@ -34,7 +34,7 @@ export async function apply(
 ): Promise<PlainMap> {
   const send = async (request: ApiRequest): Promise<PlainMap> => {
     const query = { fieldManager: manager, fieldValidation: 'Strict', ...request.query };
-    const { body, warnings } = await cluster.api.request({ ...request, query });
+    const { body, warnings } = await cluster.api.request({ ...request, query, lastCheck: operation.lastCheck });
     if (!request.query?.dryRun) for (const warning of warnings) operation.notice(warning);
     return body;
   };

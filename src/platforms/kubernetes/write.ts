@@ -55,9 +55,9 @@ export function updateObject(cluster: Cluster, request: UpdateRequest, operation
     const object = await whileAsPlanned(cluster, spot, request.live, operation, async (found, now) => {
       if (found === undefined) throw new Untouched('it has been deleted since the plan');
       const spec = followingControllers(request, now);
-      const current = await withServedManagers(cluster, spot, found);
+      const current = await withServedManagers(cluster, spot, found, operation);
       const handed = handOver({ object: current, spec, changed, manager, controllers: cluster.controllers });
-      const over = handed ? await setManagers(cluster, spot, current, handed) : current;
+      const over = handed ? await setManagers(cluster, spot, current, handed, operation) : current;
       return apply(cluster, { spot, spec, manager, over }, operation);
     });
     return written(cluster, spot, object, request, operation);
@@ -75,7 +75,7 @@ export async function deleteObject(cluster: Cluster, request: DeleteRequest, ope
       if (found === undefined) return undefined;
       const body = { propagationPolicy: 'Background', preconditions: { uid, resourceVersion: versionOf(found) } };
       const answer = await cluster.api
-        .request({ method: 'DELETE', path: objectPath(at), body })
+        .request({ method: 'DELETE', path: objectPath(at), body, lastCheck: operation.lastCheck })
         .catch((error: unknown) => {
           if (!isNotFound(error, at)) throw error;
         });
@@ -174,7 +174,12 @@ function followingControllers({ spec, changed }: UpdateRequest, { controlled = [
 }
 
 /** The server refuses every apply while a manager's entry names a version that the CRD has dropped. */
-async function withServedManagers(cluster: Cluster, spot: Spot, object: PlainMap): Promise<PlainMap> {
+async function withServedManagers(
+  cluster: Cluster,
+  spot: Spot,
+  object: PlainMap,
+  operation: Operation,
+): Promise<PlainMap> {
   const { group, kind } = spot.resource;
   const apiVersion = apiVersionOf(spot.resource);
   const entries = listAt(object, 'metadata', 'managedFields').map((entry) => mapAt(entry));
@@ -185,7 +190,7 @@ async function withServedManagers(cluster: Cluster, spot: Spot, object: PlainMap
   const renamed = entries.map((entry) =>
     served.includes(entry.apiVersion as string) ? entry : { ...entry, apiVersion },
   );
-  return equal(renamed, entries) ? object : setManagers(cluster, spot, object, renamed);
+  return equal(renamed, entries) ? object : setManagers(cluster, spot, object, renamed, operation);
 }
 
 /** It changes no field, so it starts no rollout. */
@@ -194,11 +199,11 @@ async function setManagers(
   spot: Spot,
   object: PlainMap,
   managedFields: PlainMap[string],
+  { lastCheck }: Operation,
 ): Promise<PlainMap> {
   const body = { metadata: { resourceVersion: versionOf(object), managedFields } };
-  return (
-    await api.request({ method: 'PATCH', path: objectPath(spot), contentType: 'application/merge-patch+json', body })
-  ).body;
+  const contentType = 'application/merge-patch+json';
+  return (await api.request({ method: 'PATCH', path: objectPath(spot), contentType, body, lastCheck })).body;
 }
 
 async function written(

@@ -112,6 +112,7 @@ export async function leaseOf(shelf: Shelf, lock: Lock, reader: Reader): Promise
     writeBlob: (name, data) => submit({ kind: 'blob', name, data }),
     deleteBlob: (name) => submit({ kind: 'blob', name, data: undefined }),
     confirm: () => submit({ kind: 'append', text: '' }),
+    isSure: () => lock.isSure,
     release: () => (released ??= Promise.allSettled(underWay).then(() => lock.release(isUntidy))),
   };
 }

@@ -35,6 +35,8 @@ export interface ApiRequest {
   /** Both are `application/json` by default. */
   readonly contentType?: string;
   readonly accept?: string;
+  /** Called once it has its connection. If it throws, nothing is sent. */
+  readonly lastCheck?: (() => void) | undefined;
 }
 
 export interface ApiResponse {

@@ -15,6 +15,7 @@ export interface Outgoing {
   readonly path: string;
   readonly headers: OutgoingHttpHeaders;
   readonly body: Buffer | undefined;
+  readonly lastCheck?: (() => void) | undefined;
   /** A success is then handed over at its head, and its caller reads the rest. */
   readonly stream?: { readonly signal: AbortSignal; readonly silentSeconds: number };
 }
@@ -51,7 +52,7 @@ export class Pool {
   }
 
   /** `closed` ends this request alone. */
-  send({ method, path, headers, body, stream }: Outgoing, closed?: AbortSignal): Promise<Incoming> {
+  send({ method, path, headers, body, stream, lastCheck }: Outgoing, closed?: AbortSignal): Promise<Incoming> {
     const { host, port, server, pathPrefix } = this.#endpoint;
     const timeoutSeconds = stream?.silentSeconds ?? this.#endpoint.timeoutSeconds;
     this.#dropIdle();
@@ -85,7 +86,15 @@ export class Pool {
           resolve({ head, data: Buffer.concat(chunks) });
         });
       });
-      outgoing.end(body);
+      outgoing.once('socket', () => {
+        try {
+          lastCheck?.();
+          outgoing.end(body);
+        } catch (error) {
+          reject(error);
+          outgoing.destroy();
+        }
+      });
     });
   }
 

@@ -103,7 +103,7 @@ export class Transport {
     for (const pool of this.#pools.values()) pool.close();
   }
 
-  #prepare({ method = 'GET', path, query = {}, body, contentType, accept }: ApiRequest): Outgoing {
+  #prepare({ method = 'GET', path, query = {}, body, contentType, accept, lastCheck }: ApiRequest): Outgoing {
     if (contains(body, (part) => part instanceof Bytes)) {
       throw new Unreachable('read-failed', 'binary or very large content cannot be sent as JSON');
     }
@@ -114,7 +114,7 @@ export class Transport {
     // Beside a string, Node would encode the headers as UTF-8 a second time.
     const data = body === undefined ? undefined : Buffer.from(textOf(body, contentType));
     if (data) Object.assign(headers, { 'content-type': contentType ?? JSON_TYPE, 'content-length': data.length });
-    return { method, path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`, headers, body: data };
+    return { method, path: pairs.length === 0 ? path : `${path}?${pairs.join('&')}`, headers, body: data, lastCheck };
   }
 
   /** It keeps its place among the connections while it waits, so that a busy server gets less. */
