@@ -39,6 +39,11 @@ const MOCKING = SUITES.filter((suite) => /\bvi\.(?:mock|spyOn)\(/.test(readFileS
 /** A parser whose memory runs away ends its process, and so fails. */
 const FUZZING = ['test/files/fuzz.test.ts'];
 
+/** With every core busy, what V8 does on the side is not free. Measured on Node 20, and other versions may refuse them. */
+const FRUGAL = process.versions.node.startsWith('20.')
+  ? ['--interrupt-budget=4000000', '--max-semi-space-size=32', '--no-parallel-scavenge', '--no-flush-bytecode']
+  : [];
+
 /** Suites start by their size, and these are short to read and long to run. Started last, they would leave a core idle. */
 const isSlow = ({ moduleId }: TestSpecification): number =>
   Number(
@@ -58,11 +63,16 @@ export default defineConfig({
   plugins: [gate, browserBundlesForVitest as Plugin],
   test: {
     projects: [
-      { extends: true, test: { name: 'shared', include: SUITES, exclude: [...MOCKING, ...FUZZING], isolate: false } },
+      {
+        extends: true,
+        test: { name: 'shared', include: SUITES, exclude: [...MOCKING, ...FUZZING], isolate: false, execArgv: FRUGAL },
+      },
       { extends: true, test: { name: 'alone', include: MOCKING } },
       { extends: true, test: { name: 'capped', include: FUZZING, execArgv: ['--max-old-space-size=400'] } },
     ],
     sequence: { sequencer: SlowFirst },
+    // Otherwise each use of one of Node's own modules goes through a proxy.
+    deps: { interopDefault: false },
     globalSetup: 'test/setup.ts',
     // These only end a test that hangs, so they leave room for a busy machine.
     testTimeout: 120_000,

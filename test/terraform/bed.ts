@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe } from 'vitest';
+import { SELDOM_COLLECTING } from '../../scripts/project.js';
 import { offlineTofu, TOFU } from '../../scripts/tofu-bed.js';
 import { lacksFile } from '../needs.ts';
 import { Project } from '../project.ts';
@@ -31,7 +32,7 @@ export class TofuProject extends Project {
     const offline = offlineTofu(this.bed, ...prefixes);
     const spy = scratchFolder({ tofu: `#!/bin/sh\necho "$1" >>${this.bed}/commands\nexec ${TOFU} "$@"\n` });
     chmodSync(join(spy, 'tofu'), 0o755);
-    Object.assign(this.env, offline, { PATH: `${spy}:${offline.PATH}`, HOME: this.bed });
+    Object.assign(this.env, offline, SELDOM_COLLECTING, { PATH: `${spy}:${offline.PATH}`, HOME: this.bed });
   }
 
   /** Each entry is a workspace's keys, with `spec` among them. `rest` goes at the top of the stack file. */
