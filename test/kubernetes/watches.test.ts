@@ -38,6 +38,8 @@ describe('watches on a cluster', () => {
       await touch('configmap', 'last');
       await expectEdits(watching, ...edits, 'app last');
     };
+    // To take a label off within a second of the stack's last write names no author, and so counts as an edit.
+    const revert = () => project.apply('--only', 'ConfigMap[app]');
     await expectOnly();
     for (const edit of [
       () => paint(project, 'app', 'blue'),
@@ -47,7 +49,7 @@ describe('watches on a cluster', () => {
     ]) {
       await edit();
       await expectEdits(watching, 'app app');
-      await project.apply();
+      await revert();
       await expectOnly();
     }
     for (const beat of ['1', '2', '3', '4'])
@@ -58,7 +60,7 @@ describe('watches on a cluster', () => {
       await paint(project, 'app', colour);
       await expectEdits(watching, 'app app');
     }
-    await project.apply();
+    await revert();
     await project.patch('configmap', 'app', { data: { more: 'x' } }, '--field-manager=trueup/another');
     await expectEdits(watching, 'app app');
     expect(watching.troubles).toEqual([]);

@@ -1293,6 +1293,9 @@ named:
     shares?:
       (with): {argument 1: string}
       <result>: boolean
+    lastCheck?:
+      (with): {}
+      <result>: void
     notice:
       (with): {argument 1: string}
       <result>: void
