@@ -52,6 +52,9 @@ export function planRemoval(planning: Planning, record: ResourceRecord, { succes
   const isDisplaced = cause.reason === 'superseded' && !record.superseded && isFoundById(kind);
   const own = record.superseded || isDisplaced ? whenReplaced(inForce) : inForce;
   const guards = outlineOf(stack).guardsOver(Address.from(address));
+  const unseen = cause.reason === 'undeclared' && !options.allowDelete && guards.find((laid) => laid.doubt)?.doubt;
+  // Not even its record goes, which may hold the only copy of a state.
+  if (unseen) return only(blocked('needs-allow-delete', `${unseen}; give --allow-delete if it is meant to go`));
   const lifecycle = successor ? own : guarded(own, guards);
   const isStillNamed = identity === undefined || successor?.resolved.identity === identity;
   if (!options.destroy && !isStillNamed && guards.some(({ keepsUndeclared }) => keepsUndeclared))
@@ -187,17 +190,15 @@ function guardFinder(guards: readonly Guard[]): Outline['guardsOver'] {
   return ({ selectors }) => [...selectors, ''].flatMap((place) => byPlace.get(place) ?? []);
 }
 
-/** Says so if the declaration went with a whole target, include, condition or folder, which one slip can take away. */
+/** Says so if the declaration went with a whole target, include or condition, which one slip can take away. */
 function sweeping(stack: Stack, recorded: string): Verdict | undefined {
   const address = Address.from(recorded);
-  const { includes, isSwitchedOff, items, guardsOver } = outlineOf(stack);
+  const { includes, isSwitchedOff, items } = outlineOf(stack);
   const refuse = (why: string): Verdict => blocked('needs-allow-delete', `${why}; give --allow-delete to delete it`);
   const include = address.scope.join('/');
   if (address.target !== LOCAL_TARGET && !stack.targets.has(address.target))
     return refuse(`target ${address.target} is no longer declared`);
   if (include !== '' && !includes.has(include)) return refuse(`include ${include} is no longer in effect`);
   if (isSwitchedOff(address)) return refuse('its condition no longer holds');
-  const { doubt } = guardsOver(address).find((laid) => laid.doubt) ?? {};
-  if (doubt) return refuse(doubt);
   return items.has(address.item) ? refuse(`it is no longer declared for target ${address.target}`) : undefined;
 }

@@ -136,7 +136,7 @@ export interface Guard extends Partial<Pick<Lifecycle, 'policy' | 'protect' | 'o
   readonly under?: AddressParts | undefined;
   /** An object that is no longer declared stays, even where its declaration now names another. `destroy` is not bound. */
   readonly keepsUndeclared?: boolean | undefined;
-  /** Why what it no longer declares may only be out of sight. Deleting that needs `--allow-delete`. */
+  /** Why what it no longer declares may only be out of sight. Deleting or forgetting that needs `--allow-delete`. */
   readonly doubt?: string | undefined;
 }
 

@@ -37,17 +37,19 @@ export async function programNeed(
   return { kind: 'program', name, status: 'missing', detail, hint };
 }
 
+const VERSION_LINE = /^(?:Terraform v|OpenTofu v|git version )((\d+)\.(\d+))/m;
+
 /** Asks a program that was found for its `version`. One that names none passes, as a wrapper may. */
 export async function atLeast(
   [major, minor]: readonly [number, number],
   need: Need,
   context: Context,
-  env: Environment,
+  where: { readonly env: Environment; readonly cwd: string },
 ): Promise<Need> {
   if (need.status !== 'ok') return need;
-  const ran = await runProgram(context, need.detail, ['version'], { env, timeout: 30_000 }).catch(() => undefined);
-  const [found, ...own] = /(\d+)\.(\d+)/.exec(ran?.status === 0 ? ran.stdout.toString() : '') ?? [];
-  const isOlder = (Number(own[0]) - major || Number(own[1]) - minor) < 0;
+  const ran = await runProgram(context, need.detail, ['version'], { ...where, timeout: 30_000 }).catch(() => undefined);
+  const [, found, ownMajor, ownMinor] = VERSION_LINE.exec(ran?.stdout.toString() ?? '') ?? [];
+  const isOlder = (Number(ownMajor) - major || Number(ownMinor) - minor) < 0;
   if (!isOlder) return need;
   const hint = `Install version ${major}.${minor} or newer.`;
   return { ...need, status: 'missing', detail: `${need.detail} has version ${found}`, hint };

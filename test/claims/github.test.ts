@@ -312,4 +312,16 @@ describeWithGitHub('a folder of claims', () => {
     project.remove('more');
     expect((await project.run('plan')).stdout).toContain('the link more leads nowhere; give --allow-delete');
   });
+
+  it('with such a link does not forget what it has adopted either', async () => {
+    const { project } = await ClaimsProject.onGitHub(group('core'));
+    project.write('more/ops.yaml', dump(group('ops')));
+    symlinkSync('../more', project.path('claims/more'));
+    await project.apply();
+    project.remove('.trueup');
+    await project.apply();
+    project.remove('more');
+    expect(await project.plan()).toEqual([expect.stringMatching(/^blocked .*ops.* \(needs-allow-delete\)$/)]);
+    expect(await project.plan('--allow-delete')).toEqual([expect.stringMatching(/^forget .*ops/)]);
+  });
 });

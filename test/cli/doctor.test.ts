@@ -313,7 +313,7 @@ describe('doctor, of what platforms and formats say', () => {
   it.each([
     ['Terraform v0.15.5', 'git version 2.30.2', ['missing program tofu or terraform', 'missing program git']],
     ['Terraform v1.0.0', 'git version 2.31.0', []],
-    ['a wrapper', 'git version 3.0.0', []],
+    ['a wrapper 0.3', 'git version 3.0.0', []],
   ])('tells whether %s and %s are new enough', async (terraform, git, lacks) => {
     const spec = '{ module: "git::https://example.invalid/modules.git?ref=v1" }';
     const project = new Project(stack(`resources:\n  net: { type: terraform.workspace, spec: ${spec} }\n`));

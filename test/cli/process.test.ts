@@ -86,16 +86,20 @@ describe.skipIf(isRoot && lacks('setpriv'))('a folder that may not be entered', 
 
   it("is among doctor's warnings if the stack writes there", () => {
     const file = (path: string) => `{ type: host.file, spec: { path: "${path}", content: a } }`;
-    const paths = ["etc/it's new", 'etc/deep/er', 'etc/open', 'free/file'];
+    const paths = ["etc/it's new", 'etc/deep/er', 'etc/open', 'free/file', 'plain/below', 'dead/below'];
+    const link = '  link: { type: host.symlink, spec: { path: etc/link, target: other } }\n';
     const project = new Project({
-      'trueup.yaml': `version: 1\nresources:\n${paths.map((path, index) => `  f${index}: ${file(path)}\n`).join('')}`,
+      'trueup.yaml': `version: 1\nresources:\n${link}${paths.map((path, index) => `  f${index}: ${file(path)}\n`).join('')}`,
       'etc/open': '',
+      plain: '',
     });
+    symlinkSync('open', project.path('etc/link'));
+    symlinkSync('gone', project.path('dead'));
     chmodSync(project.path('etc'), 0o555);
     onTestFinished(() => chmodSync(project.path('etc'), 0o755));
     const options = { cwd: project.folder, env, encoding: 'utf8' } as const;
     expect(spawnSync('sh', ['-c', `${bound} trueup doctor`], options).stdout).toMatch(
-      /warning +rights to write.*: cannot write \S+\/etc\/it's new and 1 more\n/,
+      /warning +rights to write.*: cannot write \S+\/etc\/(?:link|it's new) and 4 more\n/,
     );
   });
 });

@@ -40,7 +40,12 @@ describe('a create under a quota', () => {
     const { meddlers } = await relayFor(project);
     meddlers.set(/^POST/, (...args) => (meddlers.clear(), QUOTA_CONFLICT(...args)));
     const api = await apiIn(contextWith({ config: readFileSync(project.env.KUBECONFIG!, 'utf8') }));
-    await create(api, { resource: SECRETS, namespace: project.namespace, name: 'own' }, { metadata: { name: 'own' } });
+    await create(
+      api,
+      { resource: SECRETS, namespace: project.namespace, name: 'own' },
+      { metadata: { name: 'own' } },
+      () => true,
+    );
     expect([meddlers.size, await project.exists('secret', 'own')]).toEqual([0, true]);
   });
 

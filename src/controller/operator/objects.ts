@@ -30,12 +30,21 @@ export function read(api: Api, spot: Spot): Promise<PlainMap | undefined> {
   return api.request({ path: objectPath(spot) }).then(({ body }) => body, unlessAbsent(spot));
 }
 
-export async function create(api: Api, { resource, namespace }: Spot, body: PlainMap): Promise<void> {
-  const send = (): Promise<unknown> =>
-    api
-      .request({ method: 'POST', path: collectionPath(resource, namespace), query: AS_OPERATOR, body })
-      .catch((error: unknown) => Promise.reject(isQuotaBusy(error) ? new Transient(messageOf(error)) : error));
-  await retrying(send);
+/** It waits out a busy quota, for as long as the object is wanted. */
+export function create(
+  api: Api,
+  { resource, namespace }: Spot,
+  body: PlainMap,
+  isWanted: () => boolean,
+): Promise<void> {
+  const request = { method: 'POST', path: collectionPath(resource, namespace), query: AS_OPERATOR, body } as const;
+  return retrying(async () => {
+    try {
+      if (isWanted()) await api.request(request);
+    } catch (error) {
+      throw isQuotaBusy(error) ? new Transient(messageOf(error)) : error;
+    }
+  });
 }
 
 /** With `metadata.resourceVersion` in it, it is made only on that version. */

@@ -6,12 +6,12 @@
 import { messageOf } from '../../model/diagnostic.ts';
 import type { PlainMap } from '../../model/value.ts';
 import { isConflict, type WatchingApi } from '../../platforms/kubernetes/client/api.ts';
-import { nameIn, objectsOf, type Spot } from '../../platforms/kubernetes/find.ts';
+import { collectionPath, nameIn, objectsOf, type Spot } from '../../platforms/kubernetes/find.ts';
 import { ListWatch } from '../../platforms/kubernetes/list-watch.ts';
 import { mapAt, numberAt, textAt } from '../../support/pick.ts';
 import { inTime } from '../../support/time.ts';
 import type { Host } from './kind.ts';
-import { create, LEASES, mergeInto, remove, versionOf } from './objects.ts';
+import { AS_OPERATOR, LEASES, mergeInto, remove, versionOf } from './objects.ts';
 import { GROUP } from './resource.ts';
 import { assign, decodeShards, encodeShards, type Member } from './shards.ts';
 
@@ -203,7 +203,7 @@ export class Replica {
   }
 
   async #write(own: PlainMap | undefined): Promise<void> {
-    const { api, name, leaseMs } = this.#settings;
+    const { api, namespace, name, leaseMs } = this.#settings;
     const [start, now, news] = [performance.now(), new Date().toISOString(), [...this.#news]];
     const annotations = {
       [CLAIMS]: encodeShards(this.#shards('claimed', 'held', 'leaving')),
@@ -216,7 +216,7 @@ export class Replica {
       await mergeInto(api, this.#spot(name), { metadata: { resourceVersion: versionOf(own), annotations }, spec });
     } else {
       const body = { metadata: { name, labels: { [LABEL]: 'true' }, annotations }, spec };
-      await create(api, this.#spot(name), body);
+      await api.request({ method: 'POST', path: collectionPath(LEASES, namespace), query: AS_OPERATOR, body });
     }
     if (this.#state === 'stopped') return;
     // An answer that comes too late revives nothing: whoever asked meanwhile was told that all is lost.

@@ -57,26 +57,30 @@ async function sudoNeeds(host: Host, resources: readonly Peer[]): Promise<Need[]
   );
 }
 
-const WRITES_PATH = /^host\.(?:file|directory|symlink|download|line|block)$/;
+const WRITES_PATH = /^host\.(?:file|directory|symlink|download|line)$/;
 
-/** A path can be written in place, or made anew in the nearest folder that is there. */
-const PRINT_IF_CLOSED = `near=$path
-[ -w "$near" ] && continue
-while near=\${near%/*}; [ -n "$near" ] && [ ! -e "$near" ]; do :; done
-[ -w "\${near:-/}" ] || printf '%s\\0' "$path"`;
+/** Prints a path unless it can be written in place, or made anew in the nearest folder that is there. */
+const IF_CLOSED = `closed() {
+  [ "$1" != host.symlink ] && [ -w "$2" ] && return
+  near=$2
+  while near=\${near%/*}; [ -n "$near" ] && [ ! -e "$near" ] && [ ! -L "$near" ]; do :; done
+  [ -d "$near/" ] && [ -w "$near/" ] && [ -x "$near/" ] || printf '%s\\0' "$2"
+}`;
 
 async function writeNeeds(host: Host, resources: readonly Peer[]): Promise<Need[]> {
-  const paths = resources
+  const calls = resources
     .filter(({ type, spec, absent }) => WRITES_PATH.test(type) && !absent && (host.uid === 0 || spec.sudo !== true))
-    .flatMap(({ spec }) => textAt(spec, 'absolutePath') ?? textAt(spec, 'path') ?? [])
-    .map((path) => pathFrom(host.root, path));
-  if (paths.length === 0) return [];
-  const { stdout } = await host.query(`for path in ${quoteAll([...new Set(paths)])}; do ${PRINT_IF_CLOSED}; done`);
+    .flatMap(({ type, spec }) => {
+      const path = textAt(spec, 'absolutePath') ?? textAt(spec, 'path');
+      return path === undefined ? [] : `closed ${quoteAll([type, pathFrom(host.root, path)])}`;
+    });
+  if (calls.length === 0) return [];
+  const { stdout } = await host.query([IF_CLOSED, ...new Set(calls)].join('\n'));
   const [first, ...others] = stdout.toString().split('\0').slice(0, -1);
   if (first === undefined) return [];
   const detail = `cannot write ${first}${others.length > 0 ? ` and ${others.length} more` : ''}`;
   const mend = host.uid === 0 ? 'make the file system writable' : 'give the resource or its target "sudo: true"';
-  const hint = `A plan and a capture work. For an apply, ${mend}.`;
+  const hint = `A plan and a capture work. For an apply that changes it, ${mend}.`;
   return [{ kind: 'credential', name: 'rights to write', status: 'warning', detail, hint }];
 }
 

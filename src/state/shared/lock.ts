@@ -101,7 +101,7 @@ export class Lock {
   /** False from the time at which a holder that cannot renew gives up. */
   get isSure(): boolean {
     const elapsed = this.#clock.now() - this.#renewedAt;
-    return !this.lost.aborted && elapsed < this.#claim.lengthMs * (RENEWS_AFTER + GIVES_UP_AFTER);
+    return !this.lost.aborted && elapsed >= 0 && elapsed < this.#claim.lengthMs * (RENEWS_AFTER + GIVES_UP_AFTER);
   }
 
   /** Gives the first reason that there was. */

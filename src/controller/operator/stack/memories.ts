@@ -31,7 +31,7 @@ export function clusterMemories(api: Api, namespace: string, uidOf: (stack: stri
       const body = { metadata, type: `${GROUP}/memory`, data: { gzip: gzipSync(text).toString('base64') } };
       await mergeInto(api, spot, body).catch((error: unknown) => {
         if (!isNotFound(error, spot)) throw error;
-        return create(api, spot, body);
+        return create(api, spot, body, () => uidOf(stack) === uid);
       });
     },
     forget: (stack) => remove(api, spotOf(stack)),

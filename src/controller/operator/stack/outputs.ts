@@ -32,7 +32,7 @@ export async function publishOutputs(stack: Stack, outputs: PlainMap, host: Host
     if (found)
       fail(`the Secret ${spot.name} is not this stack's, so its outputs are not written`, 'Delete or rename it.');
     const body = { metadata: { name: spot.name, annotations: { [MARK]: stack.name } }, data };
-    await create(host.api, spot, body);
+    await create(host.api, spot, body, () => host.owns(stack));
   }
 }
 
