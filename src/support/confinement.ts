@@ -16,8 +16,9 @@ export const isStateKey = (variable: string): boolean => /^TRUEUP_(?:NEW_)?STATE
 
 export const notAllowed = (deed: string): string => `a confined stack may not ${deed}`;
 
-export function refuseIfConfined({ confinement }: Context, deed: string, origin?: Origin): void {
-  if (confinement) fail(notAllowed(deed), CONFINED_HINT, origin);
+/** `locate` is called only for a refusal, as finding a position may take another parse. */
+export function refuseIfConfined({ confinement }: Context, deed: string, locate: () => Origin): void {
+  if (confinement) fail(notAllowed(deed), CONFINED_HINT, locate());
 }
 
 /** For what trueup does on its own account, where the source chooses neither the program nor its settings. */

@@ -111,9 +111,8 @@ export function createRegistry(
 
 /** No format can tell its own in a folder that cannot be read or a file that is not text, so that is the cause to name. */
 async function refuseUnreadable(path: string, files: SourceFiles): Promise<void> {
-  const { listManifests } = await import('../formats/manifests/folder.ts');
-  const { paths, diagnostics } =
-    (await files.kind(path)) === 'folder' ? await listManifests(path, files) : { paths: [path], diagnostics: [] };
+  const { listingAt } = await import('../formats/manifests/folder.ts');
+  const { paths, diagnostics } = await listingAt(path, files);
   if (diagnostics.some(isError)) throw new UserError(diagnostics);
   for (const file of paths) await files.text(file);
 }

@@ -304,20 +304,22 @@ describeWithGitHub('claims on GitHub', () => {
 });
 
 describeWithGitHub('a folder of claims', () => {
-  it('with a link that leads nowhere loses nothing without --allow-delete', async () => {
+  async function appliedThroughLink() {
     const { project } = await ClaimsProject.onGitHub(group('core'));
     project.write('more/ops.yaml', dump(group('ops')));
     symlinkSync('../more', project.path('claims/more'));
     await project.apply();
+    return project;
+  }
+
+  it('with a link that leads nowhere loses nothing without --allow-delete', async () => {
+    const project = await appliedThroughLink();
     project.remove('more');
     expect((await project.run('plan')).stdout).toContain('the link more leads nowhere; give --allow-delete');
   });
 
   it('with such a link does not forget what it has adopted either', async () => {
-    const { project } = await ClaimsProject.onGitHub(group('core'));
-    project.write('more/ops.yaml', dump(group('ops')));
-    symlinkSync('../more', project.path('claims/more'));
-    await project.apply();
+    const project = await appliedThroughLink();
     project.remove('.trueup');
     await project.apply();
     project.remove('more');

@@ -34,7 +34,7 @@ async function gather(request: LoadRequest): Promise<Gathered> {
   const { path, context, parent, params, noteNeed, options: { cdkContext } = {} } = request;
   const config = join(path, 'cdk.json');
   const isApp = (await context.files.kind(config)) === 'file';
-  if (isApp) refuseIfConfined(context, 'run a CDK app', { file: config, line: 1, column: 1 });
+  if (isApp) refuseIfConfined(context, 'run a CDK app', () => ({ file: config, line: 1, column: 1 }));
   const app = isApp ? { ...(await readApp(path, context, cdkContext ?? {})), savesNothing: !!noteNeed } : undefined;
   if (app && noteNeed) for (const need of await (await import('./needs.ts')).appNeeds(app, context)) noteNeed(need);
   if (!app && cdkContext)

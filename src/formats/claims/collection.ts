@@ -6,7 +6,7 @@ import { LIMITS } from '../../model/limits.ts';
 import { asMap, contains, isMap, type Value } from '../../model/value.ts';
 import { addTo } from '../../support/collections.ts';
 import { Problems } from '../../support/problems.ts';
-import { leaveOutHint, type Listing, listManifests } from '../manifests/folder.ts';
+import { leaveOutHint, listingAt } from '../manifests/folder.ts';
 import { checkClaim } from './check.ts';
 import { Claim } from './claim.ts';
 import { checkReach, filledIn, isDefaultsFile, readShared, type Shared } from './defaults.ts';
@@ -47,9 +47,7 @@ export class Collection {
   static async read(path: string, files: Context['files'], top?: string): Promise<Collection> {
     const isFolder = (await files.kind(path)) === 'folder';
     const collection = new Collection(isFolder ? path : dirname(path));
-    const { paths, diagnostics, doubt }: Listing = isFolder
-      ? await listManifests(path, files)
-      : { paths: [path], diagnostics: [] };
+    const { paths, diagnostics, doubt } = await listingAt(path, files);
     collection.problems.add(diagnostics);
     collection.doubt = doubt;
     collection.shared = await readShared(

@@ -6,6 +6,7 @@ import { groupBy } from '../../support/collections.ts';
 import { homeOf } from '../../support/home.ts';
 import { Problems } from '../../support/problems.ts';
 import { realPath } from '../../support/source-files.ts';
+import { wholeInclude } from '../../support/whole-include.ts';
 import { Answers } from './answers.ts';
 import { outputsOf, withCompanions } from './companions.ts';
 import { type Draft, draftsOf, type Outline, orderAfter } from './declare.ts';
@@ -48,9 +49,7 @@ export async function sourceOf(
     ...sightings.flatMap(({ warnings = [] }) => warnings),
     ...declared.diagnostics,
   ];
-  const include = parent?.scope.at(-1);
-  const whole =
-    parent && include && diagnostics.some(isError) ? [{ scope: parent.scope.slice(0, -1), id: include }] : [];
+  const whole = diagnostics.some(isError) ? wholeInclude({ parent }) : [];
   const real =
     (await context.files.kind(path)) === 'folder' ? realPath(path) : join(realPath(dirname(path)), basename(path));
   return {

@@ -7,7 +7,7 @@ import type { ValueMap } from '../../model/value.ts';
 import { typeOf } from '../../platforms/cpln/kinds.ts';
 import { nameOf } from '../../platforms/cpln/spec.ts';
 import { lifecycleUnder, plainSource, refusedOptions } from '../manifests/plain-source.ts';
-import { leaveOutHint, type Listing, listManifests } from '../manifests/folder.ts';
+import { leaveOutHint, listingAt } from '../manifests/folder.ts';
 import { type Manifest, readManifests } from './documents.ts';
 
 const OWN_TARGET = 'org';
@@ -17,7 +17,7 @@ export async function load(request: LoadRequest): Promise<Source> {
   const { path, context, parent } = request;
   const isFolder = (await context.files.kind(path)) === 'folder';
   const folder = isFolder ? path : dirname(path);
-  const listing: Listing = isFolder ? await listManifests(path, context.files) : { paths: [path], diagnostics: [] };
+  const listing = await listingAt(path, context.files);
   const read = await Promise.all(
     listing.paths.map((file) =>
       readManifests(file, context.files, () => (isFolder ? leaveOutHint(folder, file) : 'Or move it to another file.')),

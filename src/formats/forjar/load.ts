@@ -2,6 +2,7 @@ import { basename, dirname } from 'node:path';
 import type { AddressParts } from '../../model/address.ts';
 import type { LoadRequest, Move, Source } from '../../model/format.ts';
 import type { Value, ValueMap } from '../../model/value.ts';
+import { wholeInclude } from '../../support/whole-include.ts';
 import { type Config, readConfig } from './config.ts';
 import { declare } from './declarations.ts';
 import type { Entry } from './entry.ts';
@@ -21,9 +22,7 @@ import { noteSecrets } from './templates/secrets.ts';
 
 export async function load(request: LoadRequest): Promise<Source> {
   const report = new Report();
-  const scope = request.parent?.scope ?? [];
-  const id = scope.at(-1);
-  const under = id === undefined ? undefined : { scope: scope.slice(0, -1), id };
+  const [under] = wholeInclude(request);
   const config = await report.attempt(() => readConfig(request, report));
   const contents = config && (await contentsOf(config, under));
   return {

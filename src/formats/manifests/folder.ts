@@ -39,6 +39,11 @@ export async function listManifests(root: string, files: SourceFiles): Promise<L
   return walk;
 }
 
+/** The file itself, or those under a folder. */
+export async function listingAt(path: string, files: SourceFiles): Promise<Listing> {
+  return (await files.kind(path)) === 'folder' ? listManifests(path, files) : { paths: [path], diagnostics: [] };
+}
+
 /** The file itself, or those under a folder. A kustomization has none. */
 export async function plainFilesAt(path: string, files: SourceFiles): Promise<readonly string[]> {
   if ((await files.kind(path)) !== 'folder') return [path];

@@ -5,6 +5,7 @@ import type { Guard, LoadRequest, Source } from '../../model/format.ts';
 import { DEFAULT_LIFECYCLE, type Defaults, type Lifecycle } from '../../model/lifecycle.ts';
 import { homeOf } from '../../support/home.ts';
 import { realPath } from '../../support/source-files.ts';
+import { wholeInclude } from '../../support/whole-include.ts';
 
 /** `path` is `folder`, or a file in it. */
 export function plainSource(
@@ -13,8 +14,7 @@ export function plainSource(
   folder: string,
   { doubt, ...contents }: Pick<Source, 'declarations' | 'targets' | 'diagnostics' | 'catalog'> & Pick<Guard, 'doubt'>,
 ): Source {
-  const id = parent?.scope.at(-1);
-  const under = parent && id ? { scope: parent.scope.slice(0, -1), id } : undefined;
+  const [under] = wholeInclude({ parent });
   const real = path === folder ? realPath(path) : join(realPath(folder), basename(path));
   const isBroken = contents.diagnostics.some(isError);
   return {

@@ -1,8 +1,9 @@
 import type { AddressParts } from '../../model/address.ts';
 import type { FieldPath } from '../../model/field-path.ts';
-import type { Declaration, Guard, LoadRequest, Source } from '../../model/format.ts';
+import type { Declaration, Guard, Source } from '../../model/format.ts';
 import { ON_DRIFT, ON_REMOVE, POLICIES } from '../../model/lifecycle.ts';
 import { asMap } from '../../model/value.ts';
+import { wholeInclude } from '../../support/whole-include.ts';
 import { type Declared, declareInclude, declareResource } from './declarations.ts';
 import { Dependencies } from './dependencies.ts';
 import { type Include, includeIds, includeNamed } from './includes.ts';
@@ -14,12 +15,6 @@ export type Contents = Pick<
   Source,
   'declarations' | 'moves' | 'includes' | 'switchedOff' | 'incomplete' | 'guards' | 'catalog'
 >;
-
-/** The include through which a file is loaded, if there is one. */
-export function wholeInclude({ parent }: LoadRequest): AddressParts[] {
-  const id = parent?.scope.at(-1);
-  return parent === undefined || id === undefined ? [] : [{ scope: parent.scope.slice(0, -1), id }];
-}
 
 /** The file's resources and those of its includes. Every address is settled before any name of one is resolved. */
 export async function flatten(module: Module): Promise<Contents> {

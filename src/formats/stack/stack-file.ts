@@ -74,7 +74,7 @@ export async function openStackFile(path: string, context: Context): Promise<Sta
   const kept = previewed.get(context.files);
   if (kept?.path === path && previewed.delete(context.files)) return kept;
   if (!TYPESCRIPT.test(path)) return StackFile.read(path, context.files);
-  refuseIfConfined(context, 'run a stack that is written in TypeScript', { file: path, line: 1, column: 1 });
+  refuseIfConfined(context, 'run a stack that is written in TypeScript', () => ({ file: path, line: 1, column: 1 }));
   const { Program } = await import('./typed/program.ts');
   return new TypedFile(await Program.read(path, context));
 }

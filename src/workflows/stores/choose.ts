@@ -24,9 +24,7 @@ export async function chooseAddress(request: StackRequest, { path, format, state
     throw file;
   }
   const address = (await import('./address.ts')).addressOf(stateIn(file));
-  // Finding a position takes another parse.
-  if (address !== 'local' && context.confinement)
-    refuseIfConfined(context, 'choose where its state is kept', file.locate(['state']));
+  if (address !== 'local') refuseIfConfined(context, 'choose where its state is kept', () => file.locate(['state']));
   return address;
 }
 
